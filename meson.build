@@ -1,0 +1,31 @@
+project('clfilters', 'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+pkgconfig = import('pkgconfig')
+python = find_program('python3')
+
+add_project_arguments(
+  '-DCL_TARGET_OPENCL_VERSION=120',
+  '-D_DEFAULT_SOURCE',
+  # Tables that the host builds must be the same bytes on every processor.
+  '-ffp-contract=off',
+  language: 'c',
+)
+
+gst_version = '>= 1.22'
+glib_dep = dependency('glib-2.0', version: '>= 2.66')
+opencl_dep = dependency('OpenCL')
+png_dep = dependency('libpng')
+math_dep = cc.find_library('m', required: false)
+gst_dep = dependency('gstreamer-1.0', version: gst_version)
+gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
+gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
+
+if get_option('tests').allowed()
+  subdir('tests')
+endif
