@@ -16,3 +16,5 @@ test_env = {
 }
 tunings = ['cpu', 'gpu']
 
+subdir('support')
+

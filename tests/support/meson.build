@@ -1,0 +1,12 @@
+test_support_deps = [gst_dep, gst_video_dep, gst_check_dep, math_dep]
+test_support_dep = declare_dependency(
+  link_with: static_library('test-support',
+    'test-content.c',
+    'test-image.c',
+    'test-runner.c',
+    'test-support.c',
+    dependencies: test_support_deps,
+  ),
+  include_directories: '.',
+  dependencies: test_support_deps,
+)

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+#include "test-support.h"
+
+gboolean test_is_small(void) {
+  const char *value = g_getenv("CLFILTERS_TEST_SMALL");
+  return value && *value && !g_str_equal(value, "0");
+}
+
+gboolean test_has_element(const char *name) {
+  g_autoptr(GstElementFactory) factory = gst_element_factory_find(name);
+  if (!factory)
+    g_print("SKIP: %s is not installed\n", name);
+  return factory != NULL;
+}
+
+char *test_find_shared_data(const char *name) {
+  const char *source = g_getenv("CLFILTERS_SOURCE_DIR");
+  g_autofree char *path =
+      g_build_filename(source ? source : ".", "..", "shared", "data", name, NULL);
+  if (g_file_test(path, G_FILE_TEST_EXISTS))
+    return g_steal_pointer(&path);
+  g_print("SKIP: %s is absent\n", path);
+  return NULL;
+}
+
+TCase *test_add_case(Suite *suite, const char *name) {
+  TCase *tcase = tcase_create(name);
+  tcase_set_timeout(tcase, 0);
+  suite_add_tcase(suite, tcase);
+  return tcase;
+}
+
+static void print_device(void) {
+  g_autoptr(GstElement) element = gst_element_factory_make("clthreshold", NULL);
+  g_autofree char *name = NULL;
+  const char *tuning = g_getenv("CLPRIM_TUNING");
+
+  if (element) {
+    gst_element_set_state(element, GST_STATE_PAUSED);
+    g_object_get(element, "device-name", &name, NULL);
+    gst_element_set_state(element, GST_STATE_NULL);
+  }
+  g_print("OpenCL device: %s; tuning: %s\n", name ? name : "none", tuning ? tuning : "its own");
+}
+
+int test_run_suite(int argc, char **argv, Suite *(*make_suite)(void)) {
+  /* OpenCL drivers do not survive a fork, also when the binary is run by hand. */
+  g_setenv("CK_FORK", "no", TRUE);
+  gst_check_init(&argc, &argv);
+  print_device();
+
+  g_autofree char *name = g_path_get_basename(argv[0]);
+  const int n_failed = gst_check_run_suite(make_suite(), name, name);
+  test_runners_release_context();
+  return n_failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* What the gst-check suites share. Include this one header. */
+#pragma once
+
+#include "test-content.h"
+#include "test-image.h"
+#include "test-runner.h"
+
+#include <gst/check/gstcheck.h>
+
+/* Whether CLFILTERS_TEST_SMALL asks for tiny frames and few cases, as an emulated device needs. */
+gboolean test_is_small(void);
+
+/* Whether the element is installed. If not, prints that the running test skips it. */
+gboolean test_has_element(const char *name);
+
+/* The path of a file in ../shared/data beside the source tree, or NULL after printing a skip. */
+char *test_find_shared_data(const char *name);
+
+/* Adds a case with no time limit of its own, since kernels may have to be compiled first. */
+TCase *test_add_case(Suite *suite, const char *name);
+
+/* The whole of main(): starts GStreamer, prints the OpenCL device in use and runs the suite. */
+int test_run_suite(int argc, char **argv, Suite *(*make_suite)(void));
