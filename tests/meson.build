@@ -17,4 +17,7 @@ test_env = {
 tunings = ['cpu', 'gpu']
 
 subdir('support')
+subdir('reference')
+subdir('conformance')
+subdir('behaviour')
 

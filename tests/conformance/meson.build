@@ -1,0 +1,25 @@
+gst_controller_dep = dependency('gstreamer-controller-1.0')
+
+conformance = executable('test-conformance', 'conformance.c', 'subjects.c',
+  dependencies: [test_reference_dep, gst_controller_dep],
+)
+conformance_subjects = [
+  'clthreshold',
+  'clthreshold-auto',
+  'clthreshold-local',
+  'cllut',
+  'clhisteq',
+  'cllevels',
+  'clclahe',
+  'clcolormap',
+  'clstats',
+]
+foreach tuning : tunings
+  foreach subject : conformance_subjects
+    test('conformance-@0@-@1@'.format(subject, tuning), conformance,
+      env: test_env + {'CLPRIM_TUNING': tuning, 'CK_RUN_CASE': subject},
+      suite: 'kernels',
+      timeout: 600,
+    )
+  endforeach
+endforeach

@@ -1,0 +1,16 @@
+test_reference_dep = declare_dependency(
+  link_with: static_library('test-reference',
+    'ref-clahe.c',
+    'ref-colormap.c',
+    'ref-gray.c',
+    'ref-histeq.c',
+    'ref-levels.c',
+    'ref-lut.c',
+    'ref-stats.c',
+    'ref-threshold.c',
+    'reference.c',
+    dependencies: test_support_dep,
+  ),
+  include_directories: '.',
+  dependencies: test_support_dep,
+)

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* Most rules are stated for a gray image. This turns a frame into such images and back. */
+#pragma once
+
+#include "reference.h"
+
+typedef struct {
+  const RefJob *job;
+  const TestComponent *input;
+  int left, top, right, bottom; /* the measured region; right and bottom lie just outside it */
+} RefGray;
+
+typedef void (*RefGrayFunction)(const RefGray *gray, guint16 *output);
+
+/* Applies `function` as the `channels` setting says. `mask` asks for a colourless result. */
+void ref_for_channels(const RefJob *job, RefGrayFunction function, gboolean mask);
+
+RefGray ref_gray_of_component(const RefJob *job, int component);
+/* Y, gray, or the gray value of R, G and B. Free `samples` with g_free(). */
+TestComponent ref_luma(const TestImage *image);
+
+/* The region's count of each input level, and its size. */
+gint64 *ref_histogram(const RefGray *gray);
+gint64 ref_region_size(const RefGray *gray);
+
+void ref_apply_table(const TestComponent *input, const int *table, guint16 *output);
+/* Fills a table that leaves the picture as it is. */
+void ref_fill_identity(const RefJob *job, int *table);
+
+/* The index that stands for `i` when a row of `size` is mirrored around its end samples. */
+int ref_mirror(int i, int size);
