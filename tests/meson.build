@@ -20,4 +20,5 @@ subdir('support')
 subdir('reference')
 subdir('conformance')
 subdir('behaviour')
+subdir('peers')
 
