@@ -18,13 +18,16 @@ add_project_arguments(
 )
 
 gst_version = '>= 1.22'
-glib_dep = dependency('glib-2.0', version: '>= 2.66')
+glib_dep = dependency('glib-2.0', version: '>= 2.68')
 opencl_dep = dependency('OpenCL')
 png_dep = dependency('libpng')
 math_dep = cc.find_library('m', required: false)
 gst_dep = dependency('gstreamer-1.0', version: gst_version)
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
+
+subdir('kernels')
+subdir('common')
 
 if get_option('tests').allowed()
   subdir('tests')

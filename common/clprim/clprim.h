@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* libclprim: image and array primitives on OpenCL buffers.
+ *
+ * A C pointer is always host memory and a cl_mem always device memory. A primitive checks its
+ * arguments, queues its work on the context's queue and returns; it runs after what the caller
+ * queued before it, and before what the caller queues next. On bad arguments it returns FALSE with
+ * a GError that names the argument, and has queued nothing. */
+#pragma once
+
+#include <clprim/context.h>
+#include <clprim/error.h>
+#include <clprim/histogram.h>
+#include <clprim/image.h>
+#include <clprim/table.h>
+#include <clprim/threshold.h>

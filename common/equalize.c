@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: MIT */
+#include <math.h>
+
+#include "map.h"
+#include "mapping.h"
+#include "validate.h"
+
+/* As in kernels/equalize.cl. */
+#define STEP_BITS 40
+typedef struct {
+  cl_ulong equalized_range, linear_range, limit;
+} Shape;
+
+#define LEVELS_PER_GPU_GROUP 1024
+
+guint clp_percent_of(guint samples, double percent) {
+  /* A decimal such as 0.7 is a little short in binary, which must not lose a whole sample. */
+  return (guint)(samples * percent / 100 * (1 + 1e-12));
+}
+
+static Shape shape_of(const ClpEqualization *params, ClpRange range) {
+  double whole = ldexp(range.white - range.black, STEP_BITS);
+  double limit = params->max_gain > 0 ? MIN(params->max_gain / 255, 2) : 2;
+  cl_ulong linear = (cl_ulong)llround(whole * params->linear);
+  return (Shape){(cl_ulong)whole - linear, linear, (cl_ulong)llround(whole * limit)};
+}
+
+static gboolean fill_table(ClpContext *context, const ClpMeasurement *measurement, ClpRange range,
+                           const ClpEqualization *params, ClpSpan table, GError **error) {
+  const ClpHistogram *histogram = measurement->histogram;
+  guint levels = range.in_max + 1;
+  ClpOptions options = {0};
+  clp_options_add(&options, "SHAPED", params->linear > 0 || params->max_gain > 0);
+  ClpKernel *kernel = clp_kernel_get(context, "equalize.cl", "equalize", &options, error);
+  ClpSmoothing smoothing;
+  if (!kernel || !clp_history_advance(context, measurement->history, levels,
+                                      measurement->smoothing, &smoothing, error))
+    return FALSE;
+
+  guint cap = params->plateau > 0 ? MAX(clp_percent_of(histogram->samples, params->plateau), 1)
+                                  : G_MAXUINT32;
+  Shape shape = shape_of(params, range);
+  const ClpArg args[] = {CLP_ARG_SPAN(histogram->counts), CLP_ARG_SPAN(table),
+                         CLP_ARG_STRUCT(range),           CLP_ARG(cl_uint, cap),
+                         CLP_ARG_STRUCT(shape),           CLP_ARG_SMOOTHING(smoothing)};
+  guint groups = context->tuning == CLP_TUNING_CPU ? 1 : MAX(levels / LEVELS_PER_GPU_GROUP, 1);
+  return clp_kernel_launch(kernel, groups, args, G_N_ELEMENTS(args), error);
+}
+
+ClpTable *clp_table_new_equalizing(ClpContext *context, const ClpMeasurement *measurement,
+                                   ClpRange range, const ClpEqualization *params, GError **error) {
+  ClpSpan span;
+  g_autoptr(ClpTable) table =
+      clp_table_new_unfilled(context, measurement->histogram->depth, TRUE, &span, error);
+  return table && fill_table(context, measurement, range, params, span, error)
+             ? g_steal_pointer(&table)
+             : NULL;
+}
+
+/* The scratch holds the histogram, the table, and the histogram's own scratch. */
+size_t clp_equalize_scratch_size(ClpContext *context, guint depth) {
+  return ((sizeof(cl_uint) + sizeof(cl_ushort)) << depth) + clp_count_levels_scratch_size(context);
+}
+
+gboolean clp_equalize(ClpContext *context, const ClpImage *src, const ClpImage *dst, ClpTable *then,
+                      cl_mem scratch, GError **error) {
+  ClpFrame in, out;
+  if (!clp_validate_image_pair(context, src, dst, TRUE, &in, &out, error))
+    return FALSE;
+  if (in.layout.model != CLP_MODEL_GRAY)
+    return clp_reject(error, "src is a colour image. Use CLP_FORMAT_GRAY8 or CLP_FORMAT_GRAY16.");
+  guint depth = in.layout.sample.depth;
+  ClpSpan work, second = {0};
+  g_autoptr(ClpBuffer) owned = NULL;
+  if ((then && (!clp_validate_table(context, "then", then, depth, error) ||
+                !clp_table_get_span(then, &second, error))) ||
+      !clp_take_scratch(context, scratch, clp_equalize_scratch_size(context, depth), &work, &owned,
+                        error))
+    return FALSE;
+
+  ClpHistogram histogram = {.counts = work, .depth = depth, .samples = in.width * in.height};
+  ClpSpan table = {work.mem, work.offset + (sizeof(cl_uint) << depth)};
+  ClpSpan counters = {work.mem, table.offset + (sizeof(cl_ushort) << depth)};
+  ClpMap map = {.table = {table.mem}, .table_offset = table.offset};
+  if (!clp_count_levels(context, &in, CLP_CHANNELS_LUMA, NULL, histogram.counts, counters, error) ||
+      !fill_table(context, &(ClpMeasurement){.histogram = &histogram},
+                  clp_range(&in.layout, &out.layout), &(ClpEqualization){0}, table, error))
+    return FALSE;
+  if (depth == 8)
+    map.then = second.mem;
+  else if (then && !clp_compose_spans(context, 1U << depth, table, second, table, error))
+    return FALSE;
+  ClpRaster from = clp_frame_plane(&in, 0), to = clp_frame_plane(&out, 0);
+  return clp_map_raster(context, &from, &to, &map, error);
+}

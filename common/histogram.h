@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* Histograms of frames. A histogram is 2^depth uints. Thread safety: any thread. */
+#pragma once
+
+#include <clprim/histogram.h>
+
+#include "frame.h"
+#include "table.h"
+
+/* A histogram and what keeps it alive. */
+typedef struct {
+  ClpBuffer *buffer;
+  ClpSpan counts; /* 16-byte aligned */
+  guint depth;
+  guint samples; /* the sum of the counts */
+} ClpHistogram;
+
+/* Bytes of scratch that clp_count_levels() needs for any frame. */
+size_t clp_count_levels_scratch_size(ClpContext *context);
+
+/* Writes a histogram for each channel to `counts`, one after another. NULL `roi` is the frame. */
+gboolean clp_count_levels(ClpContext *context, const ClpFrame *frame, ClpChannels channels,
+                          const ClpRect *roi, ClpSpan counts, ClpSpan scratch, GError **error);
+
+/* Makes `histogram` that of the same samples after `table`, which gives levels of `depth` bits. */
+gboolean clp_histogram_map(ClpHistogram *histogram, ClpTable *table, guint depth, GError **error);
+
+void clp_histogram_clear(ClpHistogram *histogram);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClpHistogram, clp_histogram_clear)

@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: MIT */
+#include "kernel.h"
+
+#include <string.h>
+
+#include "program.h"
+
+#define GPU_GROUP_SIZE 256
+
+struct ClpKernel {
+  ClpContext *context;
+  GMutex lock; /* held while building, and from setting the arguments to queueing */
+  cl_kernel cl;
+  guint group_size;
+};
+
+static _Thread_local gboolean thread_is_rehearsing;
+
+void clp_set_rehearsing(gboolean rehearsing) {
+  thread_is_rehearsing = rehearsing;
+}
+
+gboolean clp_is_rehearsing(void) {
+  return thread_is_rehearsing;
+}
+
+/* Options are put together for every launch, where printf would cost as much as the launch. */
+static void append(ClpOptions *options, const char *text) {
+  size_t length = strlen(text);
+  g_assert(options->length + length < sizeof options->text);
+  memcpy(options->text + options->length, text, length + 1);
+  options->length += length;
+}
+
+void clp_options_add_prefixed(ClpOptions *options, const char *prefix, const char *name,
+                              guint value) {
+  char digits[12] = "";
+  char *first = digits + sizeof digits - 1;
+  do {
+    *--first = (char)('0' + value % 10);
+    value /= 10;
+  } while (value > 0);
+  *--first = '=';
+  append(options, " -D");
+  append(options, prefix);
+  append(options, name);
+  append(options, first);
+}
+
+void clp_options_add(ClpOptions *options, const char *name, guint value) {
+  clp_options_add_prefixed(options, "", name, value);
+}
+
+static cl_kernel compile(ClpContext *context, const char *source, const char *name,
+                         const ClpOptions *options, guint group_size, GError **error) {
+  g_autofree char *flags =
+      g_strdup_printf("-cl-std=CL1.2 -DKERNEL_%s -DTUNE_CPU=%d -DGROUP=%u%s", name,
+                      context->tuning == CLP_TUNING_CPU, group_size, options ? options->text : "");
+  cl_program program = clp_program_build(context, source, flags, error);
+  if (!program)
+    return NULL;
+  cl_int status;
+  cl_kernel kernel = clCreateKernel(program, name, &status);
+  clReleaseProgram(program);
+  return clp_check(status, "clCreateKernel", error) ? kernel : NULL;
+}
+
+static guint power_of_two_up_to(size_t limit) {
+  return 1U << (g_bit_storage(MAX(limit, 1)) - 1);
+}
+
+/* The group size is compiled in, but only a compiled kernel can tell how large it may be. */
+static gboolean build(ClpKernel *kernel, const char *source, const char *name,
+                      const ClpOptions *options, GError **error) {
+  ClpContext *context = kernel->context;
+  size_t allowed = context->tuning == CLP_TUNING_CPU
+                       ? 1
+                       : MIN(GPU_GROUP_SIZE, context->device->max_group_size);
+  while (!kernel->cl) {
+    kernel->group_size = power_of_two_up_to(allowed);
+    cl_kernel built = compile(context, source, name, options, kernel->group_size, error);
+    if (!built)
+      return FALSE;
+    cl_int status = clGetKernelWorkGroupInfo(built, context->device->public.id,
+                                             CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed, &allowed,
+                                             NULL);
+    if (status == CL_SUCCESS && MAX(allowed, 1) >= kernel->group_size)
+      kernel->cl = built;
+    else
+      clReleaseKernel(built);
+    if (!clp_check(status, "clGetKernelWorkGroupInfo", error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static ClpKernel *unbuilt_kernel(ClpContext *context) {
+  ClpKernel *kernel = g_new0(ClpKernel, 1);
+  kernel->context = context;
+  g_mutex_init(&kernel->lock);
+  return kernel;
+}
+
+ClpKernel *clp_kernel_new(ClpContext *context, const char *source, const char *name,
+                          const ClpOptions *options, GError **error) {
+  ClpKernel *kernel = unbuilt_kernel(context);
+  if (!build(kernel, source, name, options, error))
+    g_clear_pointer(&kernel, clp_kernel_free);
+  return kernel;
+}
+
+void clp_kernel_free(ClpKernel *kernel) {
+  if (kernel->cl)
+    clReleaseKernel(kernel->cl);
+  g_mutex_clear(&kernel->lock);
+  g_free(kernel);
+}
+
+ClpKernel *clp_kernel_get(ClpContext *context, const char *file, const char *name,
+                          const ClpOptions *options, GError **error) {
+  ClpOptions key = {0};
+  append(&key, file);
+  append(&key, name);
+  if (options)
+    append(&key, options->text);
+
+  g_mutex_lock(&context->lock);
+  ClpKernel *kernel = g_hash_table_lookup(context->kernels, key.text);
+  if (!kernel) {
+    kernel = unbuilt_kernel(context);
+    g_hash_table_insert(context->kernels, g_strdup(key.text), kernel);
+  }
+  g_mutex_unlock(&context->lock);
+
+  /* Under its own lock, so that a build holds up no thread that wants another kernel. */
+  g_mutex_lock(&kernel->lock);
+  gboolean built = kernel->cl || build(kernel, clp_kernel_source(file), name, options, error);
+  g_mutex_unlock(&kernel->lock);
+  return built ? kernel : NULL;
+}
+
+guint clp_kernel_group_size(const ClpKernel *kernel) {
+  return kernel->group_size;
+}
+
+guint clp_kernel_groups(const ClpKernel *kernel, guint64 items, guint per_unit) {
+  guint64 needed = (items + kernel->group_size - 1) / kernel->group_size;
+  guint64 most = (guint64)per_unit * kernel->context->device->compute_units;
+  return (guint)CLAMP(needed, 1, most);
+}
+
+guint clp_level_groups(const ClpKernel *kernel, guint levels) {
+  return kernel->context->tuning == CLP_TUNING_CPU ? 1 : clp_kernel_groups(kernel, levels, 2);
+}
+
+gboolean clp_kernel_launch(ClpKernel *kernel, size_t groups, const ClpArg *args, guint n_args,
+                           GError **error) {
+  ClpContext *context = kernel->context;
+  if (thread_is_rehearsing)
+    return TRUE;
+  size_t local = kernel->group_size, global = groups * local;
+  g_mutex_lock(&kernel->lock);
+  gboolean ok = TRUE;
+  for (guint i = 0; ok && i < n_args; i++)
+    ok = clp_check(clSetKernelArg(kernel->cl, i, args[i].size, args[i].value), "clSetKernelArg",
+                   error);
+  ok = ok && clp_context_before_command(context, error) &&
+       clp_check(clEnqueueNDRangeKernel(context->queue, kernel->cl, 1, NULL, &global, &local, 0,
+                                        NULL, NULL),
+                 "clEnqueueNDRangeKernel", error) &&
+       clp_context_after_command(context, error);
+  g_mutex_unlock(&kernel->lock);
+  return ok;
+}

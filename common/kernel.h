@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/* Builds and launches kernels. Thread safety: any thread.
+ *
+ * Each kernel is a program of its own, built with its options and these macros:
+ *   KERNEL_<name>  so that a file can leave out its other kernels
+ *   TUNE_CPU       1 or 0
+ *   GROUP          the work-group size, a power of two: 1 for the CPU tuning, else 256 or as many
+ *                  as the device allows this kernel */
+#pragma once
+
+#include "context.h"
+
+typedef struct ClpKernel ClpKernel;
+
+/* Build options. Start from {0}. */
+typedef struct {
+  char text[480];
+  guint length;
+} ClpOptions;
+
+/* Adds -D<prefix><name>=<value>. */
+void clp_options_add_prefixed(ClpOptions *options, const char *prefix, const char *name,
+                              guint value);
+void clp_options_add(ClpOptions *options, const char *name, guint value);
+
+/* The kernel `name` in `file` of kernels/, built on first use. The context owns it.
+ * `options` may be NULL. */
+ClpKernel *clp_kernel_get(ClpContext *context, const char *file, const char *name,
+                          const ClpOptions *options, GError **error);
+
+/* A kernel from any source. The caller frees it, and keeps `context` alive until then. */
+ClpKernel *clp_kernel_new(ClpContext *context, const char *source, const char *name,
+                          const ClpOptions *options, GError **error);
+void clp_kernel_free(ClpKernel *kernel);
+
+guint clp_kernel_group_size(const ClpKernel *kernel);
+
+/* Enough groups for `items` work-items, but at most `per_unit` for each compute unit. */
+guint clp_kernel_groups(const ClpKernel *kernel, guint64 items, guint per_unit);
+
+/* Groups for a kernel that spends a few operations on each of `levels` table entries. */
+guint clp_level_groups(const ClpKernel *kernel, guint levels);
+
+/* A place in device memory. A kernel takes it as two arguments: a pointer and a ulong. */
+typedef struct {
+  cl_mem mem;
+  size_t offset; /* bytes */
+} ClpSpan;
+
+typedef struct {
+  size_t size;
+  const void *value;
+} ClpArg;
+
+#define CLP_ARG(type, value) {sizeof(type), &(type){value}}
+#define CLP_ARG_STRUCT(value) {sizeof(value), &(value)}
+#define CLP_ARG_SPAN(span) CLP_ARG(cl_mem, (span).mem), CLP_ARG(cl_ulong, (span).offset)
+
+/* Queues `groups` one-dimensional work-groups on the compute queue. */
+gboolean clp_kernel_launch(ClpKernel *kernel, size_t groups, const ClpArg *args, guint n_args,
+                           GError **error);
+
+/* While a thread rehearses, its launches do nothing, so running a primitive only builds the
+ * kernels that it needs. */
+void clp_set_rehearsing(gboolean rehearsing);
+gboolean clp_is_rehearsing(void);

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: MIT */
+#include "map.h"
+
+#include <string.h>
+
+#include "validate.h"
+
+ClpMap clp_map_new(void) {
+  ClpMap map = {0};
+  for (guint lane = 0; lane < CLP_MAX_LANES; lane++) {
+    map.rule[lane] = CLP_RULE_COPY;
+    map.copied[lane] = TRUE;
+  }
+  return map;
+}
+
+gboolean clp_map_set_table(ClpMap *map, guint lane, ClpTable *table, GError **error) {
+  ClpSpan span = {0};
+  if (table->has_rule)
+    map->rule[lane] = table->rule;
+  else if (!clp_table_get_span(table, &span, error))
+    return FALSE;
+  map->table[lane] = span.mem;
+  map->copied[lane] = FALSE;
+  return TRUE;
+}
+
+static gboolean lanes_are_alike(const ClpMap *map, guint lanes) {
+  for (guint lane = 1; lane < lanes; lane++)
+    if (map->table[lane] != map->table[0] || map->copied[lane] != map->copied[0] ||
+        memcmp(&map->rule[lane], &map->rule[0], sizeof(ClpRule)) != 0)
+      return FALSE;
+  return TRUE;
+}
+
+/* Lanes that are treated alike are one lane, and a copy is of bytes: fewer and faster kernels. */
+static ClpRaster simplify(const ClpRaster *raster, const ClpMap *map) {
+  ClpRaster simple = *raster;
+  if (!lanes_are_alike(map, raster->lanes))
+    return simple;
+  simple.width *= simple.lanes;
+  simple.lanes = 1;
+  if (map->copied[0]) {
+    simple.width *= simple.sample.bytes;
+    simple.sample = (ClpSampleType){.bytes = 1, .depth = 8};
+  }
+  return simple;
+}
+
+gboolean clp_map_raster(ClpContext *context, const ClpRaster *in, const ClpRaster *out,
+                        const ClpMap *map, GError **error) {
+  ClpRaster from = simplify(in, map), to = simplify(out, map);
+  ClpOptions options = {0};
+  clp_options_add_raster(&options, "IN_", &from);
+  clp_options_add_raster(&options, "OUT_", &to);
+  ClpKernel *kernel = clp_kernel_get(context, "map.cl", "map", &options, error);
+
+  cl_uint tabled = 0, copied = 0;
+  for (guint lane = 0; lane < from.lanes; lane++) {
+    tabled |= (map->table[lane] ? 1U : 0U) << lane;
+    copied |= (map->copied[lane] ? 1U : 0U) << lane;
+  }
+  const ClpArg args[] = {
+      CLP_ARG_PLANE(from.plane),      CLP_ARG_PLANE(to.plane),
+      CLP_ARG(cl_uint, from.width),   CLP_ARG(cl_uint, from.height),
+      CLP_ARG(cl_mem, map->table[0]), CLP_ARG(cl_mem, map->table[1]),
+      CLP_ARG(cl_mem, map->table[2]), CLP_ARG(cl_mem, map->table[3]),
+      CLP_ARG(cl_ulong, map->table_offset), CLP_ARG(cl_mem, map->then),
+      CLP_ARG_STRUCT(map->rule),      CLP_ARG(cl_uint, tabled),
+      CLP_ARG(cl_uint, copied),
+  };
+  return kernel && clp_kernel_launch(kernel, clp_walk_groups(context, kernel, &from), args,
+                                     G_N_ELEMENTS(args), error);
+}
+
+gboolean clp_copy_raster(ClpContext *context, const ClpRaster *in, const ClpRaster *out,
+                         GError **error) {
+  ClpMap copy = clp_map_new();
+  return clp_map_raster(context, in, out, &copy, error);
+}
+
+gboolean clp_map_luma(ClpContext *context, const ClpFrame *in, const ClpFrame *out, ClpTable *table,
+                      gboolean colourless, GError **error) {
+  ClpRaster from = clp_frame_plane(in, 0), to = clp_frame_plane(out, 0);
+  cl_uint4 weights = clp_layout_luma_weights(&in->layout);
+  ClpOptions options = {0};
+  clp_options_add_raster(&options, "IN_", &from);
+  clp_options_add_raster(&options, "OUT_", &to);
+  clp_options_add(&options, "SPARE_LANE", weights.s[0] == 0 ? 0 : 3);
+  ClpKernel *kernel = clp_kernel_get(context, "map_luma.cl", "map_luma", &options, error);
+  ClpSpan span;
+  if (!kernel || !clp_table_get_span(table, &span, error))
+    return FALSE;
+  const ClpArg args[] = {
+      CLP_ARG_PLANE(from.plane),     CLP_ARG_PLANE(to.plane), CLP_ARG(cl_uint, from.width),
+      CLP_ARG(cl_uint, from.height), CLP_ARG_SPAN(span),      CLP_ARG_STRUCT(weights),
+      CLP_ARG(cl_uint, colourless),
+  };
+  return clp_kernel_launch(kernel, clp_walk_groups(context, kernel, &from), args,
+                           G_N_ELEMENTS(args), error);
+}
+
+gboolean clp_apply_tables(ClpContext *context, const ClpImage *src, const ClpImage *dst,
+                          ClpTable *const *tables, GError **error) {
+  static const char *const names[] = {"tables[0]", "tables[1]", "tables[2]", "tables[3]"};
+  ClpFrame in, out;
+  if (!clp_validate_image_pair(context, src, dst, TRUE, &in, &out, error))
+    return FALSE;
+  if (!tables)
+    return clp_reject(error, "tables is NULL. Pass an array with an entry for each channel.");
+  ClpRaster from = clp_frame_plane(&in, 0), to = clp_frame_plane(&out, 0);
+  ClpMap map = clp_map_new();
+  for (guint lane = 0; lane < from.lanes; lane++)
+    if (tables[lane] &&
+        (!clp_validate_table(context, names[lane], tables[lane], from.sample.depth, error) ||
+         !clp_map_set_table(&map, lane, tables[lane], error)))
+      return FALSE;
+  return clp_map_raster(context, &from, &to, &map, error);
+}

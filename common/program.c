@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+/* A cache file is the SHA-256 of a program binary, in hex, and then the binary: drivers crash on a
+ * damaged one. Any trouble with the cache only means compiling again. */
+#include "program.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DIGEST_LENGTH 64
+#define MAX_CACHE_FILE (64 << 20)
+
+static char *cache_path(ClpContext *context, const char *source, const char *options) {
+  g_autofree char *key = g_strjoin("\n", context->device->public.name, context->device->driver,
+                                   options, source, NULL);
+  g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
+  return g_build_filename(g_get_user_cache_dir(), "clprim", name, NULL);
+}
+
+static cl_program load_cached(ClpContext *context, const char *path, const char *options) {
+  g_autofree char *contents = NULL;
+  gsize length;
+  GStatBuf file;
+  if (g_stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size > MAX_CACHE_FILE ||
+      !g_file_get_contents(path, &contents, &length, NULL) || length <= DIGEST_LENGTH)
+    return NULL;
+  const guchar *binary = (const guchar *)contents + DIGEST_LENGTH;
+  size_t size = length - DIGEST_LENGTH;
+  g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, binary, size);
+  if (memcmp(digest, contents, DIGEST_LENGTH) != 0)
+    return NULL;
+
+  const cl_device_id *device = &context->device->public.id;
+  cl_program program =
+      clCreateProgramWithBinary(context->cl, 1, device, &size, &binary, NULL, NULL);
+  if (program && clBuildProgram(program, 1, device, options, NULL, NULL) != CL_SUCCESS)
+    g_clear_pointer(&program, clReleaseProgram);
+  return program;
+}
+
+/* Binaries come as a list over all the context's devices, of which only ours was built. */
+static guchar *get_binary(ClpContext *context, cl_program program, size_t *size) {
+  enum { MAX_DEVICES = 64 };
+  cl_device_id devices[MAX_DEVICES];
+  size_t sizes[MAX_DEVICES] = {0}, list_size = 0;
+  guchar *binaries[MAX_DEVICES] = {NULL};
+  if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &list_size) ||
+      clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL))
+    return NULL;
+  for (size_t i = 0; i < list_size / sizeof(cl_device_id); i++) {
+    if (devices[i] != context->device->public.id || sizes[i] == 0)
+      continue;
+    g_autofree guchar *binary = binaries[i] = g_malloc(sizes[i]);
+    *size = sizes[i];
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, list_size, binaries, NULL) == CL_SUCCESS)
+      return g_steal_pointer(&binary);
+    break;
+  }
+  return NULL;
+}
+
+static void store(ClpContext *context, cl_program program, const char *path) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  if (g_mkdir_with_parents(folder, 0700) != 0 || g_access(folder, W_OK) != 0)
+    return;
+  size_t size = 0;
+  g_autofree guchar *binary = get_binary(context, program, &size);
+  if (!binary)
+    return;
+  g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, binary, size);
+  g_autoptr(GString) contents = g_string_new(digest);
+  g_string_append_len(contents, (const char *)binary, (gssize)size);
+  g_file_set_contents_full(path, contents->str, (gssize)contents->len,
+                           G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+}
+
+static void report_build_failure(ClpContext *context, cl_program program, GError **error) {
+  cl_device_id device = context->device->public.id;
+  size_t size = 0;
+  clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  g_autofree char *log = g_malloc0(size + 1);
+  clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  g_autofree char *text = g_utf8_make_valid(log, -1);
+  g_set_error(error, CLP_ERROR, CLP_ERROR_BUILD,
+              "The kernel did not build on %s (CL_BUILD_PROGRAM_FAILURE):\n%s",
+              context->device->public.name, g_strstrip(text));
+}
+
+cl_program clp_program_build(ClpContext *context, const char *source, const char *options,
+                             GError **error) {
+  g_autofree char *path = cache_path(context, source, options);
+  cl_program program = load_cached(context, path, options);
+  if (program)
+    return program;
+
+  cl_int status;
+  program = clCreateProgramWithSource(context->cl, 1, &source, NULL, &status);
+  if (!clp_check(status, "clCreateProgramWithSource", error))
+    return NULL;
+  status = clBuildProgram(program, 1, &context->device->public.id, options, NULL, NULL);
+  if (status == CL_BUILD_PROGRAM_FAILURE)
+    report_build_failure(context, program, error);
+  else if (clp_check(status, "clBuildProgram", error))
+    store(context, program, path);
+  if (status != CL_SUCCESS)
+    g_clear_pointer(&program, clReleaseProgram);
+  return program;
+}

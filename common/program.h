@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* Compiles OpenCL C, through a cache on disk. Thread safety: any thread, any number of processes. */
+#pragma once
+
+#include "context.h"
+
+/* A failed build gives CLP_ERROR_BUILD with the compiler's log. */
+cl_program clp_program_build(ClpContext *context, const char *source, const char *options,
+                             GError **error);
+
+/* The text of a file in kernels/, with its includes expanded. Generated at build time. */
+const char *clp_kernel_source(const char *file);

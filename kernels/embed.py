@@ -1,0 +1,51 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: MIT
+"""Writes the C file that holds the kernels' text: embed.py OUTPUT.c DEPFILE KERNEL.cl..."""
+
+import re
+import sys
+from pathlib import Path
+
+INCLUDE = re.compile(r'#include "(.+)"')
+
+
+def expand(path: Path) -> str:
+    """The file with its includes in place, keeping line numbers true for build logs."""
+    lines = [f'#line 1 "{path.name}"']
+    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+        included = INCLUDE.match(line)
+        if included:
+            lines.append(expand(path.parent / included[1]))
+            lines.append(f'#line {number + 1} "{path.name}"')
+        else:
+            lines.append(line)
+    return "\n".join(lines) + "\n"
+
+
+def c_string(text: str) -> str:
+    """One literal per line, with anything unusual as octal."""
+    plain = set(range(32, 127)) - set(b'"\\?')
+    return "\n".join(
+        '"' + "".join(chr(b) if b in plain else f"\\{b:03o}" for b in line) + '"'
+        for line in text.encode().splitlines(keepends=True)
+    )
+
+
+def main() -> None:
+    output, depfile, *kernels = map(Path, sys.argv[1:])
+    every_file = (str(path).replace(" ", "\\ ") for path in kernels[0].parent.glob("*.cl"))
+    depfile.write_text(f"{output}: {' '.join(every_file)}\n", encoding="utf-8")
+    cases = "".join(
+        f'  if (strcmp(file, "{path.name}") == 0)\n    return {c_string(expand(path))};\n'
+        for path in kernels
+    )
+    output.write_text(
+        '#include "program.h"\n\n#include <string.h>\n\n'
+        f"const char *clp_kernel_source(const char *file) {{\n{cases}"
+        '  g_error("%s is not an embedded kernel", file);\n}\n',
+        encoding="utf-8",
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,18 @@
+# Files that the host asks for by name.
+kernel_files = files(
+  'equalize.cl',
+  'histogram.cl',
+  'map.cl',
+  'map_luma.cl',
+  'palette.cl',
+  'stretch.cl',
+  'table.cl',
+  'threshold.cl',
+)
+
+embedded_kernels = custom_target('embedded-kernels',
+  input: kernel_files,
+  output: 'embedded-kernels.c',
+  depfile: 'embedded-kernels.d',
+  command: [python, files('embed.py'), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
+)
