@@ -28,6 +28,8 @@ gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
 
 subdir('kernels')
 subdir('common')
+subdir('gst/cl')
+subdir('gst/filters')
 
 if get_option('tests').allowed()
   subdir('tests')

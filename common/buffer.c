@@ -88,7 +88,7 @@ static gboolean is_idle(const ClpBuffer *buffer) {
   for (int i = 0; i < CLP_N_QUEUES; i++)
     if (!clp_event_has_succeeded(buffer->used[i]))
       return FALSE;
-  return TRUE;
+  return !buffer->foreign_uses || clp_event_has_succeeded(buffer->foreign_uses->data);
 }
 
 /* The newest idle one is warmest in the caches. Failing that, the oldest will be idle first. */

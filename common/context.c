@@ -154,6 +154,7 @@ void clp_context_unref(ClpContext *context) {
   clp_context_trim(context);
   g_hash_table_unref(context->kernels);
   clp_event_unref(context->mark);
+  clp_event_unref(context->last_download);
   if (context->tally)
     clReleaseMemObject(context->tally);
   for (int i = 0; i < CLP_N_QUEUES; i++)

@@ -41,7 +41,8 @@ struct ClpContext {
   GQueue spare_buffers;
   guint64 buffer_requests;
   ClpEvent *mark; /* follows everything on the compute queue, unless `unmarked` */
-  gint unmarked; /* atomic */
+  gint unmarked;  /* atomic */
+  ClpEvent *last_download;
   GError *failure;
 };
 

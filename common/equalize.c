@@ -33,8 +33,8 @@ static gboolean fill_table(ClpContext *context, const ClpMeasurement *measuremen
   clp_options_add(&options, "SHAPED", params->linear > 0 || params->max_gain > 0);
   ClpKernel *kernel = clp_kernel_get(context, "equalize.cl", "equalize", &options, error);
   ClpSmoothing smoothing;
-  if (!kernel || !clp_history_advance(context, measurement->history, levels,
-                                      measurement->smoothing, &smoothing, error))
+  if (!kernel || !clp_history_advance(context, measurement->history, levels, measurement->smoothing,
+                                      &smoothing, error))
     return FALSE;
 
   guint cap = params->plateau > 0 ? MAX(clp_percent_of(histogram->samples, params->plateau), 1)

@@ -44,7 +44,7 @@ gboolean clp_event_has_succeeded(const ClpEvent *event) {
 /* Shared by all waiters, so that a callback that comes late or never has nothing to free. */
 static GMutex bell_lock;
 static GCond bell;
-static guint rings;
+static gint rings;
 
 static void CL_CALLBACK ring(G_GNUC_UNUSED cl_event event, G_GNUC_UNUSED cl_int state,
                              G_GNUC_UNUSED void *data) {
@@ -60,7 +60,7 @@ static cl_int sleep_until_called_back(const ClpEvent *event) {
   if (state != CL_SUCCESS)
     return state;
   for (;;) {
-    guint heard = g_atomic_int_get(&rings);
+    gint heard = g_atomic_int_get(&rings);
     state = progress(event);
     if (state <= CL_COMPLETE)
       return state;
@@ -109,4 +109,13 @@ ClpEvent *clp_context_mark(ClpContext *context, GError **error) {
   ClpEvent *mark = clp_event_ref(clp_context_mark_locked(context, error));
   g_mutex_unlock(&context->lock);
   return mark;
+}
+
+gboolean clp_context_drain(ClpContext *context, GError **error) {
+  g_mutex_lock(&context->lock);
+  g_autoptr(ClpEvent) downloaded = clp_event_ref(context->last_download);
+  g_mutex_unlock(&context->lock);
+  /* Each upload is followed by the kernel that reads it. */
+  g_autoptr(ClpEvent) mark = clp_context_mark(context, error);
+  return mark && clp_event_wait(context, mark, error) && clp_event_wait(context, downloaded, error);
 }

@@ -29,4 +29,7 @@ ClpEvent *clp_context_mark(ClpContext *context, GError **error);
 /* The same, for a caller that holds the context's lock. The context owns the result. */
 ClpEvent *clp_context_mark_locked(ClpContext *context, GError **error);
 
+/* Sleeps until every queue has done what it was given so far. */
+gboolean clp_context_drain(ClpContext *context, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClpEvent, clp_event_unref)

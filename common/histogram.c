@@ -43,9 +43,15 @@ static gboolean count(ClpContext *context, const Pass *pass, ClpSpan counts, Clp
           ? MIN(clp_kernel_groups(kernel, pixels / CPU_SAMPLES_PER_ITEM, 1), MAX_CPU_ITEMS)
           : clp_kernel_groups(kernel, pixels / 32, GPU_GROUPS_PER_UNIT);
   const ClpArg args[] = {
-      CLP_ARG_PLANE(raster->plane),  CLP_ARG(cl_uint, raster->width), CLP_ARG(cl_uint, raster->height),
-      CLP_ARG_STRUCT(pass->weights), CLP_ARG_STRUCT(pass->rows),      CLP_ARG(cl_uint, pass->n_rows),
-      CLP_ARG_SPAN(counts),          CLP_ARG(cl_mem, context->tally), CLP_ARG_SPAN(scratch),
+      CLP_ARG_PLANE(raster->plane),
+      CLP_ARG(cl_uint, raster->width),
+      CLP_ARG(cl_uint, raster->height),
+      CLP_ARG_STRUCT(pass->weights),
+      CLP_ARG_STRUCT(pass->rows),
+      CLP_ARG(cl_uint, pass->n_rows),
+      CLP_ARG_SPAN(counts),
+      CLP_ARG(cl_mem, context->tally),
+      CLP_ARG_SPAN(scratch),
   };
   return clp_kernel_launch(kernel, groups, args, G_N_ELEMENTS(args), error);
 }
@@ -56,8 +62,9 @@ static Pass pass_from(const ClpFrame *frame, guint first, const ClpRect *roi) {
   Pass pass = {.raster = clp_frame_component(frame, first, roi),
                .rows = {{NO_ROW, NO_ROW, NO_ROW, NO_ROW}}};
   pass.weights.s[component[first].lane] = 1 << 15;
-  for (guint c = first; c < frame->layout.n_colours && component[c].plane == component[first].plane &&
-                        component[c].step == component[first].step;
+  for (guint c = first;
+       c < frame->layout.n_colours && component[c].plane == component[first].plane &&
+       component[c].step == component[first].step;
        c++)
     pass.rows.s[component[c].lane] = pass.n_rows++;
   return pass;

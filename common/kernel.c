@@ -73,17 +73,16 @@ static guint power_of_two_up_to(size_t limit) {
 static gboolean build(ClpKernel *kernel, const char *source, const char *name,
                       const ClpOptions *options, GError **error) {
   ClpContext *context = kernel->context;
-  size_t allowed = context->tuning == CLP_TUNING_CPU
-                       ? 1
-                       : MIN(GPU_GROUP_SIZE, context->device->max_group_size);
+  size_t allowed =
+      context->tuning == CLP_TUNING_CPU ? 1 : MIN(GPU_GROUP_SIZE, context->device->max_group_size);
   while (!kernel->cl) {
     kernel->group_size = power_of_two_up_to(allowed);
     cl_kernel built = compile(context, source, name, options, kernel->group_size, error);
     if (!built)
       return FALSE;
-    cl_int status = clGetKernelWorkGroupInfo(built, context->device->public.id,
-                                             CL_KERNEL_WORK_GROUP_SIZE, sizeof allowed, &allowed,
-                                             NULL);
+    cl_int status =
+        clGetKernelWorkGroupInfo(built, context->device->public.id, CL_KERNEL_WORK_GROUP_SIZE,
+                                 sizeof allowed, &allowed, NULL);
     if (status == CL_SUCCESS && MAX(allowed, 1) >= kernel->group_size)
       kernel->cl = built;
     else

@@ -52,8 +52,14 @@ typedef struct {
   const void *value;
 } ClpArg;
 
-#define CLP_ARG(type, value) {sizeof(type), &(type){value}}
-#define CLP_ARG_STRUCT(value) {sizeof(value), &(value)}
+#define CLP_ARG(type, value)                                                                       \
+  {                                                                                                \
+    sizeof(type), &(type) {                                                                        \
+      value                                                                                        \
+    }                                                                                              \
+  }
+#define CLP_ARG_STRUCT(value)                                                                      \
+  { sizeof(value), &(value) }
 #define CLP_ARG_SPAN(span) CLP_ARG(cl_mem, (span).mem), CLP_ARG(cl_ulong, (span).offset)
 
 /* Queues `groups` one-dimensional work-groups on the compute queue. */

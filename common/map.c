@@ -61,12 +61,18 @@ gboolean clp_map_raster(ClpContext *context, const ClpRaster *in, const ClpRaste
     copied |= (map->copied[lane] ? 1U : 0U) << lane;
   }
   const ClpArg args[] = {
-      CLP_ARG_PLANE(from.plane),      CLP_ARG_PLANE(to.plane),
-      CLP_ARG(cl_uint, from.width),   CLP_ARG(cl_uint, from.height),
-      CLP_ARG(cl_mem, map->table[0]), CLP_ARG(cl_mem, map->table[1]),
-      CLP_ARG(cl_mem, map->table[2]), CLP_ARG(cl_mem, map->table[3]),
-      CLP_ARG(cl_ulong, map->table_offset), CLP_ARG(cl_mem, map->then),
-      CLP_ARG_STRUCT(map->rule),      CLP_ARG(cl_uint, tabled),
+      CLP_ARG_PLANE(from.plane),
+      CLP_ARG_PLANE(to.plane),
+      CLP_ARG(cl_uint, from.width),
+      CLP_ARG(cl_uint, from.height),
+      CLP_ARG(cl_mem, map->table[0]),
+      CLP_ARG(cl_mem, map->table[1]),
+      CLP_ARG(cl_mem, map->table[2]),
+      CLP_ARG(cl_mem, map->table[3]),
+      CLP_ARG(cl_ulong, map->table_offset),
+      CLP_ARG(cl_mem, map->then),
+      CLP_ARG_STRUCT(map->rule),
+      CLP_ARG(cl_uint, tabled),
       CLP_ARG(cl_uint, copied),
   };
   return kernel && clp_kernel_launch(kernel, clp_walk_groups(context, kernel, &from), args,

@@ -78,12 +78,20 @@ static gboolean apply_to_rgb(ClpContext *context, const ClpFrame *in, const ClpF
 
   const ClpComponent *place = out->layout.component;
   cl_uint4 weights = clp_layout_luma_weights(&in->layout);
-  cl_uint4 lanes = {{place[0].lane, place[1].lane, place[2].lane, place[0].lane + place[2].lane > 2 ? 0 : 3}};
+  cl_uint4 lanes = {
+      {place[0].lane, place[1].lane, place[2].lane, place[0].lane + place[2].lane > 2 ? 0 : 3}};
   gboolean keeps_alpha = in->layout.has_alpha && out->layout.has_alpha;
   const ClpArg args[] = {
-      CLP_ARG_PLANE(from.plane), CLP_ARG(cl_uint, from.width), CLP_ARG(cl_uint, from.height),
-      CLP_ARG_STRUCT(weights), tables[0], tables[1], tables[2], tables[3],
-      CLP_ARG_PLANE(to.plane), CLP_ARG_STRUCT(lanes),
+      CLP_ARG_PLANE(from.plane),
+      CLP_ARG(cl_uint, from.width),
+      CLP_ARG(cl_uint, from.height),
+      CLP_ARG_STRUCT(weights),
+      tables[0],
+      tables[1],
+      tables[2],
+      tables[3],
+      CLP_ARG_PLANE(to.plane),
+      CLP_ARG_STRUCT(lanes),
       CLP_ARG(cl_uint, keeps_alpha ? in->layout.component[CLP_ALPHA].lane : NO_LANE),
   };
   return kernel && clp_kernel_launch(kernel, clp_walk_groups(context, kernel, &to), args,
@@ -103,9 +111,17 @@ static gboolean apply_to_yuv(ClpContext *context, const ClpFrame *in, const ClpF
   v.offset += place[2].lane;
   cl_uint4 weights = clp_layout_luma_weights(&in->layout);
   const ClpArg args[] = {
-      CLP_ARG_PLANE(from.plane), CLP_ARG(cl_uint, from.width), CLP_ARG(cl_uint, from.height),
-      CLP_ARG_STRUCT(weights), tables[0], tables[1], tables[2], tables[3],
-      CLP_ARG_PLANE(out->plane[0]), CLP_ARG_PLANE(u), CLP_ARG_PLANE(v),
+      CLP_ARG_PLANE(from.plane),
+      CLP_ARG(cl_uint, from.width),
+      CLP_ARG(cl_uint, from.height),
+      CLP_ARG_STRUCT(weights),
+      tables[0],
+      tables[1],
+      tables[2],
+      tables[3],
+      CLP_ARG_PLANE(out->plane[0]),
+      CLP_ARG_PLANE(u),
+      CLP_ARG_PLANE(v),
       CLP_ARG(cl_uint, place[1].step),
   };
   return kernel && clp_kernel_launch(kernel, clp_walk_groups(context, kernel, &from), args,

@@ -25,4 +25,5 @@ ClpTable *clp_table_new_palette(ClpContext *context, ClpPalette palette, const C
 
 /* `out` is 8-bit RGB, or 4:2:0. */
 gboolean clp_apply_palette(ClpContext *context, const ClpFrame *in, const ClpFrame *out,
-                           ClpTable *index, ClpTable *const colours[CLP_MAX_COLOURS], GError **error);
+                           ClpTable *index, ClpTable *const colours[CLP_MAX_COLOURS],
+                           GError **error);

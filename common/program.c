@@ -11,8 +11,8 @@
 #define MAX_CACHE_FILE (64 << 20)
 
 static char *cache_path(ClpContext *context, const char *source, const char *options) {
-  g_autofree char *key = g_strjoin("\n", context->device->public.name, context->device->driver,
-                                   options, source, NULL);
+  g_autofree char *key =
+      g_strjoin("\n", context->device->public.name, context->device->driver, options, source, NULL);
   g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
   return g_build_filename(g_get_user_cache_dir(), "clprim", name, NULL);
 }
@@ -40,7 +40,9 @@ static cl_program load_cached(ClpContext *context, const char *path, const char 
 
 /* Binaries come as a list over all the context's devices, of which only ours was built. */
 static guchar *get_binary(ClpContext *context, cl_program program, size_t *size) {
-  enum { MAX_DEVICES = 64 };
+  enum {
+    MAX_DEVICES = 64
+  };
   cl_device_id devices[MAX_DEVICES];
   size_t sizes[MAX_DEVICES] = {0}, list_size = 0;
   guchar *binaries[MAX_DEVICES] = {NULL};

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Compiles OpenCL C, through a cache on disk. Thread safety: any thread, any number of processes. */
+/* Compiles OpenCL C, through a cache on disk. Thread safety: any thread, any number of processes.
+ */
 #pragma once
 
 #include "context.h"

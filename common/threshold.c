@@ -103,8 +103,8 @@ gboolean clp_threshold(ClpContext *context, const ClpImage *src, const ClpImage 
     if ((threshold | params->upper[lane] | params->high[lane] | params->low[lane]) > max)
       return clp_reject(error, "params has a level above %u in channel %u. It must fit the format.",
                         max, lane);
-    ClpRule rule =
-        clp_threshold_rule(params->mode, params->upper[lane], params->high[lane], params->low[lane]);
+    ClpRule rule = clp_threshold_rule(params->mode, params->upper[lane], params->high[lane],
+                                      params->low[lane]);
     map.rule[lane] = at_threshold(rule, threshold, threshold);
     map.copied[lane] = FALSE;
   }

@@ -42,8 +42,10 @@ static void record_locked(ClpBuffer *buffer, ClpAccess access, ClpQueue queue, C
 }
 
 gboolean clp_buffer_begin(ClpBuffer *buffer, ClpAccess access, GError **error) {
-  return queue_after(buffer->context->queue, add_obstacles(NULL, buffer, access, CLP_QUEUE_COMPUTE),
-                     error);
+  ClpContext *context = buffer->context;
+  GSList *obstacles = add_obstacles(NULL, buffer, access, CLP_QUEUE_COMPUTE);
+  return !obstacles || (queue_after(context->queue, obstacles, error) &&
+                        clp_context_after_command(context, error));
 }
 
 gboolean clp_buffer_end(ClpBuffer *buffer, ClpAccess access, GError **error) {
@@ -63,13 +65,6 @@ gboolean clp_buffer_wait(ClpBuffer *buffer, ClpAccess access, GError **error) {
     ok = clp_event_wait(buffer->context, link->data, ok ? error : NULL) && ok;
   g_slist_free_full(events, (GDestroyNotify)clp_event_unref);
   return ok;
-}
-
-ClpEvent *clp_buffer_get_written(ClpBuffer *buffer) {
-  g_mutex_lock(&buffer->context->lock);
-  ClpEvent *written = clp_event_ref(buffer->written);
-  g_mutex_unlock(&buffer->context->lock);
-  return written;
 }
 
 gboolean clp_buffer_add_foreign_use(ClpBuffer *buffer, cl_event event, GError **error) {
@@ -124,17 +119,18 @@ gboolean clp_buffer_transfer(ClpBuffer *to, ClpBuffer *from, size_t size, GError
   g_mutex_lock(&context->lock);
   record_locked(from, CLP_ACCESS_READ, which, copied);
   record_locked(to, CLP_ACCESS_WRITE, which, copied);
+  if (down)
+    clp_event_replace(&context->last_download, copied);
   g_mutex_unlock(&context->lock);
   return clp_check(clFlush(queue), "clFlush", error);
 }
 
-gboolean clp_buffer_upload(ClpBuffer *to, size_t offset, const void *from, size_t size,
-                           GError **error) {
+gboolean clp_buffer_upload(ClpBuffer *to, const void *from, size_t size, GError **error) {
   /* Wait here, asleep, for what the blocking write would spin on. */
   cl_command_queue queue = clp_context_queue(to->context, CLP_QUEUE_UPLOAD, error);
   cl_event event;
   if (!queue || !clp_buffer_wait(to, CLP_ACCESS_WRITE, error) ||
-      !clp_check(clEnqueueWriteBuffer(queue, to->mem, CL_TRUE, offset, size, from, 0, NULL, &event),
+      !clp_check(clEnqueueWriteBuffer(queue, to->mem, CL_TRUE, 0, size, from, 0, NULL, &event),
                  "clEnqueueWriteBuffer", error))
     return FALSE;
   /* A blocking write has only taken the bytes; they may not have arrived. */

@@ -18,9 +18,6 @@ gboolean clp_buffer_end(ClpBuffer *buffer, ClpAccess access, GError **error);
 /* Sleeps until the host may use the buffer. */
 gboolean clp_buffer_wait(ClpBuffer *buffer, ClpAccess access, GError **error);
 
-/* A reference to the event of the last write, or NULL if the host made it. */
-ClpEvent *clp_buffer_get_written(ClpBuffer *buffer);
-
 /* Makes later writes wait for an event of the application's. */
 gboolean clp_buffer_add_foreign_use(ClpBuffer *buffer, cl_event event, GError **error);
 
@@ -28,8 +25,7 @@ gboolean clp_buffer_add_foreign_use(ClpBuffer *buffer, cl_event event, GError **
 gboolean clp_buffer_transfer(ClpBuffer *to, ClpBuffer *from, size_t size, GError **error);
 
 /* Copies from ordinary memory, which is free again on return. */
-gboolean clp_buffer_upload(ClpBuffer *to, size_t offset, const void *from, size_t size,
-                           GError **error);
+gboolean clp_buffer_upload(ClpBuffer *to, const void *from, size_t size, GError **error);
 
 /* On the compute queue, in order with the kernels. */
 gboolean clp_zero(ClpContext *context, ClpSpan span, size_t size, GError **error);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Checks the arguments of public calls. Each error names the argument. Thread safety: any thread. */
+/* Checks the arguments of public calls. Each error names the argument. Thread safety: any thread.
+ */
 #pragma once
 
 #include "buffer.h"

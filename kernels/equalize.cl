@@ -76,7 +76,8 @@ KERNEL void equalize(__global const uchar *counts_base, ulong counts_offset,
     sum += min(counts[level], cap);
     uint rounded = round_to_even(convert_float(sub_sat((uint)sum, at_lowest)) * scale);
 #endif
-    uint value = flat ? rescale(level, range.in_max, range.out_max) : range.black + min(rounded, span);
+    uint value =
+        flat ? rescale(level, range.in_max, range.out_max) : range.black + min(rounded, span);
     table[level] = smooth(history, level, weight, value);
   }
 }

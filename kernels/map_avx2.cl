@@ -94,7 +94,7 @@ INLINE void walk_with(const State *state, const VectorForm *form, Rasters all, b
   bool large = (ulong)all.width * all.height * IN_LANES > STREAMING_BYTES && all.in != all.out;
   Rasters span;
   for (Share share = my_share(all); take_span(&share, &span);) {
-    uint bytes = span.width * IN_LANES, head = min((uint)-(size_t)span.out % 32, bytes);
+    uint bytes = span.width * IN_LANES, head = min((uint) - (size_t)span.out % 32, bytes);
     bool streams = large && head % IN_LANES == 0;
     uint at = streams ? head : 0;
     visit_one_by_one(state, span_at(span, 0, 0, at / IN_LANES));

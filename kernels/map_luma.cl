@@ -12,7 +12,8 @@ typedef struct {
 INLINE void visit(const State *state, const uint *in, const uint *aux, uint *out) {
   int luma = luma_of(in, state->weights), mapped = state->table[luma];
   UNROLLED_FOR (lane, IN_LANES) {
-    int colour = state->colourless ? mapped : min(max((int)in[lane] + mapped - luma, 0), (int)IN_MAX);
+    int colour =
+        state->colourless ? mapped : min(max((int)in[lane] + mapped - luma, 0), (int)IN_MAX);
     out[lane] = lane == SPARE_LANE ? in[lane] : colour;
   }
 }

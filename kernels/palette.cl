@@ -91,7 +91,11 @@ KERNEL void palette_yuv(__global const uchar *in, ulong in_offset, ulong in_stri
   load_colours(colours, index, y_table, u_table, v_table, (uint4)(1, 0, 2, 3));
   State state = {colours, index, weights, NO_LANE, 0};
   Planes planes = {{in + in_offset, 0, y + y_offset, in_stride, 0, y_stride, width, height},
-                   u + u_offset, v + v_offset, u_stride, v_stride, chroma_step};
+                   u + u_offset,
+                   v + v_offset,
+                   u_stride,
+                   v_stride,
+                   chroma_step};
   uint columns = (width + 1) / 2, rows = (height + 1) / 2;
 #if TUNE_CPU
   uint end = share_start(rows, get_global_id(0) + 1, get_global_size(0));

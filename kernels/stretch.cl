@@ -27,7 +27,8 @@ INLINE uint2 find_window(__global const uint *counts, uint levels, uint dropped,
 
 /* `edges` holds, for each output level but the top one, the position where the next begins. Devices
  * disagree on pow(), so the host works them out. */
-INLINE uint apply_gamma(__global const ulong *edges, uint span, ulong numerator, ulong denominator) {
+INLINE uint apply_gamma(__global const ulong *edges, uint span, ulong numerator,
+                        ulong denominator) {
   ulong high = (numerator << 20) / denominator, rest = (numerator << 20) - high * denominator;
   ulong middle = (rest << 14) / denominator;
   rest = (rest << 14) - middle * denominator;

@@ -42,7 +42,8 @@ static Big multiply(Big a, Big b) {
 /* Low and high halves. */
 INLINE ulong2 gap_of(Split split, Split all) {
   ulong whole = all.sum_below * split.below, part = split.sum_below * all.below;
-  ulong high = mul_hi(all.sum_below, (ulong)split.below) - mul_hi(split.sum_below, (ulong)all.below);
+  ulong high =
+      mul_hi(all.sum_below, (ulong)split.below) - mul_hi(split.sum_below, (ulong)all.below);
   return (ulong2)(whole - part, high - (whole < part));
 }
 

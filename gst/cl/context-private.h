@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <gst/cl/context.h>
+
+#include "common/context.h"
+
+struct _GstCLContext {
+  GstObject parent;
+  ClpContext *clprim;
+  gboolean wrapped;
+  gint failure_reported; /* atomic */
+};
+
+/* Takes over `clprim`. NULL gives NULL. */
+GstCLContext *gst_cl_context_take(ClpContext *clprim);
+
+GstContext *gst_cl_context_pack(GstCLContext *self, gboolean persistent);

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+#include "layout.h"
+
+static void set_colours(ClpLayout *layout, const GstVideoInfo *info) {
+  guint depth = layout->sample.depth;
+  gboolean limited =
+      layout->model == CLP_MODEL_YUV && info->colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255;
+  layout->black = limited ? 16U << (depth - 8) : 0;
+  layout->white = limited ? 235U << (depth - 8) : clp_layout_max(layout);
+  /* Where the caps name no matrix, guess by size as GStreamer does. */
+  if (!gst_video_color_matrix_get_Kr_Kb(info->colorimetry.matrix, &layout->kr, &layout->kb))
+    gst_video_color_matrix_get_Kr_Kb(info->height > 576 ? GST_VIDEO_COLOR_MATRIX_BT709
+                                                        : GST_VIDEO_COLOR_MATRIX_BT601,
+                                     &layout->kr, &layout->kb);
+}
+
+static ClpLayout layout_from_info(const GstVideoInfo *info) {
+  const GstVideoFormatInfo *format = info->finfo;
+  guint bytes = format->depth[0] > 8 ? 2 : 1;
+  gboolean gray = GST_VIDEO_FORMAT_INFO_IS_GRAY(format);
+  ClpLayout layout = {
+      .model = gray                                   ? CLP_MODEL_GRAY
+               : GST_VIDEO_FORMAT_INFO_IS_RGB(format) ? CLP_MODEL_RGB
+                                                      : CLP_MODEL_YUV,
+      .sample = {bytes, format->depth[0], format->shift[0],
+                 bytes > 1 && !GST_VIDEO_FORMAT_INFO_IS_LE(format)},
+      .n_planes = format->n_planes,
+      .n_colours = gray ? 1 : 3,
+      .has_alpha = GST_VIDEO_FORMAT_INFO_HAS_ALPHA(format),
+      .interlaced = GST_VIDEO_INFO_IS_INTERLACED(info),
+  };
+  for (guint c = 0; c < format->n_components; c++)
+    layout.component[c] = (ClpComponent){
+        .plane = format->plane[c],
+        /* Rounded up, because GStreamer 1.22 puts P010's V at byte 1. */
+        .lane = (format->poffset[c] + bytes - 1) / bytes,
+        .step = format->pixel_stride[c] / bytes,
+        .x_shift = format->w_sub[c],
+        .y_shift = format->h_sub[c],
+    };
+  set_colours(&layout, info);
+  return layout;
+}
+
+ClpFrame gst_cl_frame_from_info(const GstVideoInfo *info, cl_mem mem, size_t offset) {
+  ClpFrame frame = {.layout = layout_from_info(info), .width = info->width, .height = info->height};
+  for (guint p = 0; p < frame.layout.n_planes; p++)
+    frame.plane[p] = (ClpPlane){mem, offset + info->offset[p], info->stride[p]};
+  return frame;
+}
+
+gboolean gst_cl_same_layout(const GstVideoInfo *a, const GstVideoInfo *b) {
+  gboolean same = a->finfo == b->finfo && a->width == b->width && a->height == b->height &&
+                  a->colorimetry.range == b->colorimetry.range &&
+                  a->colorimetry.matrix == b->colorimetry.matrix;
+  for (guint p = 0; same && p < GST_VIDEO_INFO_N_PLANES(a); p++)
+    same = a->offset[p] == b->offset[p] && a->stride[p] == b->stride[p];
+  return same;
+}

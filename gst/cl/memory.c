@@ -1,0 +1,406 @@
+/* SPDX-License-Identifier: MIT */
+#include "memory-private.h"
+
+#include <string.h>
+
+#include "common/validate.h"
+#include "layout.h"
+
+GST_DEBUG_CATEGORY_STATIC(memory_debug);
+#define GST_CAT_DEFAULT memory_debug
+
+#define MEMORY_TYPE "CLMemory"
+#define ALIGNMENT_MASK 127 /* the least that OpenCL gives a buffer */
+
+G_DECLARE_FINAL_TYPE(GstCLAllocator, gst_cl_allocator, GST_CL, ALLOCATOR, GstAllocator)
+
+struct _GstCLAllocator {
+  GstAllocator parent;
+  GstCLContext *context;
+};
+
+G_DEFINE_TYPE(GstCLAllocator, gst_cl_allocator, GST_TYPE_ALLOCATOR)
+
+typedef enum {
+  HOST_STALE,
+  HOST_ARRIVING, /* queued work will bring the bytes, unless it fails */
+  HOST_CURRENT,
+} HostState;
+
+/* A shared memory is a bare GstMemory whose parent is one of these. */
+typedef struct {
+  GstMemory parent;
+  GMutex lock;
+  ClpPicture picture;       /* has a source until it is rendered */
+  GstVideoInfo info;        /* of a frame that an element made; it outlives renegotiation */
+  ClpBuffer *device, *host; /* one buffer if the device works in host memory */
+  gboolean device_is_current;
+  HostState host_state;
+  guint write_maps;
+  gboolean exported; /* the application may have queued commands that read `device` */
+  gpointer user_data;
+  GDestroyNotify notify;
+} Memory;
+
+static Memory *root_of(GstMemory *memory) {
+  return (Memory *)(memory->parent ? memory->parent : memory);
+}
+
+static ClpContext *clprim_of(Memory *self) {
+  return ((GstCLAllocator *)self->parent.allocator)->context->clprim;
+}
+
+static Memory *memory_new(GstAllocator *allocator, GstMemoryFlags flags, gsize maxsize,
+                          gsize offset, gsize size) {
+  Memory *self = g_new0(Memory, 1);
+  gst_memory_init(&self->parent, flags, allocator, NULL, maxsize, ALIGNMENT_MASK, offset, size);
+  g_mutex_init(&self->lock);
+  return self;
+}
+
+static void follow_exported_reads(Memory *self) {
+  g_autoptr(GError) error = NULL;
+  if (!self->exported)
+    return;
+  self->exported = FALSE;
+  if (!clp_context_after_command(clprim_of(self), &error) ||
+      !clp_buffer_end(self->device, CLP_ACCESS_READ, &error))
+    clp_context_fail(clprim_of(self), error);
+}
+
+static void drop_device_buffer(Memory *self) {
+  follow_exported_reads(self);
+  g_clear_pointer(&self->device, clp_buffer_unref);
+  self->device_is_current = FALSE;
+}
+
+static gboolean have_device_buffer(Memory *self, guint64 shape, GError **error) {
+  if (!self->device)
+    self->device =
+        clp_buffer_new(clprim_of(self), CLP_BUFFER_FRAME, self->parent.maxsize, shape, error);
+  return self->device != NULL;
+}
+
+static gboolean have_host_buffer(Memory *self, GError **error) {
+  ClpContext *context = clprim_of(self);
+  if (self->host)
+    return TRUE;
+  if (context->shares_memory && !have_device_buffer(self, 0, error))
+    return FALSE;
+  self->host = self->device && self->device->host
+                   ? clp_buffer_ref(self->device)
+                   : clp_buffer_new(context, CLP_BUFFER_PINNED, self->parent.maxsize, 0, error);
+  return self->host != NULL;
+}
+
+static gboolean begin_write(Memory *self, ClpFrame *frame, GError **error) {
+  const GstVideoInfo *info = &self->info;
+  guint64 shape = (guint64)GST_VIDEO_INFO_FORMAT(info) << 32 | info->width << 16 | info->height;
+  if (!have_device_buffer(self, shape, error))
+    return FALSE;
+  *frame = gst_cl_frame_from_info(info, self->device->mem, 0);
+  return clp_buffer_begin(self->device, CLP_ACCESS_WRITE, error);
+}
+
+static gboolean end_write(Memory *self, GError **error) {
+  self->device_is_current = clp_buffer_end(self->device, CLP_ACCESS_WRITE, error);
+  return self->device_is_current;
+}
+
+static gboolean render(Memory *self, GError **error) {
+  ClpFrame frame;
+  if (!self->picture.source)
+    return TRUE;
+  if (!clp_context_is_sound(clprim_of(self), error) || !begin_write(self, &frame, error) ||
+      !clp_picture_render(&self->picture, &frame, error) || !end_write(self, error))
+    return FALSE;
+  clp_picture_clear(&self->picture);
+  return TRUE;
+}
+
+static gboolean send_to_host(Memory *self, GError **error) {
+  if (!render(self, error) || !have_host_buffer(self, error))
+    return FALSE;
+  if (self->host_state != HOST_STALE)
+    return TRUE;
+  if (self->device_is_current && self->host != self->device &&
+      !clp_buffer_transfer(self->host, self->device, self->parent.maxsize, error))
+    return FALSE;
+  self->host_state = HOST_ARRIVING;
+  return TRUE;
+}
+
+static gboolean send_to_device(Memory *self, GError **error) {
+  if (!render(self, error))
+    return FALSE;
+  /* A decoder pushes frames that it keeps mapped for writing, so their upload never lasts. */
+  if (self->device_is_current && self->write_maps == 0)
+    return TRUE;
+  if (!have_host_buffer(self, error))
+    return FALSE;
+  if (self->host != self->device) {
+    drop_device_buffer(self);
+    if (!have_device_buffer(self, 0, error) ||
+        !clp_buffer_transfer(self->device, self->host, self->parent.maxsize, error))
+      return FALSE;
+  }
+  self->device_is_current = TRUE;
+  return TRUE;
+}
+
+/* Ends a locked operation. Commands may have been queued without their events, and a map has no
+ * other way to report, so any failure sticks to the context. */
+static gboolean unlock_after(Memory *self, gboolean ok, GError *failure, GError **error) {
+  if (!ok) {
+    GST_WARNING("memory %p: %s", self, failure->message);
+    clp_context_fail(clprim_of(self), failure);
+    g_propagate_error(error, failure);
+  }
+  g_mutex_unlock(&self->lock);
+  return ok;
+}
+
+static gboolean ready_for_host(Memory *self, gboolean writes, GError **error) {
+  if (writes)
+    follow_exported_reads(self);
+  if (!send_to_host(self, error) ||
+      !clp_buffer_wait(self->host, writes ? CLP_ACCESS_WRITE : CLP_ACCESS_READ, error) ||
+      (self->host_state == HOST_ARRIVING && self->device_is_current &&
+       !clp_context_is_sound(clprim_of(self), error)))
+    return FALSE;
+  self->host_state = HOST_CURRENT;
+  if (writes && self->host != self->device)
+    drop_device_buffer(self);
+  self->write_maps += writes;
+  return TRUE;
+}
+
+static gpointer map(GstMemory *memory, GstMapInfo *info, G_GNUC_UNUSED gsize maxsize) {
+  Memory *self = root_of(memory);
+  GError *failure = NULL;
+  g_mutex_lock(&self->lock);
+  gboolean ok = ready_for_host(self, (info->flags & GST_MAP_WRITE) != 0, &failure);
+  gpointer data = ok ? self->host->host : NULL;
+  unlock_after(self, ok, failure, NULL);
+  return data;
+}
+
+static void unmap(GstMemory *memory, GstMapInfo *info) {
+  Memory *self = root_of(memory);
+  if (!(info->flags & GST_MAP_WRITE))
+    return;
+  g_mutex_lock(&self->lock);
+  self->write_maps--;
+  if (self->host != self->device)
+    drop_device_buffer(self);
+  g_mutex_unlock(&self->lock);
+}
+
+static GstMemory *share(GstMemory *memory, gssize offset, gssize size) {
+  GstMemory *root = &root_of(memory)->parent, *part = g_new0(GstMemory, 1);
+  gst_memory_init(part, GST_MINI_OBJECT_FLAGS(root) | GST_MINI_OBJECT_FLAG_LOCK_READONLY,
+                  memory->allocator, root, memory->maxsize, memory->align, memory->offset + offset,
+                  size < 0 ? memory->size - offset : (gsize)size);
+  return part;
+}
+
+static GstMemory *copy(GstMemory *memory, gssize offset, gssize size) {
+  gsize length = size < 0 ? memory->size - MIN(memory->size, (gsize)offset) : (gsize)size;
+  g_autoptr(GstMemory) result = gst_allocator_alloc(memory->allocator, length, NULL);
+  GstMapInfo from, to;
+  if (!gst_memory_map(memory, &from, GST_MAP_READ))
+    return NULL;
+  gboolean mapped = gst_memory_map(result, &to, GST_MAP_WRITE);
+  if (mapped) {
+    memcpy(to.data, from.data + offset, length);
+    gst_memory_unmap(result, &to);
+  }
+  gst_memory_unmap(memory, &from);
+  return mapped ? g_steal_pointer(&result) : NULL;
+}
+
+static gboolean is_span(GstMemory *first, GstMemory *second, gsize *offset) {
+  if (offset)
+    *offset = first->offset - first->parent->offset;
+  return first->offset + first->size == second->offset;
+}
+
+static GstMemory *alloc(GstAllocator *allocator, gsize size, GstAllocationParams *params) {
+  gsize maxsize = params->prefix + size + params->padding;
+  if (params->align > ALIGNMENT_MASK || size == 0)
+    return gst_allocator_alloc(NULL, size, params);
+
+  /* Taking the storage now lets a caller see that there is none. */
+  Memory *self = memory_new(allocator, params->flags, maxsize, params->prefix, size);
+  GError *failure = NULL;
+  g_mutex_lock(&self->lock);
+  gboolean ok =
+      have_host_buffer(self, &failure) && clp_buffer_wait(self->host, CLP_ACCESS_WRITE, &failure);
+  if (!unlock_after(self, ok, failure, NULL)) {
+    /* Ordinary memory lets the frame reach an element, which reports the cause. */
+    gst_memory_unref(&self->parent);
+    return gst_allocator_alloc(NULL, size, params);
+  }
+  self->host_state = HOST_CURRENT;
+  memset(self->host->host, 0, params->prefix);
+  memset(self->host->host + params->prefix + size, 0, params->padding);
+  return &self->parent;
+}
+
+static void free_memory(G_GNUC_UNUSED GstAllocator *allocator, GstMemory *memory) {
+  if (!memory->parent) {
+    Memory *self = (Memory *)memory;
+    clp_picture_clear(&self->picture);
+    drop_device_buffer(self);
+    clp_buffer_unref(self->host);
+    if (self->notify)
+      self->notify(self->user_data);
+    g_mutex_clear(&self->lock);
+  }
+  g_free(memory);
+}
+
+static void finalize(GObject *object) {
+  gst_object_unref(GST_CL_ALLOCATOR(object)->context);
+  G_OBJECT_CLASS(gst_cl_allocator_parent_class)->finalize(object);
+}
+
+static void gst_cl_allocator_class_init(GstCLAllocatorClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = finalize;
+  GST_ALLOCATOR_CLASS(klass)->alloc = alloc;
+  GST_ALLOCATOR_CLASS(klass)->free = free_memory;
+  GST_DEBUG_CATEGORY_INIT(memory_debug, "clmemory", 0, "OpenCL memory");
+}
+
+static void gst_cl_allocator_init(GstCLAllocator *self) {
+  GstAllocator *allocator = GST_ALLOCATOR(self);
+  allocator->mem_type = MEMORY_TYPE;
+  allocator->mem_map_full = map;
+  allocator->mem_unmap_full = unmap;
+  allocator->mem_share = share;
+  allocator->mem_copy = copy;
+  allocator->mem_is_span = is_span;
+}
+
+GstAllocator *gst_cl_allocator_new(GstCLContext *context) {
+  GstCLAllocator *self = gst_object_ref_sink(g_object_new(gst_cl_allocator_get_type(), NULL));
+  self->context = gst_object_ref(context);
+  return GST_ALLOCATOR(self);
+}
+
+GstMemory *gst_cl_memory_new_frame(GstAllocator *allocator, const GstVideoInfo *info) {
+  Memory *self = memory_new(allocator, 0, info->size, 0, info->size);
+  self->info = *info;
+  return &self->parent;
+}
+
+void gst_cl_memory_set_picture(GstMemory *memory, ClpPicture *picture) {
+  root_of(memory)->picture = *picture;
+  *picture = (ClpPicture){0};
+}
+
+gboolean gst_cl_memory_begin_write(GstMemory *memory, ClpFrame *frame, GError **error) {
+  return begin_write(root_of(memory), frame, error);
+}
+
+gboolean gst_cl_memory_end_write(GstMemory *memory, GError **error) {
+  return end_write(root_of(memory), error);
+}
+
+gboolean gst_cl_memory_start(GstMemory *memory, gboolean to_host, GError **error) {
+  Memory *self = root_of(memory);
+  GError *failure = NULL;
+  g_mutex_lock(&self->lock);
+  gboolean ok = to_host ? send_to_host(self, &failure) : render(self, &failure);
+  return unlock_after(self, ok, failure, error);
+}
+
+gboolean gst_cl_memory_get_picture(GstMemory *memory, const GstVideoInfo *info,
+                                   ClpPicture *picture) {
+  Memory *self = root_of(memory);
+  g_mutex_lock(&self->lock);
+  gboolean found =
+      self->picture.source && memory->offset == 0 && gst_cl_same_layout(&self->info, info);
+  if (found)
+    *picture = clp_picture_copy(&self->picture);
+  g_mutex_unlock(&self->lock);
+  return found;
+}
+
+static ClpBuffer *read_on_device(Memory *self, gboolean exporting, GError **error) {
+  GError *failure = NULL;
+  g_mutex_lock(&self->lock);
+  gboolean ok =
+      send_to_device(self, &failure) && clp_buffer_begin(self->device, CLP_ACCESS_READ, &failure);
+  ClpBuffer *buffer = ok ? clp_buffer_ref(self->device) : NULL;
+  self->exported |= ok && exporting;
+  unlock_after(self, ok, failure, error);
+  return buffer;
+}
+
+ClpBuffer *gst_cl_memory_read_on_device(GstMemory *memory, GError **error) {
+  return read_on_device(root_of(memory), FALSE, error);
+}
+
+void gst_cl_memory_leave_device(GstMemory *memory) {
+  Memory *self = root_of(memory);
+  g_mutex_lock(&self->lock);
+  if (self->host_state == HOST_CURRENT && self->host != self->device)
+    drop_device_buffer(self);
+  g_mutex_unlock(&self->lock);
+}
+
+gboolean gst_is_cl_memory(GstMemory *memory) {
+  return memory && memory->allocator && GST_CL_IS_ALLOCATOR(memory->allocator);
+}
+
+GstMemory *gst_cl_memory_new_wrapped(GstCLContext *context, cl_mem mem, gsize size, cl_event ready,
+                                     gpointer user_data, GDestroyNotify notify, GError **error) {
+  g_return_val_if_fail(GST_CL_IS_CONTEXT(context), NULL);
+  if ((size == 0 && !clp_reject(error, "size is 0. Pass the frame's size in bytes.")) ||
+      !clp_validate_mem(context->clprim, "mem", mem, 0, size, CLP_ACCESS_READ, error))
+    return NULL;
+  ClpBuffer *buffer = clp_buffer_borrow_mem(context->clprim, mem, size, ready, error);
+  if (!buffer)
+    return NULL;
+  g_autoptr(GstAllocator) allocator = gst_cl_allocator_new(context);
+  Memory *self = memory_new(allocator, 0, size, 0, size);
+  self->device = buffer;
+  self->device_is_current = TRUE;
+  self->user_data = user_data;
+  self->notify = notify;
+  return &self->parent;
+}
+
+GstCLContext *gst_cl_memory_get_context(GstMemory *memory) {
+  g_return_val_if_fail(gst_is_cl_memory(memory), NULL);
+  return GST_CL_ALLOCATOR(memory->allocator)->context;
+}
+
+static ClpBuffer *export_buffer(GstMemory *memory, GError **error) {
+  if (gst_is_cl_memory(memory))
+    return read_on_device(root_of(memory), TRUE, error);
+  clp_reject(error, "memory is not OpenCL memory. Ask for video/x-raw(memory:CLMemory) caps.");
+  return NULL;
+}
+
+cl_mem gst_cl_memory_get_cl_mem(GstMemory *memory, gsize *offset, cl_event *ready, GError **error) {
+  g_return_val_if_fail(offset, NULL);
+  g_autoptr(ClpBuffer) buffer = export_buffer(memory, error);
+  if (!buffer || !clp_context_is_sound(buffer->context, error))
+    return NULL;
+  if (ready) {
+    g_autoptr(ClpEvent) mark = clp_context_mark(buffer->context, error);
+    if (!mark || !clp_check(clRetainEvent(mark->cl), "clRetainEvent", error))
+      return NULL;
+    *ready = mark->cl;
+  }
+  *offset = memory->offset;
+  return buffer->mem;
+}
+
+gboolean gst_cl_memory_keep_until(GstMemory *memory, cl_event event, GError **error) {
+  g_autoptr(ClpBuffer) buffer = export_buffer(memory, error);
+  return buffer && (event || clp_reject(error, "event is NULL. Pass the last command's event.")) &&
+         clp_buffer_add_foreign_use(buffer, event, error);
+}

@@ -1,0 +1,25 @@
+gstcl = shared_library('gstcl-1.0',
+  'allocation.c',
+  'context.c',
+  'input.c',
+  'layout.c',
+  'memory.c',
+  'sharing.c',
+  dependencies: [clprim_dep, gst_dep, gst_video_dep],
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'gstcl.map', '-Wl,-z,nodelete'],
+  link_depends: 'gstcl.map',
+  version: meson.project_version(),
+  install: true,
+  install_rpath: '$ORIGIN',
+)
+
+gstcl_dep = declare_dependency(link_with: gstcl, dependencies: [clprim_dep, gst_dep, gst_video_dep])
+
+install_headers('cl.h', 'context.h', 'memory.h', subdir: 'gstreamer-1.0/gst/cl')
+pkgconfig.generate(gstcl,
+  name: 'gstreamer-cl-1.0',
+  filebase: 'gstreamer-cl-1.0',
+  description: 'OpenCL context and memory for GStreamer applications',
+  subdirs: 'gstreamer-1.0',
+  requires: [clprim, gst_dep],
+)

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: MIT */
+#include "measuring.h"
+
+#define FIELD(name) (offset + offsetof(GstCLMeasuring, name))
+
+void gst_cl_add_channels_property(GstCLFilterClass *klass, gsize offset) {
+  static const GEnumValue values[] = {
+      {CLP_CHANNELS_LUMA, "Change the brightness and keep the colour", "luma"},
+      {CLP_CHANNELS_EACH, "Treat each colour component as a gray image", "each"},
+      {0},
+  };
+  gst_cl_filter_class_add(klass, FIELD(channels),
+                          g_param_spec_enum("channels", "Channels", "What to work on",
+                                            gst_cl_register_enum("GstCLChannels", values),
+                                            CLP_CHANNELS_LUMA, GST_CL_CONTROLLABLE));
+}
+
+static GParamSpec *roi_param(const char *name, const char *nick, const char *blurb) {
+  return g_param_spec_uint(name, nick, blurb, 0, G_MAXINT, 0, GST_CL_CONTROLLABLE);
+}
+
+void gst_cl_add_roi_properties(GstCLFilterClass *klass, gsize offset) {
+  gst_cl_filter_class_add(klass, FIELD(roi.x),
+                          roi_param("roi-x", "ROI x", "Left edge of the measured region"));
+  gst_cl_filter_class_add(klass, FIELD(roi.y),
+                          roi_param("roi-y", "ROI y", "Top edge of the measured region"));
+  gst_cl_filter_class_add(
+      klass, FIELD(roi.width),
+      roi_param("roi-width", "ROI width", "Width of the measured region (0 = to the edge)"));
+  gst_cl_filter_class_add(
+      klass, FIELD(roi.height),
+      roi_param("roi-height", "ROI height", "Height of the measured region (0 = to the edge)"));
+}
+
+void gst_cl_add_smoothing_properties(GstCLFilterClass *klass, gsize offset) {
+  gst_cl_filter_class_add(klass, FIELD(smoothing),
+                          g_param_spec_double("smoothing", "Smoothing",
+                                              "How much of the previous mapping each frame keeps",
+                                              0, 1, 0, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(klass, FIELD(freeze),
+                          g_param_spec_boolean("freeze", "Freeze", "Keep the last mapping", FALSE,
+                                               GST_CL_CONTROLLABLE));
+}
+
+void gst_cl_add_measuring_properties(GstCLFilterClass *klass, gsize offset) {
+  gst_cl_add_channels_property(klass, offset);
+  gst_cl_add_roi_properties(klass, offset);
+  gst_cl_add_smoothing_properties(klass, offset);
+}
+
+GParamSpec *gst_cl_max_gain_param(void) {
+  return g_param_spec_double("max-gain", "Maximum gain",
+                             "The most 255ths of the output range that one input level may span "
+                             "(0 = no limit)",
+                             0, 65535, 0, GST_CL_CONTROLLABLE);
+}
+
+GParamSpec *gst_cl_level_param(const char *name, const char *nick, const char *blurb) {
+  return g_param_spec_int(name, nick, blurb, -1, G_MAXUINT16, -1, GST_CL_CONTROLLABLE);
+}
+
+guint gst_cl_level(gint setting, guint fallback, guint max) {
+  return setting < 0 ? fallback : MIN((guint)setting, max);
+}
+
+ClpRect gst_cl_clip_roi(const GstCLJob *job, const ClpRect *roi, gboolean *warned) {
+  gboolean outside = roi->x >= job->width || roi->y >= job->height;
+  if (outside && !*warned && job->buffer)
+    GST_ELEMENT_WARNING(job->element, RESOURCE, SETTINGS,
+                        ("The ROI at %u,%u is outside the %ux%u frame, so the whole frame is "
+                         "measured. Lower roi-x or roi-y.",
+                         roi->x, roi->y, job->width, job->height),
+                        (NULL));
+  *warned = outside && job->buffer;
+  if (outside)
+    return (ClpRect){.width = job->width, .height = job->height};
+  guint width = job->width - roi->x, height = job->height - roi->y;
+  return (ClpRect){roi->x, roi->y, roi->width ? MIN(roi->width, width) : width,
+                   roi->height ? MIN(roi->height, height) : height};
+}
+
+gboolean gst_cl_tracker_update(GstCLTracker *tracker, GstCLJob *job,
+                               const GstCLMeasuring *measuring, GError **error) {
+  if (tracker->channels != measuring->channels)
+    gst_cl_tracker_reset(tracker, GST_CL_RESET_ALL);
+  tracker->channels = measuring->channels;
+  if (measuring->freeze && tracker->mapping[0])
+    return TRUE;
+
+  ClpRect roi = gst_cl_clip_roi(job, &measuring->roi, &tracker->warned);
+  for (guint c = 0; c < clp_layout_n_channels(&job->in, measuring->channels); c++) {
+    g_auto(ClpHistogram) histogram = {0};
+    ClpMeasurement measurement = {&histogram, &tracker->history[c], measuring->smoothing};
+    if (!gst_cl_job_measure(job, measuring->channels, c, &roi, &histogram, error))
+      return FALSE;
+    g_clear_pointer(&tracker->mapping[c], tracker->release);
+    tracker->mapping[c] = tracker->make(job, &measurement, error);
+    if (!tracker->mapping[c])
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean gst_cl_tracker_apply(GstCLTracker *tracker, GstCLJob *job, const GstCLMeasuring *measuring,
+                              GError **error) {
+  if (!gst_cl_tracker_update(tracker, job, measuring, error))
+    return FALSE;
+  ClpTable *tables[] = {tracker->mapping[0], tracker->mapping[1], tracker->mapping[2]};
+  return gst_cl_job_map_channels(job, measuring->channels, tables, NULL, error);
+}
+
+void gst_cl_tracker_reset(GstCLTracker *tracker, GstCLReset reason) {
+  for (guint c = 0; c < CLP_MAX_COLOURS; c++) {
+    clp_history_reset(&tracker->history[c]);
+    if (reason == GST_CL_RESET_ALL)
+      g_clear_pointer(&tracker->mapping[c], tracker->release);
+  }
+  if (reason == GST_CL_RESET_ALL)
+    tracker->warned = FALSE;
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/* What the elements that measure their frames share: channels, region, smoothing and freeze. */
+#pragma once
+
+#include "filter.h"
+
+typedef struct {
+  ClpChannels channels;
+  ClpRect roi;
+  gdouble smoothing;
+  gboolean freeze;
+} GstCLMeasuring;
+
+/* Add the properties for the GstCLMeasuring at `offset` in the settings. */
+void gst_cl_add_channels_property(GstCLFilterClass *klass, gsize offset);
+void gst_cl_add_roi_properties(GstCLFilterClass *klass, gsize offset);
+void gst_cl_add_smoothing_properties(GstCLFilterClass *klass, gsize offset);
+void gst_cl_add_measuring_properties(GstCLFilterClass *klass, gsize offset);
+
+GParamSpec *gst_cl_max_gain_param(void);
+
+/* A property that is a level, or -1 for the format's default. */
+GParamSpec *gst_cl_level_param(const char *name, const char *nick, const char *blurb);
+guint gst_cl_level(gint setting, guint fallback, guint max);
+
+/* The part of the frame to measure. One outside it warns, unless `*warned` says it already has. */
+ClpRect gst_cl_clip_roi(const GstCLJob *job, const ClpRect *roi, gboolean *warned);
+
+/* Makes a channel's mapping: a table, or whatever the element makes tables from. */
+typedef gpointer (*GstCLMappingFunc)(const GstCLJob *job, const ClpMeasurement *measurement,
+                                     GError **error);
+
+/* Each channel's mapping, from frame to frame. Start from {.make, .release}. */
+typedef struct {
+  GstCLMappingFunc make;
+  GDestroyNotify release;
+  gpointer mapping[CLP_MAX_COLOURS];
+  ClpHistory history[CLP_MAX_COLOURS];
+  ClpChannels channels;
+  gboolean warned;
+} GstCLTracker;
+
+/* Brings `mapping` up to date. While it is frozen, nothing is measured. */
+gboolean gst_cl_tracker_update(GstCLTracker *tracker, GstCLJob *job,
+                               const GstCLMeasuring *measuring, GError **error);
+
+/* For mappings that are tables: updates them and makes the job's output. */
+gboolean gst_cl_tracker_apply(GstCLTracker *tracker, GstCLJob *job, const GstCLMeasuring *measuring,
+                              GError **error);
+
+void gst_cl_tracker_reset(GstCLTracker *tracker, GstCLReset reason);

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* Loading the plugin makes no OpenCL call, so the elements always register, and a process may fork
+ * afterwards. A missing device is an error when an element starts. */
+#include <gst/gst.h>
+
+GType gst_cl_color_map_get_type(void);
+GType gst_cl_hist_eq_get_type(void);
+GType gst_cl_levels_get_type(void);
+GType gst_cl_threshold_get_type(void);
+
+static gboolean plugin_init(GstPlugin *plugin) {
+  static const struct {
+    const char *name;
+    GType (*get_type)(void);
+  } elements[] = {
+      {"clcolormap", gst_cl_color_map_get_type},
+      {"clhisteq", gst_cl_hist_eq_get_type},
+      {"cllevels", gst_cl_levels_get_type},
+      {"clthreshold", gst_cl_threshold_get_type},
+  };
+  gboolean ok = TRUE;
+  for (guint i = 0; i < G_N_ELEMENTS(elements); i++)
+    ok &= gst_element_register(plugin, elements[i].name, GST_RANK_NONE, elements[i].get_type());
+  return ok;
+}
+
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, clfilters,
+                  "Video filters that run on OpenCL", plugin_init, VERSION, "MIT/X11", PACKAGE,
+                  "Unknown package origin")
