@@ -54,7 +54,7 @@ void clp_options_add(ClpOptions *options, const char *name, guint value) {
 static cl_kernel compile(ClpContext *context, const char *source, const char *name,
                          const ClpOptions *options, guint group_size, GError **error) {
   g_autofree char *flags =
-      g_strdup_printf("-cl-std=CL1.2 -DKERNEL_%s -DTUNE_CPU=%d -DGROUP=%u%s", name,
+      g_strdup_printf("-w -cl-std=CL1.2 -DKERNEL_%s -DTUNE_CPU=%d -DGROUP=%u%s", name,
                       context->tuning == CLP_TUNING_CPU, group_size, options ? options->text : "");
   cl_program program = clp_program_build(context, source, flags, error);
   if (!program)

@@ -5,6 +5,9 @@ typedef uchar Bytes __attribute__((ext_vector_type(32), aligned(1)));
 typedef uchar AlignedBytes __attribute__((ext_vector_type(32)));
 typedef char X86Bytes __attribute__((vector_size(32)));
 
+#define AS_BYTES(vector) __builtin_astype(vector, AlignedBytes)
+#define AS_X86(vector) __builtin_astype(vector, X86Bytes)
+
 /* Past this many output bytes a frame will not be in the cache when it is read, so stores that
  * bypass it save fetching the old contents. */
 #ifndef STREAMING_BYTES
@@ -20,11 +23,11 @@ typedef struct {
 
 /* `set` where the mask's top bit is set. */
 INLINE Bytes blend(Bytes unset, Bytes set, Bytes mask) {
-  return (Bytes)__builtin_ia32_pblendvb256((X86Bytes)unset, (X86Bytes)set, (X86Bytes)mask);
+  return AS_BYTES(__builtin_ia32_pblendvb256(AS_X86(unset), AS_X86(set), AS_X86(mask)));
 }
 
 INLINE Bytes shuffle_row(Bytes row, Bytes index) {
-  return (Bytes)__builtin_ia32_pshufb256((X86Bytes)row, (X86Bytes)index);
+  return AS_BYTES(__builtin_ia32_pshufb256(AS_X86(row), AS_X86(index)));
 }
 
 /* A shuffle looks up 16 entries, and gives 0 for a negative index. Each row is stored XORed with
@@ -42,9 +45,9 @@ INLINE Bytes look_up_bytes(const VectorForm *form, Bytes levels) {
 INLINE Bytes apply_rules_to_bytes(const VectorForm *form, Bytes levels) {
   Bytes result = form->below | (levels & form->keep_below);
   result = blend(result, form->middle | (levels & form->keep_middle),
-                 (Bytes)(levels >= form->middle_start));
+                 AS_BYTES(levels >= form->middle_start));
   return blend(result, form->above | (levels & form->keep_above),
-               (Bytes)(levels >= form->above_start));
+               AS_BYTES(levels >= form->above_start));
 }
 
 /* Describes the vector that starts at lane 0. */
@@ -71,7 +74,7 @@ INLINE void set_rules(VectorForm *form, const State *state) {
                       &form->middle,       &form->above,       &form->keep_below,
                       &form->keep_middle,  &form->keep_above,  &form->tabled};
   UNROLLED_FOR (i, 9)
-    *fields[i] = (Bytes)(uint8)words[i];
+    *fields[i] = AS_BYTES((uint8)words[i]);
 }
 
 INLINE void set_rows(VectorForm *form, const uchar *table) {
@@ -79,7 +82,7 @@ INLINE void set_rows(VectorForm *form, const uchar *table) {
     uint4 entries = as_uint4(vload16(row, table));
     if (row % 8)
       entries ^= as_uint4(vload16(row - 1, table));
-    form->rows[row] = (Bytes)(uint8)(entries, entries);
+    form->rows[row] = AS_BYTES((uint8)(entries, entries));
   }
 }
 
