@@ -1,6 +1,7 @@
 # Files that the host asks for by name.
 kernel_files = files(
   'equalize.cl',
+  'grade.cl',
   'histogram.cl',
   'map.cl',
   'map_luma.cl',

@@ -21,4 +21,6 @@ subdir('reference')
 subdir('conformance')
 subdir('behaviour')
 subdir('peers')
+subdir('lut')
+subdir('fuzz')
 

@@ -8,6 +8,8 @@
 #pragma once
 
 #include <clprim/context.h>
+#include <clprim/cube.h>
+#include <clprim/curve.h>
 #include <clprim/error.h>
 #include <clprim/histogram.h>
 #include <clprim/image.h>

@@ -3,6 +3,7 @@ plugin_sources = files(
   'clcolormap.c',
   'clhisteq.c',
   'cllevels.c',
+  'cllut.c',
   'clthreshold.c',
   'filter.c',
   'job.c',
