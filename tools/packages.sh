@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash disable=SC2034
+# Every package that ./run installs, and how it installs them.
+
+build_packages=(
+  gcc libc6-dev meson ninja-build pkg-config python3
+  libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools
+  libpng-dev ocl-icd-opencl-dev pocl-opencl-icd
+)
+
+demo_packages=(
+  gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-libav gstreamer1.0-x
+  fonts-dejavu-core
+)
+
+test_packages=(
+  # Tools
+  clang clang-format clang-tidy libclang-rt-dev g++ git locales mypy oclgrind python3-venv
+  shellcheck xz-utils
+  # Neighbours in a pipeline
+  gstreamer1.0-gl gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly libgl1-mesa-dri xauth xvfb
+  gir1.2-gst-plugins-base-1.0 python3-gi python3-gst-1.0
+  # Peers
+  ffmpeg gstreamer1.0-opencv libopencv-core-dev libopencv-imgproc-dev
+  python3-matplotlib python3-opencv python3-pyopencolorio python3-scipy python3-skimage
+)
+
+# From PyPI, since Debian 12 and Ubuntu 24.04 lack it.
+ruff_requirement='ruff==0.14.*'
+
+# From conda-forge, for ./run newest.
+newest_packages=(
+  c-compiler cxx-compiler meson pkg-config glib expat zlib libpng
+  gstreamer gst-plugins-base gst-plugins-good ocl-icd opencl-headers pocl-cpu
+)
+
+is_installed() {
+  [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+install_packages() {
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed for you. If a step below fails,"
+    echo "install your system's equivalents of these packages:"
+    echo "$*" | fold -s -w 76 | sed 's/^/  /'
+    return
+  fi
+
+  local package missing=() as_root=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  if (($(id -u) != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Packages are missing, and there is no sudo. As root, run:" >&2
+      echo "  apt-get install --no-install-recommends ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  # One unreachable third-party source fails the update, but need not stop the installation.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}

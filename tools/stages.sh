@@ -1,0 +1,174 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash disable=SC2154
+# The stages of ./run test. Each runs in a subshell that stops at its first failing command.
+
+all_stages=(build lint suites asan tsan oclgrind small-groups portable)
+build=$root/build
+results=$build/results
+selection=() # more arguments for `meson test`
+
+configure() {
+  local tree=$1
+  shift
+  if [[ -e $tree/build.ninja ]]; then
+    meson configure "$tree" "$@"
+  else
+    meson setup "$tree" "$root" "$@"
+  fi
+}
+
+build_with_tests() {
+  configure "$@" -Dtests=enabled -Dwerror=true
+  ninja -C "$1" | sed '/^\[[0-9]*\/[0-9]*\] /d'
+}
+
+# Runs `meson test` in a build tree, and keeps its log for tools/count-cases.py.
+run_suites() {
+  local tree=$1 status=0
+  shift
+  rm -f "$tree/meson-logs/$stage"*
+  meson test -C "$tree" --no-rebuild --print-errorlogs --logbase "$stage" "$@" "${selection[@]}" ||
+    status=$?
+  cp "$tree/meson-logs/$stage"*.json "$results/$stage.json"
+  return "$status"
+}
+
+# GStreamer's plugin scanner cannot load a sanitized plugin, so the tests scan in their own process.
+# A registry that already lists the system's plugins keeps those out of that process.
+build_sanitized() {
+  build_with_tests "$1" -Db_sanitize="$2" -Db_lundef=false -Doptimization=1
+  env -u GST_PLUGIN_PATH GST_REGISTRY="$1/tests/registry.bin" gst-inspect-1.0 coreelements >/dev/null
+  export GST_REGISTRY_FORK=no G_SLICE=always-malloc
+}
+
+# Prints the project's files that match any of the name patterns.
+sources() {
+  local pattern
+  for pattern in "$@"; do
+    find . \( -path './build*' -o -name .git \) -prune -o -type f -name "$pattern" -printf '%P\n'
+  done
+}
+
+shell_scripts() {
+  sources '*.sh'
+  sources '*' | xargs -d '\n' awk 'FNR == 1 && /^#!.*[ \/](ba)?sh$/ { print FILENAME } { nextfile }'
+}
+
+# Only what the build compiles, since clang-tidy needs each file's flags.
+compiled_c_files() {
+  sources '*.c' | while read -r file; do
+    if grep -qF "\"file\": \"../$file\"" "$build/compile_commands.json"; then echo "$file"; fi
+  done
+}
+
+ruff() {
+  if [[ ! -x $build/venv/bin/ruff ]]; then
+    echo "Installing $ruff_requirement with pip in $build/venv"
+    python3 -m venv "$build/venv"
+    "$build/venv/bin/pip" install --quiet --disable-pip-version-check "$ruff_requirement"
+  fi
+  RUFF_CACHE_DIR=$build/cache/ruff "$build/venv/bin/ruff" "$@"
+}
+
+stage_build() {
+  build_with_tests "$build"
+}
+
+stage_lint() {
+  configure "$build" -Dtests=enabled -Dwerror=true
+  ninja -C "$build" build.ninja >/dev/null
+  cd "$root" || return
+  local status=0
+  sources '*.c' '*.h' '*.cl' '*.cu' '*.cpp' | xargs -d '\n' clang-format --dry-run -Werror || status=1
+  shell_scripts | xargs -d '\n' shellcheck --external-sources || status=1
+  ruff check . || status=1
+  ruff format --check . || status=1
+  sources '*.py' | grep -v '^tests/' |
+    xargs -d '\n' mypy --cache-dir "$build/cache/mypy" || status=1
+  compiled_c_files | xargs -d '\n' -n 4 -P "$(nproc)" clang-tidy --quiet -p "$build" 2>&1 |
+    sed '/ warnings\? generated\.$/d' || status=1
+  return "$status"
+}
+
+stage_suites() {
+  build_with_tests "$build"
+  run_suites "$build"
+}
+
+stage_asan() {
+  build_sanitized "$build/asan" address,undefined
+  # PoCL's compiler replaces the signal stack, and NVIDIA's driver maps memory in the shadow gap.
+  export ASAN_OPTIONS=use_sigaltstack=0:protect_shadow_gap=0
+  export LSAN_OPTIONS=suppressions=$root/tools/lsan.supp:print_suppressions=0
+  export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+  export GST_TRACERS=leaks GST_DEBUG=GST_TRACER:7
+  run_suites "$build/asan" --no-suite slow --no-suite python --timeout-multiplier 3
+}
+
+stage_tsan() {
+  build_sanitized "$build/tsan" thread
+  export TSAN_OPTIONS=suppressions=$root/tools/tsan.supp:ignore_noninstrumented_modules=1
+  # Older runtimes cannot start under a recent kernel's wider address randomization.
+  local fixed_addresses=()
+  if setarch -R true 2>/dev/null; then fixed_addresses=(--wrapper 'setarch -R'); fi
+  run_suites "$build/tsan" --suite threads --timeout-multiplier 3 "${fixed_addresses[@]}"
+}
+
+run_small_kernels() {
+  build_with_tests "$build"
+  CLFILTERS_TEST_SMALL=1 run_suites "$build" --suite kernels "$@"
+}
+
+stage_oclgrind() {
+  unset GST_CL_DEVICE
+  run_small_kernels --wrapper "'$root/tools/under-oclgrind'"
+}
+
+stage_small-groups() {
+  GST_CL_DEVICE=cpu POCL_MAX_WORK_GROUP_SIZE=32 run_small_kernels
+}
+
+# The program cache's key cannot see a flag that the driver adds, so this stage has its own cache.
+stage_portable() {
+  GST_CL_DEVICE=cpu POCL_EXTRA_BUILD_FLAGS=-DCLP_PORTABLE XDG_CACHE_HOME=$build/cache-portable \
+    run_small_kernels
+}
+
+stage_newest() {
+  local prefix=$build/conda
+  if ! command -v micromamba >/dev/null; then
+    echo "./run newest needs micromamba: see https://mamba.readthedocs.io" >&2
+    return 1
+  fi
+  [[ -d $prefix/conda-meta ]] ||
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "${newest_packages[@]}"
+  set +u # conda's activation scripts read unset variables
+  eval "$(micromamba shell activate --shell bash --prefix "$prefix")"
+  micromamba list --prefix "$prefix" | grep -E '^ *(gstreamer|glib|pocl-cpu) '
+  build_with_tests "$build/newest"
+  # The peers in the `python` suite are the distribution's, and would mix two GStreamers.
+  run_suites "$build/newest" --no-suite python
+}
+
+run_stages() {
+  local stage started status outcomes=()
+  export XDG_CACHE_HOME=$build/cache
+  rm -rf "$results"
+  mkdir -p "$results" "$XDG_CACHE_HOME"
+  for stage in "$@"; do
+    printf '\n==== %s\n' "$stage"
+    started=$SECONDS
+    # Not `|| status=$?`, under which bash would ignore `set -e` inside the stage.
+    set +e
+    (
+      set -e
+      "stage_$stage"
+    )
+    status=$?
+    set -e
+    printf '==== %s took %d s\n' "$stage" $((SECONDS - started))
+    outcomes+=("$stage:$status:$((SECONDS - started))")
+    if [[ $stage == build && $status != 0 ]]; then break; fi
+  done
+  python3 "$root/tools/count-cases.py" "$results" "${outcomes[@]}"
+}
