@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154,SC2034
 # The stages of ./run test. Each runs in a subshell that stops at its first failing command.
 
 all_stages=(build lint suites asan tsan oclgrind small-groups portable)
