@@ -19,7 +19,7 @@ enum { TETRAHEDRAL, TRILINEAR, NEAREST };
 #define FIRST_NODE(size) (16 * (size) * (size) * (size))
 INLINE float4 node(__global const uchar *nodes, uint at) {
   uint2 words = *(__global const uint2 *)(nodes + at);
-  return as_float4((uint4)(words.y, words.y << 21 | words.x >> 11, words.x << 10, 0));
+  return as_float4((uint4)(words.y, word_at(words.x, words.y, 11), words.x << 10, 0));
 }
 #else
 #define NODE_BYTES 16

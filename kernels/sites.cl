@@ -25,6 +25,11 @@ typedef struct {
   Uints low, high; /* each site's bytes 0 to 3 and 4 to 7; beyond its size, anything */
 } Sites;
 
+/* The 32 bits from `bit` on, out of two words. Oclgrind cannot run what two shifts compile to. */
+INLINE uint word_at(uint low, uint high, uint bit) {
+  return (uint)(upsample(high, low) >> bit);
+}
+
 #if TUNE_CPU
 
 /* Packed, so that it may lie anywhere. */
@@ -149,7 +154,7 @@ INLINE Sites load_sites(__global const uchar *from, uint site_bytes, uint bytes)
   else if (site_bytes == 2)
     sites.low = w.s0011 >> (Uints)(0, 16, 0, 16);
   else if (site_bytes == 3)
-    sites.low = (Uints)(w.s0, w.s0 >> 24 | w.s1 << 8, w.s1 >> 16 | w.s2 << 16, w.s2 >> 8);
+    sites.low = (Uints)(w.s0, word_at(w.s0, w.s1, 24), word_at(w.s1, w.s2, 16), w.s2 >> 8);
   else if (site_bytes == 8)
     sites.low = w.even;
   return sites;
@@ -163,7 +168,7 @@ INLINE void store_sites(Sites sites, __global uchar *to, uint site_bytes, uint b
   else if (site_bytes == 2)
     w.s01 = s.xz | s.yw << 16;
   else if (site_bytes == 3)
-    w.s012 = (uint3)(s.x | s.y << 24, s.y >> 8 | s.z << 16, s.z >> 16 | s.w << 8);
+    w.s012 = (uint3)(word_at(s.x << 8, s.y, 8), word_at(s.y << 8, s.z, 16), word_at(s.z << 8, s.w, 24));
   else if (site_bytes == 8)
     w = w.s04152637;
   store_words(w, to, site_bytes, bytes);

@@ -60,6 +60,7 @@ def generated_files():
 @unittest.skipUnless(ocio, "OpenColorIO is not installed")
 class OpenColorIO(unittest.TestCase):
     def assert_agree(self, paths):
+        ocio.SetLoggingLevel(ocio.LOGGING_LEVEL_NONE)  # It warns that 1D tables have no tetrahedra.
         interpolations = {"tetrahedral": ocio.INTERP_TETRAHEDRAL, "trilinear": ocio.INTERP_LINEAR}
         cases = [
             Case(f"cllut location={path} interpolation={name}", [frame],
