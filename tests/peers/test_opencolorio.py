@@ -47,7 +47,9 @@ def generated_files():
 
     domain = "DOMAIN_MIN -0.2 0.1 0\nDOMAIN_MAX 0.8 1.5 1\n"
     ranges = "LUT_1D_INPUT_RANGE 0.1 0.9\nLUT_3D_INPUT_RANGE -0.5 2\n"
-    files = {f"{size}.cube": f"LUT_3D_SIZE {size}\n" + rows(points(size**3)) for size in (2, 17, 33)}
+    files = {
+        f"{size}.cube": f"LUT_3D_SIZE {size}\n" + rows(points(size**3)) for size in (2, 17, 33)
+    }
     files["domain.cube"] = "LUT_3D_SIZE 6\n" + domain + rows(points(216))
     files["1d.cube"] = "LUT_1D_SIZE 40\n" + domain + rows(points(40))
     files["shaper.cube"] = "LUT_1D_SIZE 7\nLUT_3D_SIZE 5\n" + ranges + rows(points(7 + 125, -1, 2))
@@ -63,14 +65,17 @@ class OpenColorIO(unittest.TestCase):
         ocio.SetLoggingLevel(ocio.LOGGING_LEVEL_NONE)  # It warns that 1D tables have no tetrahedra.
         interpolations = {"tetrahedral": ocio.INTERP_TETRAHEDRAL, "trilinear": ocio.INTERP_LINEAR}
         cases = [
-            Case(f"cllut location={path} interpolation={name}", [frame],
-                 [through_opencolorio(path, interpolation, frame)])
+            Case(
+                f"cllut location={path} interpolation={name}",
+                [frame],
+                [through_opencolorio(path, interpolation, frame)],
+            )
             for path in paths
             for name, interpolation in interpolations.items()
             for frame in (picture(np.uint8, 3), picture(np.uint16, 4))
         ]
         self.assertTrue(cases)
-        for each, outputs in zip(cases, run(cases)):
+        for each, outputs in zip(cases, run(cases), strict=True):
             with self.subTest(line=each.line, dtype=each.frames[0].dtype):
                 difference = np.abs(outputs[0].astype(int) - each.expected[0])
                 self.assertLessEqual(difference.max(), 1)
