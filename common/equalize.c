@@ -57,6 +57,34 @@ ClpTable *clp_table_new_equalizing(ClpContext *context, const ClpMeasurement *me
              : NULL;
 }
 
+/* `table` and `counters` lie in the same buffer. */
+static gboolean fill_byte_table(ClpContext *context, const ClpFrame *frame, ClpSpan then,
+                                ClpSpan table, ClpSpan counters, GError **error) {
+  ClpRaster raster = clp_frame_plane(frame, 0);
+  ClpOptions options = {0};
+  clp_options_add_raster(&options, "IN_", &raster);
+  clp_options_add(&options, "EACH", FALSE);
+  ClpKernel *kernel = clp_kernel_get(context, "equalize.cl", "count_and_equalize", &options, error);
+  const ClpArg args[] = {CLP_ARG_PLANE(raster.plane),       CLP_ARG(cl_uint, raster.width),
+                         CLP_ARG(cl_uint, raster.height),   CLP_ARG(cl_mem, then.mem),
+                         CLP_ARG(cl_mem, context->tally),   CLP_ARG_SPAN(table),
+                         CLP_ARG(cl_ulong, counters.offset)};
+  return kernel && clp_kernel_launch(kernel, clp_count_groups(context, kernel, &raster), args,
+                                     G_N_ELEMENTS(args), error);
+}
+
+static gboolean fill_deep_table(ClpContext *context, const ClpFrame *frame, ClpSpan then,
+                                ClpSpan counts, ClpSpan table, ClpSpan counters, GError **error) {
+  guint depth = frame->layout.sample.depth;
+  ClpHistogram histogram = {
+      .counts = counts, .depth = depth, .samples = frame->width * frame->height};
+  return clp_count_levels(context, frame, CLP_CHANNELS_LUMA, NULL, counts, counters, error) &&
+         fill_table(context, &(ClpMeasurement){.histogram = &histogram},
+                    clp_range(&frame->layout, &frame->layout), &(ClpEqualization){0}, table,
+                    error) &&
+         (!then.mem || clp_compose_spans(context, 1U << depth, table, then, table, error));
+}
+
 /* The scratch holds the histogram, the table, and the histogram's own scratch. */
 size_t clp_equalize_scratch_size(ClpContext *context, guint depth) {
   return ((sizeof(cl_uint) + sizeof(cl_ushort)) << depth) + clp_count_levels_scratch_size(context);
@@ -78,18 +106,12 @@ gboolean clp_equalize(ClpContext *context, const ClpImage *src, const ClpImage *
                         error))
     return FALSE;
 
-  ClpHistogram histogram = {.counts = work, .depth = depth, .samples = in.width * in.height};
   ClpSpan table = {work.mem, work.offset + (sizeof(cl_uint) << depth)};
   ClpSpan counters = {work.mem, table.offset + (sizeof(cl_ushort) << depth)};
+  if (!(depth == 8 ? fill_byte_table(context, &in, second, table, counters, error)
+                   : fill_deep_table(context, &in, second, work, table, counters, error)))
+    return FALSE;
   ClpMap map = {.table = {table.mem}, .table_offset = table.offset};
-  if (!clp_count_levels(context, &in, CLP_CHANNELS_LUMA, NULL, histogram.counts, counters, error) ||
-      !fill_table(context, &(ClpMeasurement){.histogram = &histogram},
-                  clp_range(&in.layout, &out.layout), &(ClpEqualization){0}, table, error))
-    return FALSE;
-  if (depth == 8)
-    map.then = second.mem;
-  else if (then && !clp_compose_spans(context, 1U << depth, table, second, table, error))
-    return FALSE;
   ClpRaster from = clp_frame_plane(&in, 0), to = clp_frame_plane(&out, 0);
   return clp_map_raster(context, &from, &to, &map, error);
 }

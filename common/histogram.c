@@ -5,7 +5,7 @@
 
 #define NO_ROW G_MAXUINT32
 
-/* Counters and a chunk of levels, as in kernels/histogram_cpu.cl. */
+/* Counters and a chunk of levels, as in kernels/count_cpu.cl. */
 #define CPU_SCRATCH_PER_ITEM ((128 << 10) + 4096)
 #define CPU_SAMPLES_PER_ITEM (128 << 10)
 #define MAX_CPU_ITEMS 64
@@ -17,6 +17,13 @@ size_t clp_count_levels_scratch_size(ClpContext *context) {
   if (context->tuning != CLP_TUNING_CPU)
     return 0;
   return (size_t)MIN(context->device->compute_units, MAX_CPU_ITEMS) * CPU_SCRATCH_PER_ITEM;
+}
+
+guint clp_count_groups(ClpContext *context, const ClpKernel *kernel, const ClpRaster *raster) {
+  guint64 pixels = (guint64)raster->width * raster->height;
+  return context->tuning == CLP_TUNING_CPU
+             ? MIN(clp_kernel_groups(kernel, pixels / CPU_SAMPLES_PER_ITEM, 1), MAX_CPU_ITEMS)
+             : clp_kernel_groups(kernel, pixels / 32, GPU_GROUPS_PER_UNIT);
 }
 
 typedef struct {
@@ -37,11 +44,6 @@ static gboolean count(ClpContext *context, const Pass *pass, ClpSpan counts, Clp
   if (!kernel || (raster->sample.depth > 8 && !clp_zero(context, counts, size, error)))
     return FALSE;
 
-  guint64 pixels = (guint64)raster->width * raster->height;
-  guint groups =
-      context->tuning == CLP_TUNING_CPU
-          ? MIN(clp_kernel_groups(kernel, pixels / CPU_SAMPLES_PER_ITEM, 1), MAX_CPU_ITEMS)
-          : clp_kernel_groups(kernel, pixels / 32, GPU_GROUPS_PER_UNIT);
   const ClpArg args[] = {
       CLP_ARG_PLANE(raster->plane),
       CLP_ARG(cl_uint, raster->width),
@@ -53,7 +55,8 @@ static gboolean count(ClpContext *context, const Pass *pass, ClpSpan counts, Clp
       CLP_ARG(cl_mem, context->tally),
       CLP_ARG_SPAN(scratch),
   };
-  return clp_kernel_launch(kernel, groups, args, G_N_ELEMENTS(args), error);
+  return clp_kernel_launch(kernel, clp_count_groups(context, kernel, raster), args,
+                           G_N_ELEMENTS(args), error);
 }
 
 /* One pass counts component `first` and those after it that lie between the same pixels. */

@@ -18,6 +18,9 @@ typedef struct {
 /* Bytes of scratch that clp_count_levels() needs for any frame. */
 size_t clp_count_levels_scratch_size(ClpContext *context);
 
+/* How many groups a kernel that uses count.cl wants for `raster`. */
+guint clp_count_groups(ClpContext *context, const ClpKernel *kernel, const ClpRaster *raster);
+
 /* Writes a histogram for each channel to `counts`, one after another. NULL `roi` is the frame. */
 gboolean clp_count_levels(ClpContext *context, const ClpFrame *frame, ClpChannels channels,
                           const ClpRect *roi, ClpSpan counts, ClpSpan scratch, GError **error);

@@ -23,11 +23,17 @@ INLINE float divide_exactly(uint numerator, uint denominator) {
   return rounded * as_float((127 - scale) << 23);
 }
 
+/* cv::equalizeHist's rule. */
+INLINE uint equalized(uint up_to_level, uint at_lowest, float scale) {
+  return round_to_even(convert_float(sub_sat(up_to_level, at_lowest)) * scale);
+}
+
 INLINE ulong step_at(uint level, uint count, Extent extent, Steps steps) {
   bool rises = level > extent.lowest && level <= extent.highest;
   return rises ? min(count * steps.per_sample + steps.per_level, steps.limit) : 0;
 }
 
+#ifdef KERNEL_equalize
 KERNEL void equalize(__global const uchar *counts_base, ulong counts_offset,
                      __global uchar *table_base, ulong table_offset, Range range, uint cap,
                      Shape shape, __global uint *history, ulong weight) {
@@ -74,10 +80,46 @@ KERNEL void equalize(__global const uchar *counts_base, ulong counts_offset,
     uint rounded = shift_rounded(sum, STEP_BITS);
 #else
     sum += min(counts[level], cap);
-    uint rounded = round_to_even(convert_float(sub_sat((uint)sum, at_lowest)) * scale);
+    uint rounded = equalized(sum, at_lowest, scale);
 #endif
     uint value =
         flat ? rescale(level, range.in_max, range.out_max) : range.black + min(rounded, span);
     table[level] = smooth(history, level, weight, value);
   }
 }
+#endif
+
+#ifdef KERNEL_count_and_equalize
+#include "count.cl"
+
+/* The default table for a gray image of bytes, then `then` if there is one, in the launch that
+ * counts: at this size a launch costs as much as the pixels do. */
+KERNEL void count_and_equalize(__global const uchar *in, ulong in_offset, ulong in_stride,
+                               uint width, uint height, __global const ushort *then,
+                               __global uint *tally, __global uchar *scratch, ulong table_offset,
+                               ulong counters_offset) {
+  __local uint bins[LOCAL_BINS], is_last, at_lowest;
+  __local ulong shared[GROUP];
+  Rasters all = {in + in_offset, 0, 0, in_stride, 0, 0, width, height};
+  count_levels(all, 0, 0, tally + TALLY_BINS, bins, scratch + counters_offset);
+  if (!is_last_group(tally, &is_last))
+    return;
+
+  uint counts[256 / GROUP], first = get_local_id(0) * (256 / GROUP), sum = 0;
+  for (uint i = 0; i < 256 / GROUP; i++)
+    sum += counts[i] = take_bin(tally, first + i);
+  ulong total;
+  uint before = sum = group_scan(shared, sum, &total);
+  for (uint i = 0; i < 256 / GROUP; before += counts[i++])
+    if (before == 0 && counts[i] > 0)
+      at_lowest = counts[i];
+  group_barrier();
+
+  float scale = divide_exactly(255, max((uint)total - at_lowest, 1u));
+  for (uint i = 0; i < 256 / GROUP; i++) {
+    sum += counts[i];
+    uint value = total == at_lowest ? first + i : min(equalized(sum, at_lowest, scale), 255u);
+    AT(ushort, scratch, table_offset)[first + i] = then ? then[value] : value;
+  }
+}
+#endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Part of histogram.cl: each work-item counts its share alone and then adds what it found.
+/* Part of count.cl: each work-item counts its share alone and then adds what it found.
  *
  * A count costs a store, so bytes are counted in pairs, which halves them. The 65536 counters are
  * narrow, to stay in the cache, and one that wraps is carried to the totals. */

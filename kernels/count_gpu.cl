@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Part of histogram.cl: each group counts in local memory and then adds what it found.
+/* Part of count.cl: each group counts in local memory and then adds what it found.
  *
  * 65536 bins do not fit there, so a group keeps a window around its first pixel, which holds all
  * of a camera's narrow range. Levels outside the window go straight to the totals. */
