@@ -4,7 +4,7 @@
  * The host describes the input with clp_options_add_raster(options, "IN_", ...), and likewise an
  * optional output "OUT_" and an optional second input "AUX_". The including file first defines
  * `State`, and afterwards visit(), which gets and gives the samples of one pixel as stored. */
-#include "base.cl"
+#include "words.cl"
 
 #ifndef OUT_LANES
 #define OUT_LANES 0
@@ -43,10 +43,6 @@ INLINE uint level_of(uint stored) {
 
 INLINE uint stored_as(uint level) {
   return OUT_SWAP ? swap_bytes(level << OUT_SHIFT) : level << OUT_SHIFT;
-}
-
-INLINE uint lane_of(uint4 values, uint lane) {
-  return lane == 0 ? values.x : lane == 1 ? values.y : lane == 2 ? values.z : values.w;
 }
 
 /* `weights` are from clp_layout_luma_weights(). */
@@ -151,34 +147,6 @@ INLINE void walk(const State *state, Rasters all) {
 #define BLOCK 2
 #endif
 #define WORDS(pixel) (BLOCK * (pixel) / 4)
-
-INLINE void load_words(uint *words, uint count, __global const uchar *from) {
-  if (count % 4 == 0 && (size_t)from % 16 == 0) {
-    UNROLLED_FOR (i, count / 4) {
-      uint4 four = ((__global const uint4 *)from)[i];
-      UNROLLED_FOR (j, 4)
-        words[4 * i + j] = lane_of(four, j);
-    }
-  } else {
-    UNROLLED_FOR (i, count)
-      words[i] = ((__global const uint *)from)[i];
-  }
-}
-
-INLINE void store_words(const uint *words, uint count, __global uchar *to) {
-  if (count % 4 == 0 && (size_t)to % 16 == 0) {
-    UNROLLED_FOR (i, count / 4)
-      ((__global uint4 *)to)[i] =
-          (uint4)(words[4 * i], words[4 * i + 1], words[4 * i + 2], words[4 * i + 3]);
-  } else {
-    UNROLLED_FOR (i, count)
-      ((__global uint *)to)[i] = words[i];
-  }
-}
-
-INLINE uint sample_in_words(const uint *words, uint index, uint bytes) {
-  return words[index * bytes / 4] >> (index * bytes % 4 * 8) & (bytes == 1 ? 0xff : 0xffff);
-}
 
 INLINE void visit_block(const State *state, Rasters span) {
   uint in_words[WORDS(IN_PIXEL)], aux_words[WORDS(AUX_PIXEL) + 1];
