@@ -60,9 +60,10 @@ static GPtrArray *table_rows(const char *section, const char *first_cell) {
   gboolean inside = FALSE;
 
   for (char **line = lines; *line; line++) {
-    if (inside && g_str_has_prefix(*line, "| `"))
+    if (line == lines || *line[-1] != '|')
+      inside = g_str_has_prefix(*line, header);
+    else if (inside && g_str_has_prefix(*line, "| `"))
       g_ptr_array_add(rows, g_strsplit(*line, "|", -1));
-    inside = g_str_has_prefix(*line, header) || (inside && **line == '|');
   }
   return rows;
 }

@@ -243,11 +243,13 @@ static void assert_marks(GstBuffer *buffer, guint number) {
 GST_START_TEST(timestamps_flags_and_metas_are_kept) {
   const Subject *subject = subject_at(__i__);
   g_autoptr(TestImage) image =
-      test_image_generate(GST_VIDEO_FORMAT_NV12, 34, 18, TEST_CONTENT_PHOTO, 1);
+      test_image_generate(GST_VIDEO_FORMAT_I420, 34, 18, TEST_CONTENT_PHOTO, 1);
   g_autofree char *settings = subject_settings(subject, 0, image, FALSE);
   g_autoptr(TestRunner) runner = start(subject, settings);
 
-  image->info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+  /* At this height, interlacing adds a row to each chroma plane's default size. */
+  gst_video_info_set_interlaced_format(&image->info, GST_VIDEO_FORMAT_I420,
+                                       GST_VIDEO_INTERLACE_MODE_INTERLEAVED, 34, 18);
   test_runner_set_info(runner, &image->info);
   for (guint number = 1; number <= 6; number++) {
     GstBuffer *input = test_image_to_buffer(image, number % TEST_N_LAYOUTS);

@@ -114,10 +114,12 @@ def scenes(width, height, dtype=np.uint8, channels=()):
 class PeerTest(unittest.TestCase):
     def assert_agree(self, cases, may_differ=None):
         """`may_differ(case_index, frame_index)` marks the samples that are at a tie."""
-        for index, (each, outputs) in enumerate(zip(cases, run(cases))):
+        for index, (each, outputs) in enumerate(zip(cases, run(cases), strict=True)):
             with self.subTest(line=each.line, shape=each.frames[0].shape):
                 self.assertEqual(len(outputs), len(each.frames))
-                for number, (actual, expected) in enumerate(zip(outputs, each.expected)):
+                for number, (actual, expected) in enumerate(
+                    zip(outputs, each.expected, strict=True)
+                ):
                     wrong = actual != expected
                     if may_differ:
                         wrong &= ~may_differ(index, number)

@@ -48,31 +48,43 @@ class OpenCV(PeerTest):
             "to-zero": cv2.THRESH_TOZERO,
             "to-zero-inv": cv2.THRESH_TOZERO_INV,
         }
-        self.assert_agree([
-            case(f"clthreshold mode={mode} threshold={level}", scenes(203, 77, dtype)[:2],
-                 partial(threshold, level=level, kind=kind))
-            for mode, kind in kinds.items()
-            for dtype in DEPTHS
-            for level in (0, np.iinfo(dtype).max // 3, np.iinfo(dtype).max)
-        ])
+        self.assert_agree(
+            [
+                case(
+                    f"clthreshold mode={mode} threshold={level}",
+                    scenes(203, 77, dtype)[:2],
+                    partial(threshold, level=level, kind=kind),
+                )
+                for mode, kind in kinds.items()
+                for dtype in DEPTHS
+                for level in (0, np.iinfo(dtype).max // 3, np.iinfo(dtype).max)
+            ]
+        )
 
     def test_otsu(self):
         peer = partial(threshold, level=0, kind=cv2.THRESH_BINARY | cv2.THRESH_OTSU)
-        self.assert_agree([
-            case("clthreshold method=otsu", scenes(*size, dtype), peer)
-            for size in ((1, 1), (31, 17), (203, 77), (640, 512))
-            for dtype in DEPTHS
-        ])
+        self.assert_agree(
+            [
+                case("clthreshold method=otsu", scenes(*size, dtype), peer)
+                for size in ((1, 1), (31, 17), (203, 77), (640, 512))
+                for dtype in DEPTHS
+            ]
+        )
 
     def test_triangle(self):
         # Truncating shows T itself, even where no sample lies near it.
         kinds = {"binary": cv2.THRESH_BINARY, "trunc": cv2.THRESH_TRUNC}
-        self.assert_agree([
-            case(f"clthreshold method=triangle mode={mode}", scenes(*size),
-                 partial(threshold, level=0, kind=kind | cv2.THRESH_TRIANGLE))
-            for size in ((1, 1), (5, 7), (31, 17), (203, 77), (640, 512))
-            for mode, kind in kinds.items()
-        ])
+        self.assert_agree(
+            [
+                case(
+                    f"clthreshold method=triangle mode={mode}",
+                    scenes(*size),
+                    partial(threshold, level=0, kind=kind | cv2.THRESH_TRIANGLE),
+                )
+                for size in ((1, 1), (5, 7), (31, 17), (203, 77), (640, 512))
+                for mode, kind in kinds.items()
+            ]
+        )
 
     def test_adaptive_threshold(self):
         kinds = (("binary", cv2.THRESH_BINARY), ("binary-inv", cv2.THRESH_BINARY_INV))
@@ -82,7 +94,9 @@ class OpenCV(PeerTest):
             mode, kind = kinds[index % 2]
             offset = (0, 5, -3)[index % 3]
             line = f"clthreshold method=mean mode={mode} block-size={block} offset={offset}"
-            cases.append(case(line, frames, partial(adaptive, kind=kind, block=block, offset=offset)))
+            cases.append(
+                case(line, frames, partial(adaptive, kind=kind, block=block, offset=offset))
+            )
         default = partial(adaptive, kind=cv2.THRESH_BINARY, block=31, offset=5)
         for size in ((1, 1), (5, 7), (1921, 40)):
             cases.append(case("clthreshold method=mean", scenes(*size), default))
@@ -105,11 +119,16 @@ class OpenCV(PeerTest):
     def test_lut(self):
         table = np.random.default_rng(1).permutation(256).astype(np.uint8)
         points = ",".join(f"{level}:{value}" for level, value in enumerate(table))
-        self.assert_agree([
-            case(f"cllut points={points}", scenes(203, 77, channels=channels),
-                 lambda frame: cv2.LUT(frame, table))
-            for channels in ((), (3,))
-        ])
+        self.assert_agree(
+            [
+                case(
+                    f"cllut points={points}",
+                    scenes(203, 77, channels=channels),
+                    lambda frame: cv2.LUT(frame, table),
+                )
+                for channels in ((), (3,))
+            ]
+        )
 
     def test_clahe(self):
         setups = [
@@ -122,12 +141,17 @@ class OpenCV(PeerTest):
             ((5, 7), 2, (8, 8)),
             ((1, 1), 2, (2, 2)),
         ]
-        self.assert_agree([
-            case(f"clclahe clip-limit={limit} tiles-x={grid[0]} tiles-y={grid[1]}",
-                 scenes(*size, dtype), cv2.createCLAHE(limit, grid).apply)
-            for size, limit, grid in setups
-            for dtype in DEPTHS
-        ])
+        self.assert_agree(
+            [
+                case(
+                    f"clclahe clip-limit={limit} tiles-x={grid[0]} tiles-y={grid[1]}",
+                    scenes(*size, dtype),
+                    cv2.createCLAHE(limit, grid).apply,
+                )
+                for size, limit, grid in setups
+                for dtype in DEPTHS
+            ]
+        )
 
     def test_rgb_luma_and_each(self):
         changes = {
@@ -135,21 +159,31 @@ class OpenCV(PeerTest):
             "clclahe": cv2.createCLAHE(2, (8, 8)).apply,
             "clthreshold mode=to-zero": partial(threshold, level=127, kind=cv2.THRESH_TOZERO),
         }
-        self.assert_agree([
-            case(f"{line} channels={name}", scenes(203, 77, channels=(count,)),
-                 partial(spread, change=change))
-            for line, change in changes.items()
-            for name, spread in (("luma", on_luma), ("each", on_each))
-            for count in (3, 4)
-        ])
+        self.assert_agree(
+            [
+                case(
+                    f"{line} channels={name}",
+                    scenes(203, 77, channels=(count,)),
+                    partial(spread, change=change),
+                )
+                for line, change in changes.items()
+                for name, spread in (("luma", on_luma), ("each", on_each))
+                for count in (3, 4)
+            ]
+        )
 
     def test_rgb_gray_value(self):
         """Truncating at 0 takes the gray value itself off each channel."""
-        self.assert_agree([
-            case("clthreshold mode=trunc threshold=0", scenes(512, 512, dtype, (4,))[:1],
-                 partial(on_luma, change=np.zeros_like))
-            for dtype in DEPTHS
-        ])
+        self.assert_agree(
+            [
+                case(
+                    "clthreshold mode=trunc threshold=0",
+                    scenes(512, 512, dtype, (4,))[:1],
+                    partial(on_luma, change=np.zeros_like),
+                )
+                for dtype in DEPTHS
+            ]
+        )
 
 
 if __name__ == "__main__":

@@ -41,7 +41,9 @@ class Scientific(PeerTest):
                 frames = scenes(*size, dtype)
                 margins = [each - filters.threshold_sauvola(each, block, k) for each in frames]
                 expected = [((margin > 0) * top).astype(dtype) for margin in margins]
-                cases.append(Case(f"clthreshold method=sauvola block-size={block} k={k}", frames, expected))
+                cases.append(
+                    Case(f"clthreshold method=sauvola block-size={block} k={k}", frames, expected)
+                )
                 ties.append([np.abs(margin) < top * 1e-6 for margin in margins])
         self.assert_agree(cases, lambda index, frame: ties[index][frame])
 
@@ -56,8 +58,14 @@ class Scientific(PeerTest):
                 outputs = random.integers(0, levels.size, count)
                 curve = interpolate.PchipInterpolator(inputs, outputs)
                 exact = curve(np.clip(levels, inputs[0], inputs[-1]))
-                points = ",".join(f"{x}:{y}" for x, y in zip(inputs, outputs))
-                cases.append(Case(f"cllut curve=cubic points={points}", [levels], [np.rint(exact).astype(dtype)]))
+                points = ",".join(f"{x}:{y}" for x, y in zip(inputs, outputs, strict=True))
+                cases.append(
+                    Case(
+                        f"cllut curve=cubic points={points}",
+                        [levels],
+                        [np.rint(exact).astype(dtype)],
+                    )
+                )
                 ties.append(np.abs(exact % 1 - 0.5) < 1e-6)
         self.assert_agree(cases, lambda index, _frame: ties[index])
 

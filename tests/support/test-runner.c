@@ -123,9 +123,11 @@ void test_runner_set(TestRunner *runner, const char *settings_format, ...) {
   fail_unless(g_shell_parse_argv(text, NULL, &settings, NULL), "cannot split %s", text);
   for (char **setting = settings; *setting; setting++) {
     g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
-    fail_unless(g_object_class_find_property(G_OBJECT_GET_CLASS(runner->element), parts[0]) != NULL,
-                "there is no property %s", parts[0]);
-    gst_util_set_object_arg(G_OBJECT(runner->element), parts[0], parts[1]);
+    GParamSpec *spec = g_object_class_find_property(G_OBJECT_GET_CLASS(runner->element), parts[0]);
+    g_auto(GValue) value = G_VALUE_INIT;
+    fail_unless(spec && gst_value_deserialize(g_value_init(&value, spec->value_type), parts[1]),
+                "cannot set %s", *setting);
+    g_object_set_property(G_OBJECT(runner->element), parts[0], &value);
   }
 }
 
