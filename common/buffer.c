@@ -149,11 +149,14 @@ ClpBuffer *clp_buffer_new(ClpContext *context, ClpBufferKind kind, size_t size, 
   return finish_creating(buffer, allocate(buffer, error));
 }
 
-ClpBuffer *clp_buffer_new_work(ClpContext *context, size_t size, GError **error) {
+size_t clp_work_size(size_t size) {
   /* Eight sizes to an octave, so that requests that differ a little share buffers. */
   size_t step = MAX((size_t)1 << g_bit_storage(size) >> 4, 256);
-  return clp_buffer_new(context, CLP_BUFFER_WORK, (MAX(size, 1) + step - 1) / step * step, 0,
-                        error);
+  return (MAX(size, 1) + step - 1) / step * step;
+}
+
+ClpBuffer *clp_buffer_new_work(ClpContext *context, size_t size, GError **error) {
+  return clp_buffer_new(context, CLP_BUFFER_WORK, clp_work_size(size), 0, error);
 }
 
 ClpBuffer *clp_buffer_borrow_host(ClpContext *context, const void *host, size_t size,

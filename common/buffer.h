@@ -32,6 +32,9 @@ typedef struct {
   GList spare_link;
 } ClpBuffer;
 
+/* What clp_buffer_new_work() allocates for `size`. */
+size_t clp_work_size(size_t size);
+
 /* At least `size` bytes of CLP_BUFFER_WORK, with any contents. */
 ClpBuffer *clp_buffer_new_work(ClpContext *context, size_t size, GError **error);
 

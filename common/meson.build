@@ -1,4 +1,5 @@
 clprim_headers = files(
+  'clprim/clahe.h',
   'clprim/clprim.h',
   'clprim/context.h',
   'clprim/cube.h',
@@ -11,12 +12,15 @@ clprim_headers = files(
 )
 
 clprim_sources = files(
+  'adaptive.c',
   'buffer.c',
+  'clahe.c',
   'context.c',
   'device.c',
   'equalize.c',
   'event.c',
   'frame.c',
+  'gray.c',
   'histogram.c',
   'history.c',
   'kernel.c',

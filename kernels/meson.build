@@ -1,5 +1,8 @@
 # Files that the host asks for by name.
 kernel_files = files(
+  'adaptive.cl',
+  'channel.cl',
+  'clahe.cl',
   'equalize.cl',
   'grade.cl',
   'histogram.cl',

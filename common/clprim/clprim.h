@@ -7,6 +7,7 @@
  * a GError that names the argument, and has queued nothing. */
 #pragma once
 
+#include <clprim/clahe.h>
 #include <clprim/context.h>
 #include <clprim/cube.h>
 #include <clprim/curve.h>

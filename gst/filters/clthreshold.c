@@ -2,12 +2,16 @@
 /* clthreshold: compares samples with a fixed, measured or local threshold.
  *
  *   gst-launch-1.0 videotestsrc ! clthreshold method=otsu ! videoconvert ! autovideosink */
+#include "common/adaptive.h"
+#include "common/gray.h"
 #include "measuring.h"
 
 typedef enum {
   METHOD_FIXED,
   METHOD_OTSU,
   METHOD_TRIANGLE,
+  METHOD_MEAN,
+  METHOD_SAUVOLA,
 } Method;
 
 typedef struct {
@@ -15,6 +19,9 @@ typedef struct {
   ClpThresholdMode mode;
   Method method;
   gint threshold, upper, high, low;
+  guint block_size;
+  gint offset;
+  gdouble k;
 } Settings;
 
 G_DECLARE_FINAL_TYPE(GstCLThreshold, gst_cl_threshold, GST_CL, THRESHOLD, GstCLFilter)
@@ -103,6 +110,30 @@ static gboolean apply_measured(GstCLThreshold *self, GstCLJob *job, GError **err
   return ok;
 }
 
+static gboolean threshold_channel(ClpContext *context, G_GNUC_UNUSED guint channel,
+                                  const ClpRaster *in, const ClpRaster *out, gpointer adaptive,
+                                  GError **error) {
+  return clp_threshold_adaptive(context, in, out, adaptive, error);
+}
+
+static gboolean apply_local(GstCLThreshold *self, GstCLJob *job, GError **error) {
+  const Settings *settings = job->settings;
+  ClpAdaptive adaptive = {.rule = rule_for(job),
+                          .sauvola = settings->method == METHOD_SAUVOLA,
+                          .block_size = settings->block_size,
+                          .offset = settings->offset,
+                          .k = settings->k};
+  ClpGrayOperation operation = {.channels = settings->measuring.channels,
+                                .colourless = self->neutral != NULL,
+                                .func = threshold_channel,
+                                .data = &adaptive};
+  if (job->buffer)
+    publish(self, -1, NULL);
+  const ClpFrame *in, *out;
+  return gst_cl_job_get_frames(job, &in, &out, error) &&
+         clp_run_on_grays(job->context, in, out, &operation, error);
+}
+
 static void drop_tables(GstCLThreshold *self) {
   g_clear_pointer(&self->fixed, clp_table_unref);
   g_clear_pointer(&self->neutral, clp_table_unref);
@@ -124,6 +155,8 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   GstCLThreshold *self = GST_CL_THRESHOLD(filter);
   if (job->changed)
     adopt_settings(self, job);
+  if (self->method == METHOD_MEAN || self->method == METHOD_SAUVOLA)
+    return apply_local(self, job, error);
   return self->method == METHOD_FIXED ? apply_fixed(self, job, error)
                                       : apply_measured(self, job, error);
 }
@@ -160,6 +193,8 @@ static void add_choices(GstCLFilterClass *klass) {
       {METHOD_FIXED, "The threshold property", "fixed"},
       {METHOD_OTSU, "Otsu's method, for two peaks in the histogram", "otsu"},
       {METHOD_TRIANGLE, "The triangle method, for one peak with a tail", "triangle"},
+      {METHOD_MEAN, "The mean around each pixel, less the offset", "mean"},
+      {METHOD_SAUVOLA, "Sauvola's method, for dark text in uneven light", "sauvola"},
       {0},
   };
   gst_cl_filter_class_add(klass, offsetof(Settings, mode),
@@ -170,6 +205,23 @@ static void add_choices(GstCLFilterClass *klass) {
                           g_param_spec_enum("method", "Method", "How the threshold is found",
                                             gst_cl_register_enum("GstCLThresholdMethod", methods),
                                             METHOD_FIXED, GST_CL_CONTROLLABLE));
+}
+
+static void add_local_properties(GstCLFilterClass *klass) {
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, block_size),
+      g_param_spec_uint("block-size", "Block size",
+                        "Side of the square for method=mean and sauvola (even = the next odd one)",
+                        3, CLP_MAX_BLOCK_SIZE, 31, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(klass, offsetof(Settings, offset),
+                          g_param_spec_int("offset", "Offset",
+                                           "Levels taken off the mean for method=mean",
+                                           -G_MAXUINT16, G_MAXUINT16, 5, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(klass, offsetof(Settings, k),
+                          g_param_spec_double("k", "k",
+                                              "For method=sauvola: how far below the mean a flat "
+                                              "area's threshold lies, as a fraction of it",
+                                              -1, 1, 0.2, GST_CL_CONTROLLABLE));
 }
 
 static void gst_cl_threshold_class_init(GstCLThresholdClass *own_class) {
@@ -184,6 +236,7 @@ static void gst_cl_threshold_class_init(GstCLThresholdClass *own_class) {
   klass->reset = reset;
 
   add_choices(klass);
+  add_local_properties(klass);
   gst_cl_add_measuring_properties(klass, offsetof(Settings, measuring));
   gst_cl_filter_class_add(
       klass, offsetof(Settings, threshold),

@@ -1,5 +1,6 @@
 plugin_sources = files(
   'caps.c',
+  'clclahe.c',
   'clcolormap.c',
   'clhisteq.c',
   'cllevels.c',

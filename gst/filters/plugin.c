@@ -3,6 +3,7 @@
  * afterwards. A missing device is an error when an element starts. */
 #include <gst/gst.h>
 
+GType gst_cl_clahe_get_type(void);
 GType gst_cl_color_map_get_type(void);
 GType gst_cl_hist_eq_get_type(void);
 GType gst_cl_levels_get_type(void);
@@ -14,6 +15,7 @@ static gboolean plugin_init(GstPlugin *plugin) {
     const char *name;
     GType (*get_type)(void);
   } elements[] = {
+      {"clclahe", gst_cl_clahe_get_type},
       {"clcolormap", gst_cl_color_map_get_type},
       {"clhisteq", gst_cl_hist_eq_get_type},
       {"cllevels", gst_cl_levels_get_type},
