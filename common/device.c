@@ -44,6 +44,7 @@ ClpDeviceInfo *clp_device_info_new(cl_device_id id, GError **error) {
   info->public.name = g_strdup(g_strstrip(name));
   info->driver = g_strjoin("\n", platform, version, driver, NULL);
   info->discrete = (info->public.type & CL_DEVICE_TYPE_GPU) && !unified;
+  info->is_nvidia = strstr(platform, " CUDA ") && !strstr(platform, "PoCL");
   info->compute_units = MAX(info->compute_units, 1);
   info->max_group_size = MIN(info->max_group_size, item_sizes[0]);
   return g_steal_pointer(&info);

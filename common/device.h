@@ -9,6 +9,7 @@ typedef struct {
   cl_platform_id platform;
   char *driver; /* changes whenever compiled programs would */
   gboolean discrete;
+  gboolean is_nvidia; /* with NVIDIA's own driver */
   guint compute_units;
   size_t max_group_size;
 } ClpDeviceInfo;

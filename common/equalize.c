@@ -29,7 +29,7 @@ static gboolean fill_table(ClpContext *context, const ClpMeasurement *measuremen
                            const ClpEqualization *params, ClpSpan table, GError **error) {
   const ClpHistogram *histogram = measurement->histogram;
   guint levels = range.in_max + 1;
-  ClpOptions options = {0};
+  ClpOptions options = {.gpu_group_size = CLAMP(levels, 256, LEVELS_PER_GPU_GROUP)};
   clp_options_add(&options, "SHAPED", params->linear > 0 || params->max_gain > 0);
   ClpKernel *kernel = clp_kernel_get(context, "equalize.cl", "equalize", &options, error);
   ClpSmoothing smoothing;
@@ -61,9 +61,7 @@ ClpTable *clp_table_new_equalizing(ClpContext *context, const ClpMeasurement *me
 static gboolean fill_byte_table(ClpContext *context, const ClpFrame *frame, ClpSpan then,
                                 ClpSpan table, ClpSpan counters, GError **error) {
   ClpRaster raster = clp_frame_plane(frame, 0);
-  ClpOptions options = {0};
-  clp_options_add_raster(&options, "IN_", &raster);
-  clp_options_add(&options, "EACH", FALSE);
+  ClpOptions options = clp_count_options(&raster, FALSE);
   ClpKernel *kernel = clp_kernel_get(context, "equalize.cl", "count_and_equalize", &options, error);
   const ClpArg args[] = {CLP_ARG_PLANE(raster.plane),       CLP_ARG(cl_uint, raster.width),
                          CLP_ARG(cl_uint, raster.height),   CLP_ARG(cl_mem, then.mem),

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "frame.h"
 
+#define GPU_ITEMS_PER_UNIT 2048
+
 /* cv::cvtColor's weights of R, G and B. */
 static const guint gray_weights[] = {9798, 19235, 3735};
 
@@ -55,5 +57,6 @@ guint clp_walk_groups(ClpContext *context, const ClpKernel *kernel, const ClpRas
   /* A CPU thread is only worth waking for a long span, and a few spans each even out the cores. */
   if (context->tuning == CLP_TUNING_CPU)
     return clp_kernel_groups(kernel, bytes / (64 << 10), 8);
-  return clp_kernel_groups(kernel, bytes / 16, 8);
+  return clp_kernel_groups(kernel, bytes / 16,
+                           MAX(GPU_ITEMS_PER_UNIT / clp_kernel_group_size(kernel), 1));
 }

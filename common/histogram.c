@@ -10,8 +10,8 @@
 #define CPU_SAMPLES_PER_ITEM (128 << 10)
 #define MAX_CPU_ITEMS 64
 
-/* Each group ends by adding all its bins, so there are few, with much work each. */
-#define GPU_GROUPS_PER_UNIT 4
+/* Each group ends by adding its bins to the same few cache lines, so there are few, large ones. */
+#define GPU_GROUP_SIZE 1024
 
 size_t clp_count_levels_scratch_size(ClpContext *context) {
   if (context->tuning != CLP_TUNING_CPU)
@@ -19,11 +19,19 @@ size_t clp_count_levels_scratch_size(ClpContext *context) {
   return (size_t)MIN(context->device->compute_units, MAX_CPU_ITEMS) * CPU_SCRATCH_PER_ITEM;
 }
 
+ClpOptions clp_count_options(const ClpRaster *raster, gboolean each_lane) {
+  ClpOptions options = {.gpu_group_size = GPU_GROUP_SIZE};
+  clp_options_add_raster(&options, "IN_", raster);
+  clp_options_add(&options, "EACH", each_lane);
+  return options;
+}
+
 guint clp_count_groups(ClpContext *context, const ClpKernel *kernel, const ClpRaster *raster) {
   guint64 pixels = (guint64)raster->width * raster->height;
   return context->tuning == CLP_TUNING_CPU
              ? MIN(clp_kernel_groups(kernel, pixels / CPU_SAMPLES_PER_ITEM, 1), MAX_CPU_ITEMS)
-             : clp_kernel_groups(kernel, pixels / 32, GPU_GROUPS_PER_UNIT);
+             : clp_kernel_groups(kernel, pixels / 16,
+                                 clp_kernel_group_size(kernel) < GPU_GROUP_SIZE ? 4 : 2);
 }
 
 typedef struct {
@@ -36,9 +44,7 @@ typedef struct {
 static gboolean count(ClpContext *context, const Pass *pass, ClpSpan counts, ClpSpan scratch,
                       GError **error) {
   const ClpRaster *raster = &pass->raster;
-  ClpOptions options = {0};
-  clp_options_add_raster(&options, "IN_", raster);
-  clp_options_add(&options, "EACH", pass->n_rows > 1);
+  ClpOptions options = clp_count_options(raster, pass->n_rows > 1);
   ClpKernel *kernel = clp_kernel_get(context, "histogram.cl", "histogram", &options, error);
   size_t size = pass->n_rows * sizeof(cl_uint) << raster->sample.depth;
   if (!kernel || (raster->sample.depth > 8 && !clp_zero(context, counts, size, error)))

@@ -18,7 +18,8 @@ typedef struct {
 /* Bytes of scratch that clp_count_levels() needs for any frame. */
 size_t clp_count_levels_scratch_size(ClpContext *context);
 
-/* How many groups a kernel that uses count.cl wants for `raster`. */
+/* How a kernel that uses count.cl is built and launched for `raster`. */
+ClpOptions clp_count_options(const ClpRaster *raster, gboolean each_lane);
 guint clp_count_groups(ClpContext *context, const ClpKernel *kernel, const ClpRaster *raster);
 
 /* Writes a histogram for each channel to `counts`, one after another. NULL `roi` is the frame. */

@@ -73,8 +73,9 @@ static guint power_of_two_up_to(size_t limit) {
 static gboolean build(ClpKernel *kernel, const char *source, const char *name,
                       const ClpOptions *options, GError **error) {
   ClpContext *context = kernel->context;
+  size_t wanted = options && options->gpu_group_size ? options->gpu_group_size : GPU_GROUP_SIZE;
   size_t allowed =
-      context->tuning == CLP_TUNING_CPU ? 1 : MIN(GPU_GROUP_SIZE, context->device->max_group_size);
+      context->tuning == CLP_TUNING_CPU ? 1 : MIN(wanted, context->device->max_group_size);
   while (!kernel->cl) {
     kernel->group_size = power_of_two_up_to(allowed);
     cl_kernel built = compile(context, source, name, options, kernel->group_size, error);
@@ -83,7 +84,9 @@ static gboolean build(ClpKernel *kernel, const char *source, const char *name,
     cl_int status =
         clGetKernelWorkGroupInfo(built, context->device->public.id, CL_KERNEL_WORK_GROUP_SIZE,
                                  sizeof allowed, &allowed, NULL);
-    if (status == CL_SUCCESS && MAX(allowed, 1) >= kernel->group_size)
+    /* NVIDIA answers 256 for every kernel, and compiles one to fit the size that it requires. */
+    if (status == CL_SUCCESS &&
+        (MAX(allowed, 1) >= kernel->group_size || context->device->is_nvidia))
       kernel->cl = built;
     else
       clReleaseKernel(built);
@@ -120,8 +123,10 @@ ClpKernel *clp_kernel_get(ClpContext *context, const char *file, const char *nam
   ClpOptions key = {0};
   append(&key, file);
   append(&key, name);
-  if (options)
+  if (options) {
     append(&key, options->text);
+    clp_options_add(&key, "GROUP", context->tuning == CLP_TUNING_CPU ? 0 : options->gpu_group_size);
+  }
 
   g_mutex_lock(&context->lock);
   ClpKernel *kernel = g_hash_table_lookup(context->kernels, key.text);

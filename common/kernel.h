@@ -16,6 +16,7 @@ typedef struct ClpKernel ClpKernel;
 typedef struct {
   char text[480];
   guint length;
+  guint gpu_group_size; /* a power of two to ask for instead of 256 */
 } ClpOptions;
 
 /* Adds -D<prefix><name>=<value>. */

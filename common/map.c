@@ -50,7 +50,7 @@ static ClpRaster simplify(const ClpRaster *raster, const ClpMap *map) {
 gboolean clp_map_raster(ClpContext *context, const ClpRaster *in, const ClpRaster *out,
                         const ClpMap *map, GError **error) {
   ClpRaster from = simplify(in, map), to = simplify(out, map);
-  ClpOptions options = {0};
+  ClpOptions options = {.gpu_group_size = 512};
   clp_options_add_raster(&options, "IN_", &from);
   clp_options_add_raster(&options, "OUT_", &to);
   ClpKernel *kernel = clp_kernel_get(context, "map.cl", "map", &options, error);

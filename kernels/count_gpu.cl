@@ -47,12 +47,13 @@ INLINE void place_windows(State *state, Rasters all) {
 INLINE void count_levels(Rasters all, uint4 weights, uint4 rows, __global uint *totals,
                          __local uint *bins, __global uchar *scratch) {
   State state = {bins, totals, weights, rows, {0}};
+  Walk started = start_walk(all);
   if (WINDOWED)
     place_windows(&state, all);
   for (uint bin = get_local_id(0); bin < LOCAL_BINS; bin += GROUP)
     bins[bin] = 0;
   group_barrier();
-  walk(&state, all);
+  finish_walk(&state, started);
   group_barrier();
   UNROLLED_FOR (i, COUNTED) {
     uint row = EACH ? lane_of(rows, i) : 0;

@@ -92,6 +92,8 @@ KERNEL void equalize(__global const uchar *counts_base, ulong counts_offset,
 #ifdef KERNEL_count_and_equalize
 #include "count.cl"
 
+#define RUN ((256 + GROUP - 1) / GROUP)
+
 /* The default table for a gray image of bytes, then `then` if there is one, in the launch that
  * counts: at this size a launch costs as much as the pixels do. */
 KERNEL void count_and_equalize(__global const uchar *in, ulong in_offset, ulong in_stride,
@@ -105,18 +107,18 @@ KERNEL void count_and_equalize(__global const uchar *in, ulong in_offset, ulong 
   if (!is_last_group(tally, &is_last))
     return;
 
-  uint counts[256 / GROUP], first = get_local_id(0) * (256 / GROUP), sum = 0;
-  for (uint i = 0; i < 256 / GROUP; i++)
-    sum += counts[i] = take_bin(tally, first + i);
+  uint counts[RUN], first = get_local_id(0) * RUN, sum = 0;
+  for (uint i = 0; i < RUN; i++)
+    sum += counts[i] = first < 256 ? take_bin(tally, first + i) : 0;
   ulong total;
   uint before = sum = group_scan(shared, sum, &total);
-  for (uint i = 0; i < 256 / GROUP; before += counts[i++])
+  for (uint i = 0; i < RUN; before += counts[i++])
     if (before == 0 && counts[i] > 0)
       at_lowest = counts[i];
   group_barrier();
 
   float scale = divide_exactly(255, max((uint)total - at_lowest, 1u));
-  for (uint i = 0; i < 256 / GROUP; i++) {
+  for (uint i = 0; i < RUN && first < 256; i++) {
     sum += counts[i];
     uint value = total == at_lowest ? first + i : min(equalized(sum, at_lowest, scale), 255u);
     AT(ushort, scratch, table_offset)[first + i] = then ? then[value] : value;

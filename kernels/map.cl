@@ -59,6 +59,7 @@ KERNEL void map(__global const uchar *in, ulong in_offset, ulong in_stride, __gl
     state.table[lane] = tabled >> lane & 1 ? AT(const ushort, tables[lane], table_offset) : 0;
 
 #if BYTEWISE
+  Walk started = start_walk(all);
   TABLE_SPACE uchar byte_tables[256 * IN_LANES];
   for (uint level = get_local_id(0); level < 256; level += GROUP) {
     UNROLLED_FOR (lane, IN_LANES) {
@@ -72,7 +73,7 @@ KERNEL void map(__global const uchar *in, ulong in_offset, ulong in_stride, __gl
   if (walk_vectors(&state, all))
     return;
 #endif
-  walk(&state, all);
+  finish_walk(&state, started);
 #else
   /* Each branch compiles to a loop with no choice left in it. */
   if (!tabled) {

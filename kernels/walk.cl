@@ -128,9 +128,14 @@ INLINE bool take_span(Share *share, Rasters *span) {
   return true;
 }
 
-INLINE void walk(const State *state, Rasters all) {
-  Rasters span;
-  for (Share share = my_share(all); take_span(&share, &span);)
+typedef Share Walk;
+
+INLINE Walk start_walk(Rasters all) {
+  return my_share(all);
+}
+
+INLINE void finish_walk(const State *state, Walk share) {
+  for (Rasters span; take_span(&share, &span);)
     visit_one_by_one(state, span);
 }
 
@@ -148,37 +153,75 @@ INLINE void walk(const State *state, Rasters all) {
 #endif
 #define WORDS(pixel) (BLOCK * (pixel) / 4)
 
-INLINE void visit_block(const State *state, Rasters span) {
-  uint in_words[WORDS(IN_PIXEL)], aux_words[WORDS(AUX_PIXEL) + 1];
+/* A block whose loads have been issued. Issuing them early hides their latency. */
+typedef struct {
+  Rasters span;
+  bool in_words;
+  uint in[WORDS(IN_PIXEL)], aux[WORDS(AUX_PIXEL) + 1];
+} Block;
+
+/* Past the last block, the span is empty. */
+INLINE Block fetch_block(Rasters all, uint index) {
+  uint per_row = (all.width + BLOCK - 1) / BLOCK;
+  uint y = all.height == 1 ? 0 : index / per_row, x = (index - y * per_row) * BLOCK;
+  Block block;
+  block.span =
+      span_at(all, x, y, index < per_row * all.height ? min(all.width - x, (uint)BLOCK) : 0);
+  block.in_words =
+      block.span.width == BLOCK &&
+      ((size_t)block.span.in | (size_t)block.span.aux | (size_t)block.span.out) % 4 == 0;
+  if (block.in_words) {
+    load_words(block.in, WORDS(IN_PIXEL), block.span.in);
+    load_words(block.aux, WORDS(AUX_PIXEL), block.span.aux);
+  }
+  return block;
+}
+
+INLINE void visit_block(const State *state, const Block *block) {
+  if (!block->in_words) {
+    visit_one_by_one(state, block->span);
+    return;
+  }
   uint out_words[WORDS(OUT_PIXEL) + 1] = {0};
-  load_words(in_words, WORDS(IN_PIXEL), span.in);
-  load_words(aux_words, WORDS(AUX_PIXEL), span.aux);
   UNROLLED_FOR (x, BLOCK) {
     uint in[4], aux[4], out[4];
     UNROLLED_FOR (lane, IN_LANES)
-      in[lane] = sample_in_words(in_words, x * IN_LANES + lane, IN_BYTES);
+      in[lane] = sample_in_words(block->in, x * IN_LANES + lane, IN_BYTES);
     UNROLLED_FOR (lane, AUX_LANES)
-      aux[lane] = sample_in_words(aux_words, x * AUX_LANES + lane, AUX_BYTES);
+      aux[lane] = sample_in_words(block->aux, x * AUX_LANES + lane, AUX_BYTES);
     visit(state, in, aux, out);
     UNROLLED_FOR (lane, OUT_LANES) {
       uint byte = (x * OUT_LANES + lane) * OUT_BYTES;
       out_words[byte / 4] |= out[lane] << (byte % 4 * 8);
     }
   }
-  store_words(out_words, WORDS(OUT_PIXEL), span.out);
+  store_words(out_words, WORDS(OUT_PIXEL), block->span.out);
 }
 
-INLINE void walk(const State *state, Rasters all) {
-  all = join_rows(all);
-  uint per_row = (all.width + BLOCK - 1) / BLOCK;
-  FOR_EACH_IN_GRID (block, per_row * all.height) {
-    uint y = all.height == 1 ? 0 : block / per_row, x = (block - y * per_row) * BLOCK;
-    Rasters span = span_at(all, x, y, min(all.width - x, (uint)BLOCK));
-    if (span.width == BLOCK && ((size_t)span.in | (size_t)span.aux | (size_t)span.out) % 4 == 0)
-      visit_block(state, span);
-    else
-      visit_one_by_one(state, span);
+typedef struct {
+  Rasters all;
+  Block block;
+} Walk;
+
+INLINE Walk start_walk(Rasters all) {
+  Walk started = {join_rows(all)};
+  started.block = fetch_block(started.all, get_global_id(0));
+  return started;
+}
+
+INLINE void finish_walk(const State *state, Walk started) {
+  Block block = started.block;
+  for (uint index = get_global_id(0); block.span.width > 0;) {
+    index += get_global_size(0);
+    Block next = fetch_block(started.all, index);
+    visit_block(state, &block);
+    block = next;
   }
 }
 
 #endif
+
+/* A kernel that has to fill local memory first does that between these two steps. */
+INLINE void walk(const State *state, Rasters all) {
+  finish_walk(state, start_walk(all));
+}
