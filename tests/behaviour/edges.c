@@ -179,6 +179,33 @@ GST_START_TEST(each_rgb_channel_has_its_own_curve) {
 GST_END_TEST
 
 static const struct {
+  GstVideoFormat format;
+  const char *output_caps;
+} conversions[] = {
+    {GST_VIDEO_FORMAT_RGBA64_LE, "format=ARGB"},
+    {GST_VIDEO_FORMAT_BGRA, "format=ABGR"},
+    {GST_VIDEO_FORMAT_GRAY8, "format=I420,colorimetry=bt601"},
+    {GST_VIDEO_FORMAT_NV12, "format=NV12,colorimetry=bt709"},
+    {GST_VIDEO_FORMAT_NV12, "format=NV12,colorimetry=bt2020"},
+    {GST_VIDEO_FORMAT_NV12, "format=NV12,colorimetry=1:4:7:1"}, /* JPEG's, in full range */
+};
+
+GST_START_TEST(false_colour_follows_the_output_caps) {
+  g_autoptr(TestImage) image =
+      test_image_generate(conversions[__i__].format, 131, 43, TEST_CONTENT_NOISE, 1);
+  g_autoptr(TestRunner) runner = test_runner_new("clcolormap palette=iron");
+  g_autofree char *wanted = g_strconcat("video/x-raw,", conversions[__i__].output_caps, NULL);
+
+  gst_harness_set_caps(runner->harness, gst_video_info_to_caps(&image->info),
+                       gst_caps_from_string(wanted));
+  g_autoptr(GstBuffer) buffer =
+      test_runner_process_buffer(runner, test_image_to_buffer(image, TEST_LAYOUT_DEFAULT));
+  g_autoptr(TestImage) output = test_runner_read(runner, buffer);
+  ref_assert_output(ref_colormap, "palette=iron", image, output);
+}
+GST_END_TEST
+
+static const struct {
   const char *points, *bad_part;
 } malformed[] = {
     {"0:0,64;100,255:255", "64;100"}, {"0:0,abc:5", "abc"}, {"0:0,128", "128"},
@@ -223,6 +250,7 @@ static Suite *make_suite(void) {
   tcase_add_test(tcase, even_block_size_counts_as_the_next_odd_one);
   tcase_add_test(tcase, largest_block_does_not_overflow);
   tcase_add_loop_test(tcase, each_rgb_channel_has_its_own_curve, 0, 3);
+  tcase_add_loop_test(tcase, false_colour_follows_the_output_caps, 0, G_N_ELEMENTS(conversions));
   tcase_add_loop_test(tcase, malformed_points_are_quoted, 0, G_N_ELEMENTS(malformed));
   return suite;
 }

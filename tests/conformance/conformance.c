@@ -116,7 +116,7 @@ GST_START_TEST(small_frames_match_the_reference) {
 
   for (int i = 0; i < count_settings(subject); i++)
     for (int each = 0; each <= (subject->has_channels && has_colours); each++)
-      check_scenes(subject, i, each, format, output_format_at(subject, __i__ + i), i + 2 * each);
+      check_scenes(subject, i, each, format, output_format_at(subject, __i__), i + 2 * each);
 }
 GST_END_TEST
 
