@@ -13,6 +13,7 @@ conformance_subjects = [
   'clclahe',
   'clcolormap',
   'clstats',
+  'clkernel',
 ]
 foreach tuning : tunings
   foreach subject : conformance_subjects

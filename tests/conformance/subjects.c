@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "subjects.h"
 
+#include <math.h>
+
 static const char *const fixed_settings[] = {
     "mode=binary",
     "mode=outside threshold={0.3} upper-threshold={0.6}",
@@ -91,6 +93,35 @@ static const char *const stats_settings[] = {
     "bins=0", "bins=256", "bins=7 roi-width=3 roi-height=5", "bins=1000", NULL,
 };
 
+/* One function that either inverts or returns its input, so that each format builds once. */
+#define KERNEL_SOURCE                                                                              \
+  "source=\"float4 pixel(Frame frame, int x, int y) { float4 c = read_pixel(frame, x, y);"         \
+  " return param(frame, invert, 0.0f) > 0.0f ? (float4)(1.0f - c.xyz, c.w) : c; }\""
+
+static const char *const kernel_settings[] = {
+    KERNEL_SOURCE " params=p,invert=1",
+    KERNEL_SOURCE " params=p,invert=0",
+    NULL,
+};
+
+/* Inverting R, G and B mirrors Y between black and white, and chroma around neutral. */
+static void invert_or_keep(const RefJob *job) {
+  const TestImage *input = job->input;
+
+  ref_identity(job);
+  if (!ref_is(job->settings, "params", "p,invert=1"))
+    return;
+  for (int c = 0; c < input->n_colours; c++) {
+    const gboolean chroma = c > 0 && GST_VIDEO_INFO_IS_YUV(&input->info);
+    const int sum = chroma ? input->maximum + 1 : input->black + input->white;
+    for (gsize i = 0; i < test_component_size(&input->components[c]); i++) {
+      const int level = sum - input->components[c].samples[i];
+      job->output->components[c].samples[i] =
+          lrint(ref_pass_on(job, CLAMP(level, 0, input->maximum)));
+    }
+  }
+}
+
 const Subject subjects[] = {
     {"clthreshold",
      "clthreshold",
@@ -132,6 +163,7 @@ const Subject subjects[] = {
     {"clcolormap", "clcolormap", ref_colormap, colormap_settings,
      .output_formats = colormap_formats},
     {"clstats", "clstats", ref_identity, stats_settings, .passes_through = TRUE},
+    {"clkernel", "clkernel", invert_or_keep, .settings = kernel_settings},
 };
 const int n_subjects = G_N_ELEMENTS(subjects);
 

@@ -50,7 +50,7 @@ static void clip(const Grid *grid, int *counts) {
 static void fill_tile_table(const Grid *grid, const TestComponent *input, int tile, float *table) {
   const int left = tile % grid->tiles_x * grid->tile_width;
   const int top = tile / grid->tiles_x * grid->tile_height;
-  g_autofree int *counts = g_new0(int, grid->n_bins);
+  int *counts = g_new0(int, grid->n_bins);
 
   for (int y = top; y < top + grid->tile_height; y++) {
     const guint16 *row = input->samples + (gsize)ref_mirror(y, input->height) * input->width;
@@ -67,6 +67,7 @@ static void fill_tile_table(const Grid *grid, const TestComponent *input, int ti
     sum += counts[bin];
     table[bin] = rintf((float)sum * grid->scale);
   }
+  g_free(counts);
 }
 
 /* The two tiles whose centres a position lies between. */
@@ -89,7 +90,7 @@ static void clahe_gray(const RefGray *gray, guint16 *output) {
   const Grid grid = make_grid(gray);
   const gsize n_bins = grid.n_bins;
   const guint16 *input = gray->input->samples;
-  g_autofree float *tables = g_new(float, (gsize)grid.tiles_x *grid.tiles_y *n_bins);
+  float *tables = g_new(float, (gsize)grid.tiles_x *grid.tiles_y *n_bins);
 
   for (int tile = 0; tile < grid.tiles_x * grid.tiles_y; tile++)
     fill_tile_table(&grid, gray->input, tile, tables + tile * n_bins);
@@ -107,6 +108,7 @@ static void clahe_gray(const RefGray *gray, guint16 *output) {
       *output++ = gray->job->output->black + lrintf(value);
     }
   }
+  g_free(tables);
 }
 
 void ref_clahe(const RefJob *job) {

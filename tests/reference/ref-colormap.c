@@ -37,8 +37,9 @@ static void convert_to_yuv(const RefJob *job, int colour[3]) {
       128 + chroma_span * (b - y) / (2 * (1 - kb)),
       128 + chroma_span * (r - y) / (2 * (1 - kr)),
   };
+  /* Only a double's own error is allowed for. */
   for (int c = 0; c < 3; c++)
-    colour[c] = MIN(ref_round_inexact(job, yuv[c]), 255);
+    colour[c] = (int)fmin(rint(yuv[c] + job->tie_side * 1e-9), 255);
 }
 
 static void paint_component(const TestComponent *indices, int palette[256][3], int c,

@@ -94,9 +94,11 @@ void ref_apply_table(const TestComponent *input, const int *table, guint16 *outp
     output[i] = table[input->samples[i]];
 }
 
-void ref_fill_identity(const RefJob *job, int *table) {
+int *ref_new_table(const RefJob *job) {
+  int *table = g_new(int, job->input->maximum + 1);
   for (int level = 0; level <= job->input->maximum; level++)
     table[level] = (int)lrint(ref_pass_on(job, level));
+  return table;
 }
 
 int ref_mirror(int i, int size) {

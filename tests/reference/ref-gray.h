@@ -24,8 +24,8 @@ gint64 *ref_histogram(const RefGray *gray);
 gint64 ref_region_size(const RefGray *gray);
 
 void ref_apply_table(const TestComponent *input, const int *table, guint16 *output);
-/* Fills a table that leaves the picture as it is. */
-void ref_fill_identity(const RefJob *job, int *table);
+/* A table that leaves the picture as it is. */
+int *ref_new_table(const RefJob *job);
 
 /* The index that stands for `i` when a row of `size` is mirrored around its end samples. */
 int ref_mirror(int i, int size);

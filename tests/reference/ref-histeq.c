@@ -43,7 +43,7 @@ static void fill_shaped(const RefJob *job, const Measured *measured, double line
                         int *table) {
   const int maximum = job->input->maximum;
   const double span = job->output->white - job->output->black;
-  g_autofree double *heights = g_new(double, maximum + 1);
+  double *heights = g_new(double, maximum + 1);
   double height = 0;
 
   for (int level = 0; level <= maximum; level++) {
@@ -58,6 +58,7 @@ static void fill_shaped(const RefJob *job, const Measured *measured, double line
   for (int level = 0; level <= maximum; level++)
     table[level] =
         ref_round_inexact(job, job->output->black + span * (heights[level] + (1 - height) / 2));
+  g_free(heights);
 }
 
 static void equalize_gray(const RefGray *gray, guint16 *output) {
@@ -65,13 +66,12 @@ static void equalize_gray(const RefGray *gray, guint16 *output) {
   const double linear = ref_number(job->settings, "linear", 0);
   const double max_gain = ref_number(job->settings, "max-gain", 0);
   const Measured measured = measure(gray);
-  g_autofree int *table = g_new(int, job->input->maximum + 1);
+  g_autofree int *table = ref_new_table(job);
+  const gboolean flat = measured.lowest == measured.highest;
 
-  if (measured.lowest == measured.highest)
-    ref_fill_identity(job, table);
-  else if (linear == 0 && max_gain == 0)
+  if (!flat && linear == 0 && max_gain == 0)
     fill_equalized(job, &measured, table);
-  else
+  else if (!flat)
     fill_shaped(job, &measured, linear, max_gain, table);
   ref_apply_table(gray->input, table, output);
   g_free(measured.counts);

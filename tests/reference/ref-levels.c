@@ -38,7 +38,7 @@ static void stretch_gray(const RefGray *gray, guint16 *output) {
   const gboolean automatic = ref_is(job->settings, "auto", "true");
   int black = ref_level(job->settings, "black", job->input->black, job->input->maximum);
   int white = ref_level(job->settings, "white", job->input->white, job->input->maximum);
-  g_autofree int *table = g_new(int, job->input->maximum + 1);
+  g_autofree int *table = ref_new_table(job);
 
   if (automatic) {
     g_autofree gint64 *counts = ref_histogram(gray);
@@ -47,9 +47,7 @@ static void stretch_gray(const RefGray *gray, guint16 *output) {
     black = level_at(counts, dropped);
     white = level_at(counts, n - 1 - dropped);
   }
-  if (automatic && black == white)
-    ref_fill_identity(job, table);
-  else
+  if (!automatic || black != white)
     fill_stretch(job, black, white, table);
   ref_apply_table(gray->input, table, output);
 }

@@ -107,7 +107,7 @@ void ref_lut(const RefJob *job) {
   static const char *const own_names[] = {"red-points", "green-points", "blue-points"};
   const int n_changed = GST_VIDEO_INFO_IS_RGB(&job->input->info) ? 3 : 1;
   const Curve common = read_curve(job->settings, "points");
-  g_autofree int *table = g_new(int, job->input->maximum + 1);
+  g_autofree int *table = ref_new_table(job);
 
   ref_identity(job);
   for (int c = 0; c < n_changed; c++) {

@@ -40,7 +40,7 @@ static void assert_histogram(const Report *report, const gint64 *counts) {
     return;
   }
 
-  g_autofree gint64 *bins = g_new0(gint64, n_bins);
+  gint64 *bins = g_new0(gint64, n_bins);
   for (gint64 level = 0; level < n_levels; level++)
     bins[level * n_bins / n_levels] += counts[level];
 
@@ -53,6 +53,7 @@ static void assert_histogram(const Report *report, const gint64 *counts) {
                    GST_VIDEO_INFO_NAME(&report->job->input->info), report->component, bin, count,
                    (guint)bins[bin]);
   }
+  g_free(bins);
 }
 
 static void assert_component(const Report *report) {

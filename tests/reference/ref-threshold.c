@@ -219,7 +219,7 @@ static void threshold_by_sauvola(const RefGray *gray, const Rule *rule, guint16 
 static void threshold_gray(const RefGray *gray, guint16 *output) {
   const RefJob *job = gray->job;
   const int maximum = job->input->maximum;
-  g_autofree int *passed_on = g_new(int, maximum + 1);
+  g_autofree int *passed_on = ref_new_table(job);
   const Rule rule = {
       .mode = mode_of(job->settings),
       .upper = ref_level(job->settings, "upper-threshold", maximum, maximum),
@@ -229,7 +229,6 @@ static void threshold_gray(const RefGray *gray, guint16 *output) {
       .passed_on = passed_on,
   };
 
-  ref_fill_identity(job, passed_on);
   if (ref_is(job->settings, "method", "mean")) {
     threshold_by_mean(gray, &rule, output);
   } else if (ref_is(job->settings, "method", "sauvola")) {
