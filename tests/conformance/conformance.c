@@ -53,13 +53,20 @@ static void assert_default_strides(const TestImage *image, GstBuffer *buffer) {
   }
 }
 
+static void assert_same_caps(const GstVideoInfo *output, const GstVideoInfo *input) {
+  g_autoptr(GstCaps) output_caps = gst_video_info_to_caps(output);
+  g_autoptr(GstCaps) input_caps = gst_video_info_to_caps(input);
+  if (!gst_caps_is_equal(output_caps, input_caps))
+    ck_abort_msg("%s became %s", gst_caps_to_string(input_caps), gst_caps_to_string(output_caps));
+}
+
 static void assert_result(TestRunner *runner, const Subject *subject, const char *settings,
                           const TestImage *input, GstBuffer *output) {
   g_autoptr(TestImage) actual = test_runner_read(runner, output);
   fail_unless_equals_int(actual->info.width, input->info.width);
   fail_unless_equals_int(actual->info.height, input->info.height);
   if (!runner->output_format)
-    fail_unless(gst_video_info_is_equal(&actual->info, &input->info), "the caps changed");
+    assert_same_caps(&actual->info, &input->info);
   ref_assert_output(subject->reference, settings, input, actual);
 
   if (subject->passes_through) {
