@@ -262,7 +262,9 @@ gboolean clp_clahe(ClpContext *context, const ClpImage *src, const ClpImage *dst
   ClpSpan span;
   g_autoptr(ClpBuffer) owned = NULL;
   if ((!scratch && !check_fits(&work, size, error)) ||
-      !clp_take_scratch(context, scratch, size, &span, &owned, error))
+      !clp_take_scratch(context, scratch, size, &span, &owned, error) ||
+      !clp_validate_scratch_apart(scratch, clp_image_region("src", &in),
+                                  clp_image_region("dst", &out), error))
     return FALSE;
   work.mapping = span.mem;
   return make_tables(&work, (ClpSpan){span.mem, mapping_size(work.grid.bins, tiles)}, error) &&

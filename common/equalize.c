@@ -101,7 +101,9 @@ gboolean clp_equalize(ClpContext *context, const ClpImage *src, const ClpImage *
   if ((then && (!clp_validate_table(context, "then", then, depth, error) ||
                 !clp_table_get_span(then, &second, error))) ||
       !clp_take_scratch(context, scratch, clp_equalize_scratch_size(context, depth), &work, &owned,
-                        error))
+                        error) ||
+      !clp_validate_scratch_apart(scratch, clp_image_region("src", &in),
+                                  clp_image_region("dst", &out), error))
     return FALSE;
 
   ClpSpan table = {work.mem, work.offset + (sizeof(cl_uint) << depth)};

@@ -140,8 +140,11 @@ gboolean clp_histogram(ClpContext *context, const ClpImage *src, const ClpArray 
     frame.layout.component[c].lane = c;
   ClpSpan work;
   g_autoptr(ClpBuffer) owned = NULL;
-  return clp_take_scratch(context, scratch, clp_count_levels_scratch_size(context), &work, &owned,
+  ClpRegion in = clp_image_region("src", &frame), out = clp_array_region("counts", counts);
+  return clp_validate_apart(out, in, FALSE, error) &&
+         clp_take_scratch(context, scratch, clp_count_levels_scratch_size(context), &work, &owned,
                           error) &&
+         clp_validate_scratch_apart(scratch, in, out, error) &&
          clp_count_levels(context, &frame, CLP_CHANNELS_EACH, NULL,
                           (ClpSpan){counts->mem, counts->offset}, work, error);
 }

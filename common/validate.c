@@ -38,8 +38,8 @@ static gboolean query(cl_mem mem, cl_mem_info what, size_t size, void *value, GE
   return clp_check(clGetMemObjectInfo(mem, what, size, value, NULL), "clGetMemObjectInfo", error);
 }
 
-static gboolean validate_extent(ClpContext *context, const char *name, cl_mem mem, size_t offset,
-                                size_t size, GError **error) {
+gboolean clp_validate_extent(ClpContext *context, const char *name, cl_mem mem, size_t offset,
+                             size_t size, GError **error) {
   cl_context owner;
   cl_mem_object_type type;
   size_t capacity;
@@ -68,7 +68,7 @@ static gboolean validate_extent(ClpContext *context, const char *name, cl_mem me
 gboolean clp_validate_mem(ClpContext *context, const char *name, cl_mem mem, size_t offset,
                           size_t size, ClpAccess access, GError **error) {
   cl_mem_flags flags;
-  if (!validate_extent(context, name, mem, offset, size, error) ||
+  if (!clp_validate_extent(context, name, mem, offset, size, error) ||
       !query(mem, CL_MEM_FLAGS, sizeof flags, &flags, error))
     return FALSE;
   gboolean writes = access == CLP_ACCESS_WRITE;
@@ -81,7 +81,7 @@ gboolean clp_validate_mem(ClpContext *context, const char *name, cl_mem mem, siz
 gboolean clp_read(ClpContext *context, cl_mem mem, size_t offset, size_t size, void *host,
                   GError **error) {
   if (!clp_validate_context(context, error) ||
-      !validate_extent(context, "mem", mem, offset, size, error))
+      !clp_validate_extent(context, "mem", mem, offset, size, error))
     return FALSE;
   if (size == 0)
     return TRUE;
@@ -141,22 +141,63 @@ gboolean clp_validate_image(ClpContext *context, const char *name, const ClpImag
   return TRUE;
 }
 
-/* Both have the same size. Rows may interleave, as those of two ROIs side by side do. */
-static gboolean share_bytes(const ClpFrame *a, const ClpFrame *b) {
-  size_t row = (size_t)a->width * a->layout.sample.bytes * a->layout.component[0].step;
-  size_t at_a = a->plane[0].offset, at_b = b->plane[0].offset;
-  for (guint row_a = 0, row_b = 0; row_a < a->height && row_b < b->height;) {
-    if (at_a + row <= at_b) {
-      at_a += a->plane[0].stride;
-      row_a++;
-    } else if (at_b + row <= at_a) {
-      at_b += b->plane[0].stride;
-      row_b++;
-    } else {
+ClpRegion clp_span_region(const char *name, ClpSpan span, size_t size) {
+  return (ClpRegion){name, {span.mem, span.offset, size}, size, size > 0};
+}
+
+ClpRegion clp_array_region(const char *name, const ClpArray *array) {
+  return clp_span_region(name, (ClpSpan){array->mem, array->offset},
+                         array->length * sizeof(cl_uint));
+}
+
+ClpRegion clp_image_region(const char *name, const ClpFrame *frame) {
+  size_t row = (size_t)frame->width * frame->layout.sample.bytes * frame->layout.component[0].step;
+  return (ClpRegion){name, frame->plane[0], row, frame->height};
+}
+
+/* Turns a place in a sub-buffer into the same place in its parent. */
+static gboolean resolve(ClpPlane *plane, GError **error) {
+  cl_mem parent;
+  size_t origin = 0;
+  if (!query(plane->mem, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, error) ||
+      (parent && !query(plane->mem, CL_MEM_OFFSET, sizeof origin, &origin, error)))
+    return FALSE;
+  plane->mem = parent ? parent : plane->mem;
+  plane->offset += origin;
+  return TRUE;
+}
+
+/* Rows may interleave, as those of two ROIs side by side do. */
+static gboolean share_bytes(ClpRegion a, ClpRegion b) {
+  while (a.rows > 0 && b.rows > 0) {
+    ClpRegion *first = a.plane.offset < b.plane.offset ? &a : &b;
+    if (first->plane.offset + first->row > MAX(a.plane.offset, b.plane.offset))
       return TRUE;
-    }
+    first->plane.offset += first->plane.stride;
+    first->rows--;
   }
   return FALSE;
+}
+
+gboolean clp_validate_apart(ClpRegion written, ClpRegion other, gboolean in_place, GError **error) {
+  if (!resolve(&written.plane, error) || !resolve(&other.plane, error))
+    return FALSE;
+  gboolean same = written.plane.offset == other.plane.offset &&
+                  (written.plane.stride == other.plane.stride || written.rows == 1);
+  if (written.plane.mem != other.plane.mem || (same && in_place) || !share_bytes(written, other))
+    return TRUE;
+  return clp_reject(error, "%s overlaps %s. Use %sother memory.", written.name, other.name,
+                    in_place ? "exactly the same bytes, or " : "");
+}
+
+gboolean clp_validate_scratch_apart(cl_mem scratch, ClpRegion in, ClpRegion out, GError **error) {
+  size_t size;
+  if (!scratch)
+    return TRUE;
+  if (!query(scratch, CL_MEM_SIZE, sizeof size, &size, error))
+    return FALSE;
+  ClpRegion all = clp_span_region("scratch", (ClpSpan){.mem = scratch}, size);
+  return clp_validate_apart(all, in, FALSE, error) && clp_validate_apart(all, out, FALSE, error);
 }
 
 gboolean clp_validate_image_pair(ClpContext *context, const ClpImage *src, const ClpImage *dst,
@@ -169,12 +210,8 @@ gboolean clp_validate_image_pair(ClpContext *context, const ClpImage *src, const
   if (in->width != out->width || in->height != out->height)
     return clp_reject(error, "dst covers %ux%u pixels and src %ux%u. They must be the same size.",
                       out->width, out->height, in->width, in->height);
-  gboolean same =
-      in->plane[0].offset == out->plane[0].offset && in->plane[0].stride == out->plane[0].stride;
-  if (src->mem == dst->mem && !(same && in_place) && share_bytes(in, out))
-    return clp_reject(error, "dst overlaps src. Use %sother memory.",
-                      in_place ? "exactly the same pixels, or " : "");
-  return TRUE;
+  return clp_validate_apart(clp_image_region("dst", out), clp_image_region("src", in), in_place,
+                            error);
 }
 
 gboolean clp_validate_array(ClpContext *context, const char *name, const ClpArray *array,

@@ -9,7 +9,11 @@
 
 gboolean clp_validate_context(const ClpContext *context, GError **error);
 
-/* `mem` is a buffer of this context that kernels may access so, with `size` bytes at `offset`. */
+/* `mem` is a buffer of this context, with `size` bytes at `offset`. */
+gboolean clp_validate_extent(ClpContext *context, const char *name, cl_mem mem, size_t offset,
+                             size_t size, GError **error);
+
+/* The same, and kernels may access it so. */
 gboolean clp_validate_mem(ClpContext *context, const char *name, cl_mem mem, size_t offset,
                           size_t size, ClpAccess access, GError **error);
 
@@ -30,6 +34,24 @@ gboolean clp_validate_array(ClpContext *context, const char *name, const ClpArra
  * goes into `*owned` for the caller to unref once its launches are queued. */
 gboolean clp_take_scratch(ClpContext *context, cl_mem scratch, size_t size, ClpSpan *span,
                           ClpBuffer **owned, GError **error);
+
+/* The bytes of an argument that has passed its own checks: `rows` rows of `row` bytes. */
+typedef struct {
+  const char *name;
+  ClpPlane plane;
+  size_t row;
+  guint rows;
+} ClpRegion;
+
+ClpRegion clp_span_region(const char *name, ClpSpan span, size_t size);
+ClpRegion clp_array_region(const char *name, const ClpArray *array);
+ClpRegion clp_image_region(const char *name, const ClpFrame *frame);
+
+/* They share no byte, even through sub-buffers, unless `in_place` lets them be the very same. */
+gboolean clp_validate_apart(ClpRegion written, ClpRegion other, gboolean in_place, GError **error);
+
+/* The caller's `scratch`, which clp_take_scratch() has passed, shares no byte with either. */
+gboolean clp_validate_scratch_apart(cl_mem scratch, ClpRegion in, ClpRegion out, GError **error);
 
 /* NULL for a value that is no ClpFormat. */
 const ClpLayout *clp_format_layout(ClpFormat format);

@@ -43,6 +43,10 @@ INLINE void device_fence(void) {
 #endif
 }
 
+INLINE uint lane_of(uint4 values, uint lane) {
+  return lane == 0 ? values.x : lane == 1 ? values.y : lane == 2 ? values.z : values.w;
+}
+
 /* Where share number `part` of `parts` equal ones starts among `count` things. */
 INLINE uint share_start(uint count, uint part, uint parts) {
   return (uint)((ulong)count * part / parts);

@@ -14,5 +14,8 @@
 #include <clprim/error.h>
 #include <clprim/histogram.h>
 #include <clprim/image.h>
+#include <clprim/scan.h>
+#include <clprim/scratch.h>
+#include <clprim/statistics.h>
 #include <clprim/table.h>
 #include <clprim/threshold.h>

@@ -5,6 +5,7 @@ plugin_sources = files(
   'clhisteq.c',
   'cllevels.c',
   'cllut.c',
+  'clstats.c',
   'clthreshold.c',
   'filter.c',
   'job.c',

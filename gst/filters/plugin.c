@@ -8,6 +8,7 @@ GType gst_cl_color_map_get_type(void);
 GType gst_cl_hist_eq_get_type(void);
 GType gst_cl_levels_get_type(void);
 GType gst_cl_lut_get_type(void);
+GType gst_cl_stats_get_type(void);
 GType gst_cl_threshold_get_type(void);
 
 static gboolean plugin_init(GstPlugin *plugin) {
@@ -20,6 +21,7 @@ static gboolean plugin_init(GstPlugin *plugin) {
       {"clhisteq", gst_cl_hist_eq_get_type},
       {"cllevels", gst_cl_levels_get_type},
       {"cllut", gst_cl_lut_get_type},
+      {"clstats", gst_cl_stats_get_type},
       {"clthreshold", gst_cl_threshold_get_type},
   };
   gboolean ok = TRUE;

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: MIT */
+#include "scan.h"
+#include "validate.h"
+
+#define GPU_BAND                                                                                   \
+  (getenv("X_BAND") ? (guint)atoi(getenv("X_BAND")) : 8U) /* rows for a group of integrate() */
+#define GPU_COLUMNS                                                                                \
+  (getenv("X_COLUMNS") ? (guint)atoi(getenv("X_COLUMNS")) : 32U) /* for a group of sum_columns()   \
+                                                                  */
+#define CPU_PIXELS_PER_BAND (128 << 10)
+
+/* As in kernels/integral.cl. */
+typedef struct {
+  cl_uint width, height;
+  cl_uint bands, band_height;
+  cl_uint tops_stride;
+} Shape;
+
+static guint divide_up(guint value, guint divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+/* It never falls as the image grows. */
+static guint most_bands(ClpContext *context, guint width, guint height) {
+  if (context->tuning != CLP_TUNING_CPU)
+    return divide_up(height, GPU_BAND);
+  return CLAMP(width * height / CPU_PIXELS_PER_BAND, 1, context->device->compute_units);
+}
+
+static guint tops_stride(guint width) {
+  return 16 * divide_up(width, 16);
+}
+
+size_t clp_integral_scratch_size(ClpContext *context, guint width, guint height) {
+  return sizeof(cl_uint) * most_bands(context, width, height) * tops_stride(width);
+}
+
+static Shape shape_of(ClpContext *context, guint width, guint height) {
+  guint band_height = context->tuning == CLP_TUNING_CPU
+                          ? 4 * divide_up(height, 4 * most_bands(context, width, height))
+                          : GPU_BAND;
+  return (Shape){width, height, divide_up(height, band_height), band_height, tops_stride(width)};
+}
+
+static gboolean integrate(ClpContext *context, const ClpFrame *frame, ClpPlane out, cl_mem tops,
+                          GError **error) {
+  ClpOptions options = {0};
+  clp_options_add(&options, "IN_BYTES", frame->layout.sample.bytes);
+  clp_options_add(&options, "BAND", GPU_BAND);
+  clp_options_add(&options, "COLUMNS", GPU_COLUMNS);
+  ClpKernel *first = clp_kernel_get(context, "integral.cl", "sum_columns", &options, error);
+  ClpKernel *second =
+      first ? clp_kernel_get(context, "integral.cl", "integrate", &options, error) : NULL;
+  if (!second)
+    return FALSE;
+
+  Shape shape = shape_of(context, frame->width, frame->height);
+  guint strips = context->tuning == CLP_TUNING_CPU
+                     ? shape.bands
+                     : divide_up(shape.width, MIN(GPU_COLUMNS, 4 * clp_kernel_group_size(first)));
+  const ClpArg args[] = {CLP_ARG_PLANE(frame->plane[0]), CLP_ARG_STRUCT(shape),
+                         CLP_ARG(cl_mem, tops), CLP_ARG_PLANE(out)};
+  const guint plane_args = 3;
+  return clp_kernel_launch(first, strips, args, G_N_ELEMENTS(args) - plane_args, error) &&
+         clp_kernel_launch(second, shape.bands, args, G_N_ELEMENTS(args), error);
+}
+
+static gboolean validate_dst(ClpContext *context, const ClpFrame *frame, const ClpArray *dst,
+                             size_t stride, ClpRegion *region, GError **error) {
+  if (!clp_validate_array(context, "dst", dst, CLP_ACCESS_WRITE, error))
+    return FALSE;
+  if (dst->type == CLP_TYPE_FLOAT)
+    return clp_reject(error, "dst holds floats. Use CLP_TYPE_UINT32 or CLP_TYPE_INT32.");
+  size_t row = (frame->width + 1) * sizeof(cl_uint);
+  stride = stride ? stride : row;
+  if (stride < row || stride > G_MAXINT32 || stride % sizeof(cl_uint) != 0)
+    return clp_reject(
+        error, "stride is %zu. It counts bytes, and must be a multiple of 4 from %zu to 2^31.",
+        stride, row);
+  guint64 length = ((guint64)stride * frame->height + row) / sizeof(cl_uint);
+  if (dst->length < length)
+    return clp_reject(error,
+                      "dst is too small: it has %zu elements, and %u rows of %u at this stride "
+                      "need %" G_GUINT64_FORMAT ".",
+                      dst->length, frame->height + 1, frame->width + 1, length);
+  *region = (ClpRegion){"dst", {dst->mem, dst->offset, stride}, row, frame->height + 1};
+  return TRUE;
+}
+
+gboolean clp_integral(ClpContext *context, const ClpImage *src, const ClpArray *dst, size_t stride,
+                      cl_mem scratch, GError **error) {
+  ClpFrame frame;
+  if (!clp_validate_image(context, "src", src, CLP_ACCESS_READ, &frame, error))
+    return FALSE;
+  if (frame.layout.model != CLP_MODEL_GRAY)
+    return clp_reject(error, "src is a colour image. Use CLP_FORMAT_GRAY8 or CLP_FORMAT_GRAY16.");
+  ClpRegion in = clp_image_region("src", &frame), out = {0};
+  ClpSpan tops;
+  g_autoptr(ClpBuffer) owned = NULL;
+  size_t size = clp_integral_scratch_size(context, frame.width, frame.height);
+  return validate_dst(context, &frame, dst, stride, &out, error) &&
+         clp_validate_apart(out, in, FALSE, error) &&
+         clp_take_scratch(context, scratch, size, &tops, &owned, error) &&
+         clp_validate_scratch_apart(scratch, in, out, error) &&
+         integrate(context, &frame, out.plane, tops.mem, error);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Statistics of frames. Thread safety: any thread. */
+#pragma once
+
+#include <clprim/statistics.h>
+
+#include "frame.h"
+
+/* Bytes of scratch for any frame or array. */
+size_t clp_statistics_scratch_size(ClpContext *context);
+
+/* Waits for the statistics of each colour component. `roi` lies in the frame. */
+gboolean clp_frame_statistics(ClpContext *context, const ClpFrame *frame, const ClpRect *roi,
+                              ClpStatistics statistics[CLP_MAX_COLOURS], GError **error);
+
+/* The very same numbers, from a histogram on the host. */
+ClpStatistics clp_statistics_of_counts(const guint32 *counts, guint levels);

@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: MIT */
+/* The integral image, in bands of rows. sum_columns() gives every band the sums of the columns
+ * above it, in a row of `tops`. Then integrate() takes each band on its own: a row of the result is
+ * the running sum of the column sums. The host defines IN_BYTES, and for a GPU BAND and COLUMNS. */
+#define FLOATS 0
+#include "prefix.cl"
+
+#if IN_BYTES == 1
+typedef uchar Sample;
+typedef uchar8 Sample8;
+#else
+typedef ushort Sample;
+typedef ushort8 Sample8;
+#endif
+
+/* As in common/integral.c. */
+typedef struct {
+  uint width, height;
+  uint bands, band_height;
+  uint tops_stride; /* elements, a multiple of 16 */
+} Shape;
+
+INLINE __global const Sample *row_at(__global const uchar *in, ulong stride, uint y) {
+  return AT(const Sample, in, y *stride);
+}
+
+#if TUNE_CPU && defined(KERNEL_sum_columns)
+
+KERNEL void sum_columns(__global const uchar *in, ulong offset, ulong stride, Shape shape,
+                        __global uint *tops) {
+  uint lines = shape.tops_stride / 16, item = get_global_id(0), items = get_global_size(0);
+  size_t first = 16 * share_start(lines, item, items);
+  size_t end = min(16 * share_start(lines, item + 1, items), shape.width);
+  for (uint band = 0; band < shape.bands; band++, tops += shape.tops_stride) {
+    for (size_t x = first; x < end; x++)
+      tops[x] = band > 0 ? (tops - shape.tops_stride)[x] : 0;
+    /* A band's height is a multiple of 4. */
+    for (uint y = 0; band > 0 && y < shape.band_height; y += 4) {
+      __global const Sample *row = row_at(in + offset, stride, (band - 1) * shape.band_height + y);
+      size_t next = stride / sizeof(Sample);
+      for (size_t x = first; x < end; x++)
+        tops[x] += row[x] + row[x + next] + row[x + 2 * next] + row[x + 3 * next];
+    }
+  }
+}
+
+#elif TUNE_CPU
+
+typedef struct __attribute__((packed)) {
+  Sample8 samples;
+} UnalignedSamples;
+
+INLINE void integrate_row(__global const Sample *in, __global uint *columns, __global uint *out,
+                          uint width, bool streams) {
+  size_t x = 0;
+  uint sum = 0;
+  for (uint head = values_until_aligned(out, width); x < head; x++)
+    out[x] = sum += columns[x] += in[x];
+  uint8 carry = sum;
+  for (; x + 8 <= width; x += 8) {
+    uint8 samples = convert_uint8(((__global const UnalignedSamples *)(in + x))->samples);
+    uint8 sums = running_sums(((__global Unaligned8 *)(columns + x))->values += samples);
+    store_eight(out + x, carry + sums, streams);
+    carry += sums.s7;
+  }
+  for (sum = carry.s0; x < width; x++)
+    out[x] = sum += columns[x] += in[x];
+}
+
+KERNEL void integrate(__global const uchar *in, ulong offset, ulong stride, Shape shape,
+                      __global uint *tops, __global uchar *out, ulong out_offset,
+                      ulong out_stride) {
+  uint band = get_global_id(0), first = band * shape.band_height;
+  bool streams = (ulong)shape.width * shape.height * sizeof(uint) > STREAMING_BYTES;
+  for (uint x = 0; band == 0 && x <= shape.width; x++)
+    AT(uint, out, out_offset)[x] = 0;
+  for (uint y = first; y < min(first + shape.band_height, shape.height); y++) {
+    __global uint *to = AT(uint, out, out_offset + (y + 1) * out_stride);
+    to[0] = 0;
+    integrate_row(row_at(in + offset, stride, y), tops + band * shape.tops_stride, to + 1,
+                  shape.width, streams);
+  }
+  finish_streaming();
+}
+
+#elif defined(KERNEL_sum_columns)
+
+/* A group takes a strip of columns, four to a work-item, and splits its height into PARTS. */
+#define ACROSS (GROUP < COLUMNS / 4 ? GROUP : COLUMNS / 4)
+#define PARTS (GROUP / ACROSS)
+
+INLINE uint4 sum_band(__global const uchar *in, ulong stride, uint band, uint x, uint width) {
+  uint4 sums = 0;
+  if (x + 4 <= width && ((size_t)in | stride) % (4 * IN_BYTES) == 0) {
+    UNROLLED_FOR (y, BAND) {
+      __global const Sample *row = row_at(in, stride, band * BAND + y) + x;
+      sums += IN_BYTES == 1 ? convert_uint4(*(__global const uchar4 *)row)
+                            : convert_uint4(*(__global const ushort4 *)row);
+    }
+    return sums;
+  }
+  uint4 at = min(x + (uint4)(0, 1, 2, 3), width - 1);
+  UNROLLED_FOR (y, BAND) {
+    __global const Sample *row = row_at(in, stride, band * BAND + y);
+    sums += (uint4)(row[at.x], row[at.y], row[at.z], row[at.w]);
+  }
+  return sums;
+}
+
+/* The top of band 0 is zeros, and is not written. */
+KERNEL void sum_columns(__global const uchar *in, ulong offset, ulong stride, Shape shape,
+                        __global uint4 *tops) {
+  __local uint4 shared[PARTS][ACROSS];
+  uint across = get_local_id(0) % ACROSS, part = get_local_id(0) / ACROSS;
+  uint x = 4 * (get_group_id(0) * ACROSS + across), step = shape.tops_stride / 4;
+  uint first = (shape.bands - 1) * part / PARTS;
+  uint end = x < shape.width ? (shape.bands - 1) * (part + 1) / PARTS : first;
+  uint4 sums = 0;
+  for (uint band = first; band < end; band++)
+    tops[(band + 1) * step + x / 4] = sums += sum_band(in + offset, stride, band, x, shape.width);
+  shared[part][across] = sums;
+  group_barrier();
+  sums = 0;
+  for (uint above = 0; above < part; above++)
+    sums += shared[above][across];
+  for (uint band = first; band < end; band++)
+    tops[(band + 1) * step + x / 4] += sums;
+}
+
+#else
+
+/* Columns for each work-item at a time. An odd number keeps local memory free of bank conflicts. */
+#ifndef RUN
+#define RUN (HAVE_WARPS ? 15 : 13)
+#endif
+
+INLINE void load_samples(uint *samples, __global const Sample *row, uint x, uint width) {
+  UNROLLED_FOR (i, RUN)
+    samples[i] = x + i * GROUP < width ? row[x + i * GROUP] : 0;
+}
+
+KERNEL void integrate(__global const uchar *in, ulong offset, ulong stride, Shape shape,
+                      __global const uint *tops, __global uchar *out, ulong out_offset,
+                      ulong out_stride) {
+  __local uint line[GROUP * RUN], shared[GROUP_SUMS];
+  uint band = get_group_id(0), item = get_local_id(0);
+  uint first = band * BAND, rows = min(shape.height - first, (uint)BAND);
+  for (uint x = item; band == 0 && x <= shape.width; x += GROUP)
+    AT(uint, out, out_offset)[x] = 0;
+  out += out_offset + (first + 1) * out_stride;
+  for (uint y = item; y < rows; y += GROUP)
+    *AT(uint, out, y * out_stride) = 0;
+
+  uint to_the_left[BAND] = {0};
+  for (uint left = 0; left < shape.width; left += GROUP * RUN) {
+    uint x = left + item, columns[RUN], samples[RUN];
+    load_samples(samples, row_at(in + offset, stride, first), x, shape.width);
+    UNROLLED_FOR (i, RUN)
+      columns[i] = band > 0 && x + i * GROUP < shape.width
+                       ? tops[band * shape.tops_stride + x + i * GROUP]
+                       : 0;
+    for (uint y = 0; y < rows; y++) {
+      UNROLLED_FOR (i, RUN)
+        line[item + i * GROUP] = columns[i] += samples[i];
+      /* The next row arrives while this one is summed. */
+      load_samples(samples, row_at(in + offset, stride, first + min(y + 1, rows - 1)), x,
+                   shape.width);
+      uint total = scan_in_local(line, RUN, true, shared);
+      __global uint *to = AT(uint, out, y * out_stride) + 1 + x;
+      UNROLLED_FOR (i, RUN)
+        if (x + i * GROUP < shape.width)
+          to[i * GROUP] = to_the_left[y] + line[item + i * GROUP];
+      to_the_left[y] += total;
+    }
+  }
+}
+
+#endif

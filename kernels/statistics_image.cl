@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: MIT */
+/* The totals of every lane of a raster: all groups' for lane 0, then all for lane 1, and so on. */
+#include "totals.cl"
+
+typedef struct {
+  Totals *lane;
+} State;
+
+#include "walk.cl"
+
+INLINE void visit(const State *state, const uint *in, const uint *aux, uint *out) {
+  UNROLLED_FOR (lane, IN_LANES) {
+    uint level = level_of(in[lane]);
+    Totals *totals = &state->lane[lane];
+    totals->sum += level;
+    totals->squares += (ulong)level * level;
+    totals->min = min(totals->min, level);
+    totals->max = max(totals->max, level);
+  }
+}
+
+#if TUNE_CPU
+
+/* A vector's even and odd samples are taken apart, which leaves each the room for its square. */
+#if IN_BYTES == 1
+typedef ushort Pair;
+typedef ushort16 Pairs;
+typedef uint Quad;
+typedef uint8 Quads;
+#define as_quads as_uint8
+#else
+typedef uint Pair;
+typedef uint8 Pairs;
+typedef ulong Quad;
+typedef ulong4 Quads;
+#define as_quads as_ulong4
+#endif
+
+#define SAMPLE_BITS (8 * IN_BYTES)
+#define VECTOR_SAMPLES (32 / IN_BYTES)
+#define PERIOD (IN_LANES == 3 ? 3 : 1) /* vectors until the lanes line up again */
+#define STEP_PIXELS (PERIOD * VECTOR_SAMPLES / IN_LANES)
+#define MAX_STEPS 256 /* before a sum of bytes overflows */
+
+typedef struct __attribute__((packed)) {
+  Pairs pairs;
+} Unaligned;
+
+typedef struct {
+  Pairs min, max, sum;
+  Quads both_squares, upper_squares; /* of two neighbours: the first wraps, the second undoes it */
+} Running;
+
+INLINE void add_vector(Running *running, Pairs stored) {
+  Pairs levels = stored;
+#if IN_SWAP
+  levels = (stored << 8 | stored >> 8) & 0xffff;
+#endif
+  levels >>= IN_SHIFT;
+  if (IN_DEPTH + IN_SHIFT < SAMPLE_BITS)
+    levels = levels < (Pair)IN_MAX ? levels : (Pairs)IN_MAX;
+  running->min = levels < running->min ? levels : running->min;
+  running->max = levels > running->max ? levels : running->max;
+  running->sum += levels;
+  Quads squares = as_quads(levels * levels);
+  running->both_squares += squares;
+  running->upper_squares += squares >> 2 * SAMPLE_BITS;
+}
+
+/* `first` is the number of the sample in the first element. */
+INLINE void fold(const State *state, Running running, uint first) {
+  union {
+    Pairs all;
+    Pair at[VECTOR_SAMPLES / 2];
+  } low = {running.min}, high = {running.max}, sum = {running.sum};
+  union {
+    Quads all;
+    Quad at[VECTOR_SAMPLES / 4];
+  } lower = {running.both_squares - (running.upper_squares << 2 * SAMPLE_BITS)},
+    upper = {running.upper_squares};
+  UNROLLED_FOR (i, VECTOR_SAMPLES / 2) {
+    Totals part = {sum.at[i], i % 2 ? upper.at[i / 2] : lower.at[i / 2], 0, 0, low.at[i],
+                   high.at[i]};
+    uint lane = (first + 2 * i) % IN_LANES;
+    state->lane[lane] = merge(state->lane[lane], part);
+  }
+}
+
+INLINE void add_steps(const State *state, __global const Unaligned *vectors, uint steps) {
+  UNROLLED_FOR (phase, PERIOD) {
+    Running even = {(Pairs)IN_MAX, (Pairs)0, (Pairs)0, (Quads)0, (Quads)0}, odd = even;
+    for (size_t step = 0; step < steps; step++) {
+      Pairs pairs = vectors[step * PERIOD + phase].pairs;
+      add_vector(&even, pairs & (Pair)((1 << SAMPLE_BITS) - 1));
+      add_vector(&odd, pairs >> SAMPLE_BITS);
+    }
+    fold(state, even, phase * VECTOR_SAMPLES);
+    fold(state, odd, phase * VECTOR_SAMPLES + 1);
+  }
+}
+
+INLINE void add_pixels(const State *state, Rasters all) {
+  Rasters span;
+  for (Share share = my_share(all); take_span(&share, &span);) {
+    while (span.width >= STEP_PIXELS) {
+      uint steps = min(span.width / STEP_PIXELS, (uint)MAX_STEPS);
+      add_steps(state, (__global const Unaligned *)span.in, steps);
+      span = span_at(span, steps * STEP_PIXELS, 0, span.width - steps * STEP_PIXELS);
+    }
+    visit_one_by_one(state, span);
+  }
+}
+
+#else
+
+INLINE void add_pixels(const State *state, Rasters all) {
+  walk(state, all);
+}
+
+#endif
+
+KERNEL void image_totals(__global const uchar *in, ulong in_offset, ulong in_stride, uint width,
+                         uint height, __global uchar *partials, ulong partials_offset) {
+  __local Totals shared[GROUP];
+  Totals totals[IN_LANES];
+  UNROLLED_FOR (lane, IN_LANES)
+    totals[lane] = no_totals();
+  State state = {totals};
+  Rasters all = {in + in_offset, 0, 0, in_stride, 0, 0, width, height};
+  add_pixels(&state, all);
+  UNROLLED_FOR (lane, IN_LANES)
+    hand_in(AT(Totals, partials, partials_offset) + lane * get_num_groups(0), shared, totals[lane]);
+}
