@@ -19,7 +19,8 @@ enum { TETRAHEDRAL, TRILINEAR, NEAREST };
 #define FIRST_NODE(size) (16 * (size) * (size) * (size))
 INLINE float4 node(__global const uchar *nodes, uint at) {
   uint2 words = *(__global const uint2 *)(nodes + at);
-  return as_float4((uint4)(words.y, word_at(words.x, words.y, 11), words.x << 10, 0));
+  uint blue = (words.x & 0x7ff) << 21 | (words.y & 0x7ff) << 10;
+  return (float4)(as_float(words.x), as_float(words.y), as_float(blue), 0);
 }
 #else
 #define NODE_BYTES 16

@@ -25,11 +25,6 @@ typedef struct {
   Uints low, high; /* each site's bytes 0 to 3 and 4 to 7; beyond its size, anything */
 } Sites;
 
-/* The 32 bits from `bit` on, out of two words. Oclgrind cannot run what two shifts compile to. */
-INLINE uint word_at(uint low, uint high, uint bit) {
-  return (uint)(upsample(high, low) >> bit);
-}
-
 #if TUNE_CPU
 
 /* Packed, so that it may lie anywhere. */
@@ -111,6 +106,11 @@ INLINE Reals gather(__global const float *table, Uints at) {
 }
 
 #else
+
+/* The 32 bits from `bit` on, out of two words. Oclgrind cannot run what two shifts compile to. */
+INLINE uint word_at(uint low, uint high, uint bit) {
+  return (uint)(upsample(high, low) >> bit);
+}
 
 /* Four sites of n bytes are n words, which move in the widest units that the address allows. */
 INLINE uint8 load_words(__global const uchar *from, uint count, uint bytes) {

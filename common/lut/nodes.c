@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* The buffer holds each point as a float4. For the GPU tuning, a short form of each follows: the
- * top 21, 21 and 22 bits of red, green and blue in 64 bits, good to 0.02 of an 8-bit level. */
+/* The buffer holds each point as a float4. For the GPU tuning, a short form of each follows: red
+ * and green as floats whose lowest 11 bits are the top 22 of blue, good to 0.02 of an 8-bit level.
+ */
 #include "lut/nodes.h"
 
 #include <string.h>
@@ -20,20 +21,18 @@ cl_mem clp_upload_constant(ClpContext *context, void *host, size_t size, GError 
   return clp_check(status, "clCreateBuffer", error) ? mem : NULL;
 }
 
-/* Shifts the top `width` bits of `value` in above `packed`. The kernel does not mask off the bits
- * that follow them, so they are rounded to be nearest with that tail. */
-static guint64 push_float(guint64 packed, float value, guint width) {
+/* The bits of the float nearest to `value` among those whose lowest `width` bits are `tail`. */
+static guint32 with_tail(float value, guint width, guint32 tail) {
   guint32 bits;
   memcpy(&bits, &value, sizeof bits);
-  guint dropped = 32 - width;
-  guint32 sign = bits & 1U << 31, tail = (guint32)(packed >> (64 - dropped));
-  guint32 magnitude = MAX((bits - sign) + (1U << (dropped - 1)), tail) - tail;
-  return (guint64)((sign | magnitude) >> dropped) << (64 - width) | packed >> width;
+  guint32 sign = bits & 1U << 31;
+  guint32 magnitude = MAX((bits - sign) + (1U << (width - 1)), tail) - tail;
+  return sign | magnitude >> width << width | tail;
 }
 
 static cl_uint2 shorten(const float *rgb) {
-  guint64 packed = push_float(push_float(push_float(0, rgb[2], 22), rgb[1], 21), rgb[0], 21);
-  return (cl_uint2){{(cl_uint)packed, (cl_uint)(packed >> 32)}};
+  guint32 blue = with_tail(rgb[2], 10, 0);
+  return (cl_uint2){{with_tail(rgb[0], 11, blue >> 21), with_tail(rgb[1], 11, blue >> 10 & 0x7ff)}};
 }
 
 /* Large values of both signs could cancel, and leave their rounding errors in the picture. */
