@@ -19,6 +19,7 @@ clprim_sources = files(
   'buffer.c',
   'clahe.c',
   'context.c',
+  'custom.c',
   'device.c',
   'equalize.c',
   'event.c',

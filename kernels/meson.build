@@ -3,6 +3,7 @@ kernel_files = files(
   'adaptive.cl',
   'channel.cl',
   'clahe.cl',
+  'custom.cl',
   'equalize.cl',
   'grade.cl',
   'histogram.cl',

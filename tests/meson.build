@@ -21,6 +21,7 @@ subdir('reference')
 subdir('conformance')
 subdir('behaviour')
 subdir('peers')
+subdir('kernel')
 subdir('lut')
 subdir('fuzz')
 

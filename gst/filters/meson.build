@@ -3,6 +3,7 @@ plugin_sources = files(
   'clclahe.c',
   'clcolormap.c',
   'clhisteq.c',
+  'clkernel.c',
   'cllevels.c',
   'cllut.c',
   'clstats.c',

@@ -64,6 +64,20 @@ static void load_number(gconstpointer place, GValue *value) {
     g_value_set_int(value, *(const gint *)place);
 }
 
+static char *text_of(const GValue *value) {
+  if (G_VALUE_HOLDS_STRING(value))
+    return g_value_dup_string(value);
+  const GstStructure *structure = gst_value_get_structure(value);
+  return structure ? gst_structure_to_string(structure) : NULL;
+}
+
+static void load_text(const char *text, GValue *value) {
+  if (G_VALUE_HOLDS_STRING(value))
+    g_value_set_string(value, text);
+  else
+    g_value_take_boxed(value, gst_structure_from_string(text, NULL));
+}
+
 void gst_cl_settings_init(GstCLSettings *settings, const GstCLSchema *schema) {
   *settings = (GstCLSettings){.schema = schema, .staged = g_malloc0(schema->size)};
   g_mutex_init(&settings->lock);
@@ -112,7 +126,8 @@ void gst_cl_settings_set(GstCLSettings *settings, GstElement *element, guint id,
                          const GValue *value) {
   const GstCLField *field = field_at(settings, id - 1);
   if (field->parse) {
-    set_text(settings, element, field, g_value_get_string(value));
+    g_autofree char *text = text_of(value);
+    set_text(settings, element, field, text);
     return;
   }
   g_mutex_lock(&settings->lock);
@@ -130,7 +145,7 @@ void gst_cl_settings_get(GstCLSettings *settings, GstElement *element, guint id,
   if (!field->parse)
     load_number(G_STRUCT_MEMBER_P(settings->staged, field->offset), value);
   else if (*parsed_in(settings->staged, field))
-    g_value_set_string(value, (*parsed_in(settings->staged, field))->text);
+    load_text((*parsed_in(settings->staged, field))->text, value);
   g_mutex_unlock(&settings->lock);
 }
 

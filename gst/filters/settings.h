@@ -11,7 +11,8 @@
 /* Runs in the thread that sets the property, with no lock held, so it may take its time. */
 typedef gpointer (*GstCLParseFunc)(GstElement *element, const char *text, GError **error);
 
-/* The field of a parsed property is a pointer to one of these; NULL if the text is empty. */
+/* The field of a parsed property, a string or a GstStructure as text, is a pointer to one of these;
+ * NULL if the text is empty. */
 typedef struct {
   char *text;
   gpointer value; /* never NULL in a frame's snapshot */
