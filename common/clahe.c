@@ -5,7 +5,7 @@
 #include "validate.h"
 
 /* As in kernels/clahe.cl. */
-#define TILE_SIZE 32
+#define HEADER_SIZE 384
 typedef struct {
   cl_uint tiles_x, tiles_y, tile_width, tile_height;
   cl_uint bins, cap, black;
@@ -58,7 +58,7 @@ static guint count_tiles(const Grid *grid) {
 }
 
 static size_t mapping_size(guint bins, guint tiles) {
-  return (TILE_SIZE + bins * sizeof(cl_ushort)) * tiles;
+  return (HEADER_SIZE + bins * sizeof(cl_ushort)) * tiles;
 }
 
 static guint tiles_at_once(ClpContext *context, guint bins, guint tiles) {

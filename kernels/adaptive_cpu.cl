@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Part of adaptive.cl: a work-item takes whole rows. Only the prefix sums are not vector loops. */
+/* Part of adaptive.cl: a work-item takes whole rows. */
 
 typedef uchar Shared;
 
@@ -19,11 +19,11 @@ INLINE uint level_at(Gray gray, __global const In *row, long x) {
   return IN_BYTES == 1 ? row[x] : min(row[x], (In)gray.max);
 }
 
-/* Adds the image's row `entering`, and if `slides` takes off its row `leaving`. */
+/* Adds one row of the image, and if `slides` takes off another. */
 INLINE void update_columns(Row columns, Gray gray, int entering, int leaving, bool slides) {
   __global const In *added = row_of(gray, within(entering, gray.height));
   __global const In *removed = row_of(gray, within(leaving, gray.height));
-#pragma clang loop vectorize(assume_safety)
+#pragma clang loop interleave_count(4)
   for (long x = 0; x < gray.width; x++) {
     uint plus = level_at(gray, added, x), minus = slides ? level_at(gray, removed, x) : 0;
     columns.sums[x] += plus - minus;
@@ -38,27 +38,70 @@ INLINE void copy_column(Row columns, int to, int width) {
     columns.squares[to] = columns.squares[within(to, width)];
 }
 
+/* Prefix sums. It may go on to a multiple of 8 entries. */
+INLINE void accumulate(__global const uint *from, __global uint *to, int count) {
+#if HAVE_AVX2
+  typedef uint Eight __attribute__((ext_vector_type(8), aligned(4)));
+  const uint8 zero = 0;
+  uint8 carried = 0;
+  for (long x = 0; x < count; x += 8) {
+    uint8 sums = *(__global const Eight *)(from + x);
+    sums += as_uint8(as_ulong4(sums) << 32);
+    sums += __builtin_shufflevector(sums, zero, 8, 8, 1, 1, 8, 8, 5, 5);
+    sums += __builtin_shufflevector(sums, zero, 8, 8, 8, 8, 3, 3, 3, 3);
+    *(__global Eight *)(to + x) = sums + carried;
+    carried += sums.s7;
+  }
+#else
+  uint sum = 0;
+  for (long x = 0; x < count; x++)
+    to[x] = sum += from[x];
+#endif
+}
+
+INLINE void accumulate_squares(__global const Squares *from, __global Squares *to, int count) {
+#if IN_BYTES == 1
+  accumulate(from, to, count);
+#else
+  Squares sum = 0;
+#pragma unroll 8
+  for (long x = 0; x < count; x++)
+    to[x] = sum += from[x];
+#endif
+}
+
 INLINE void sum_along(Row columns, Row prefixes, int width, int radius) {
   for (int i = 1; i <= radius; i++) {
     copy_column(columns, -i, width);
     copy_column(columns, width - 1 + i, width);
   }
-  uint sum = prefixes.sums[-radius - 1] = 0;
-  Squares squares = 0;
+  /* From a multiple of 8, where vectors are aligned. What comes before a square cancels out. */
+  int first = -(radius / 8 + 1) * 8, count = width + radius - first;
+  accumulate(columns.sums + first, prefixes.sums + first, count);
   if (SAUVOLA)
-    prefixes.squares[-radius - 1] = 0;
-#pragma unroll 8
-  for (long x = -radius; x < width + radius; x++) {
-    prefixes.sums[x] = sum += columns.sums[x];
-    if (SAUVOLA)
-      prefixes.squares[x] = squares += columns.squares[x];
-  }
+    accumulate_squares(columns.squares + first, prefixes.squares + first, count);
+}
+
+INLINE bool is_plain_mask(Rule rule) {
+  return rule.below >= 0 && rule.above >= 0 && rule.middle == rule.above;
+}
+
+/* The usual case needs no mean: s > mean - offset is (s + offset) x area > sum + area / 2. */
+INLINE void mask_row(Gray gray, __global const In *in, __global Out *out, Params params,
+                     Row prefixes) {
+  __global const uint *ahead = prefixes.sums + params.radius;
+  __global const uint *behind = prefixes.sums - params.radius - 1;
+  int bias = clamp(params.offset, -256, 256) * params.area - params.area / 2;
+  Out below = params.rule.below, above = params.rule.above;
+#pragma clang loop vectorize_width(32)
+  for (long x = 0; x < gray.width; x++)
+    out[x] = in[x] * params.area + bias > (int)(ahead[x] - behind[x]) ? above : below;
 }
 
 INLINE void threshold_row(Gray gray, __global const In *in, __global Out *out, Params params,
                           Row prefixes) {
   long ahead = params.radius, behind = -params.radius - 1;
-#pragma clang loop vectorize(assume_safety) vectorize_width(8) interleave_count(2)
+#pragma clang loop vectorize_width(8) interleave_count(2)
   for (long x = 0; x < gray.width; x++) {
     Squares squares = SAUVOLA ? prefixes.squares[x + ahead] - prefixes.squares[x + behind] : 0;
     out[x] = result_of(params, level_at(gray, in, x),
@@ -84,6 +127,9 @@ INLINE void threshold_rows(Gray gray, __global uchar *out, ulong out_stride, Par
   for (int y = top; y < bottom; y++) {
     update_columns(columns, gray, y + params.radius, y - params.radius - 1, true);
     sum_along(columns, prefixes, gray.width, params.radius);
-    threshold_row(gray, row_of(gray, y), AT(Out, out, y * out_stride), params, prefixes);
+    if (!SAUVOLA && IN_BYTES == 1 && is_plain_mask(params.rule))
+      mask_row(gray, row_of(gray, y), AT(Out, out, y * out_stride), params, prefixes);
+    else
+      threshold_row(gray, row_of(gray, y), AT(Out, out, y * out_stride), params, prefixes);
   }
 }

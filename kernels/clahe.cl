@@ -23,12 +23,18 @@ typedef struct {
   uint share;     /* of the rest, what each bin gets */
   uint remainder; /* and how many evenly spaced bins get one more */
   float inverse_spacing;
-  uint padding[2];
 } Tile;
 
-/* A mapping is every Tile and then every table. */
-INLINE __global ushort *table_of(__global const uchar *mapping, Grid grid, int tile) {
-  return AT(ushort, mapping, grid.tiles_x * grid.tiles_y * sizeof(Tile)) + (size_t)tile * grid.bins;
+/* A mapping has a header, which holds the Tile, and a table for each tile. The header is this long
+ * to keep neighbouring tables from competing for the same cache sets. */
+#define HEADER_SIZE 384
+
+INLINE __global Tile *tile_of(__global const uchar *mapping, Grid grid, size_t index) {
+  return AT(Tile, mapping, index * (HEADER_SIZE + grid.bins * sizeof(ushort)));
+}
+
+INLINE __global ushort *table_of(__global const uchar *mapping, Grid grid, size_t index) {
+  return AT(ushort, tile_of(mapping, grid, index), HEADER_SIZE);
 }
 
 /* `counted` is the sum of the clipped bins up to and with `level`. */
@@ -55,7 +61,7 @@ INLINE void make_table(__global uchar *mapping, Grid grid, int index, __global c
                kept,      excess / grid.bins,
                remainder, 1.0f / (float)(grid.bins / max(remainder, 1u))};
   if (get_local_id(0) == 0)
-    AT(Tile, mapping, 0)[index] = tile;
+    *tile_of(mapping, grid, index) = tile;
   __global ushort *table = table_of(mapping, grid, index);
   for (int level = first; level < end; level++) {
     counted += min(counts[level], grid.cap);
@@ -66,14 +72,14 @@ INLINE void make_table(__global uchar *mapping, Grid grid, int index, __global c
 #ifdef KERNEL_clahe_extend
 
 /* Pixels use the tables of their own tile and of the eight around it. */
-INLINE uint2 levels_in_reach(__global const Tile *tiles, Grid grid, int index) {
+INLINE uint2 levels_in_reach(__global const uchar *mapping, Grid grid, int index) {
   int column = index % grid.tiles_x, row = index / grid.tiles_x;
   uint2 levels = (uint2)(UINT_MAX, 0);
   UNROLLED_FOR (i, 9) {
     int x = clamp(column + (int)i % 3 - 1, 0, grid.tiles_x - 1);
     int y = clamp(row + (int)i / 3 - 1, 0, grid.tiles_y - 1);
-    levels.x = min(levels.x, tiles[y * grid.tiles_x + x].lowest);
-    levels.y = max(levels.y, tiles[y * grid.tiles_x + x].highest);
+    __global const Tile *tile = tile_of(mapping, grid, y * grid.tiles_x + x);
+    levels = (uint2)(min(levels.x, tile->lowest), max(levels.y, tile->highest));
   }
   return levels;
 }
@@ -83,10 +89,9 @@ KERNEL void clahe_extend(__global uchar *mapping, Grid grid, uint parts, uint wh
                          __global uint *state, ulong weight) {
   int index = get_group_id(0) / parts;
   int item = TUNE_CPU ? 0 : get_global_id(0) % (parts * GROUP), step = TUNE_CPU ? 1 : parts * GROUP;
-  __global const Tile *tiles = AT(const Tile, mapping, 0);
   __global ushort *table = table_of(mapping, grid, index);
-  Tile tile = tiles[index];
-  uint2 levels = whole ? (uint2)(0, grid.bins - 1) : levels_in_reach(tiles, grid, index);
+  Tile tile = *tile_of(mapping, grid, index);
+  uint2 levels = whole ? (uint2)(0, grid.bins - 1) : levels_in_reach(mapping, grid, index);
   size_t start = (size_t)index * grid.bins;
 
   for (int level = levels.x + item; level < (int)tile.lowest; level += step)

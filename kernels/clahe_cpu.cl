@@ -104,9 +104,13 @@ KERNEL void clahe_tables(__global const uchar *in, ulong in_offset, ulong in_str
 INLINE void blend_bytes(__global const In *in, __global Out *out, int x, int count, float down,
                         Grid grid, Cell cell, __local const uint *packed) {
   uint entries[CHUNK];
-#pragma clang loop vectorize(disable) unroll_count(8)
-  for (long i = 0; i < count; i++)
-    entries[i] = packed[in[i]];
+  uint *entry = entries;
+  __global const In *end = in + count;
+  for (; end - in >= 16; in += 16, entry += 16)
+    UNROLLED_FOR (i, 16)
+      entry[i] = packed[in[i]];
+  while (in < end)
+    *entry++ = packed[*in++];
 #pragma clang loop interleave_count(2)
   for (int i = 0; i < count; i++) {
     uint four = entries[i];
@@ -118,19 +122,19 @@ INLINE void blend_bytes(__global const In *in, __global Out *out, int x, int cou
 
 INLINE void blend_deep(__global const In *in, __global Out *out, int x, int count, float down,
                        Grid grid, Cell cell) {
-  ushort entries[4][CHUNK];
+  uint2 entries[CHUNK];
 #pragma clang loop vectorize(disable) unroll_count(4)
   for (long i = 0; i < count; i++) {
-    uint level = min((uint)in[i], grid.bins - 1);
-    entries[0][i] = cell.top_left[level];
-    entries[1][i] = cell.top_right[level];
-    entries[2][i] = cell.bottom_left[level];
-    entries[3][i] = cell.bottom_right[level];
+    size_t level = min((uint)in[i], grid.bins - 1);
+    ushort4 four = {cell.top_left[level], cell.top_right[level], cell.bottom_left[level], cell.bottom_right[level]};
+    entries[i] = as_uint2(four);
   }
-#pragma clang loop interleave_count(2)
-  for (int i = 0; i < count; i++)
-    out[i] = grid.black + blend(entries[0][i], entries[1][i], entries[2][i], entries[3][i],
+#pragma clang loop vectorize_width(8) interleave_count(2)
+  for (int i = 0; i < count; i++) {
+    uint top = ((uint *)entries)[2 * (long)i], bottom = ((uint *)entries)[2 * (long)i + 1];
+    out[i] = grid.black + blend((int)(top & 0xffff), (int)(top >> 16), (int)(bottom & 0xffff), (int)(bottom >> 16),
                                 place_of(x + i, grid.inverse_width) - cell.column, down);
+  }
 }
 
 INLINE void blend_cell(Gray gray, __global uchar *out, ulong out_stride, Grid grid, Cell cell,
