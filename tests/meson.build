@@ -22,6 +22,7 @@ subdir('conformance')
 subdir('behaviour')
 subdir('peers')
 subdir('kernel')
+subdir('bench')
 subdir('lut')
 subdir('fuzz')
 

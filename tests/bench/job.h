@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/* What native.py hands to a contender written in C or CUDA. Each such library exports the same
+ * functions, so that all of them are timed by the same code. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define MAX_FRAMES 8
+#define THRESHOLD 127
+
+typedef struct {
+  const char *work;      /* a primitive's name, or a pipeline */
+  const char *caps;      /* for a pipeline */
+  const char *feed;      /* for a pipeline, where its input lies: "pool", "own" or "device" */
+  const uint8_t *frames; /* n_frames of in_size bytes each, valid until bench_close() */
+  const void *table;     /* 256 uint16_t levels, or cube_size ^ 3 RGB floats */
+  size_t in_size, out_size;
+  int width, height, pixel_size, n_frames, cube_size;
+} Job;
+
+typedef struct Contender Contender;
+
+/* A failure gives NULL or false, and bench_error() then says why. */
+Contender *bench_open(const Job *job);
+const char *bench_error(void);
+void bench_close(Contender *self);
+
+/* Queues `count` calls on the frames in rotation from `first` on, then waits for all of them. */
+bool bench_run(Contender *self, int first, int count);
+
+/* Runs once on frame `index` and copies the result's out_size bytes. */
+bool bench_output(Contender *self, int index, uint8_t *out);
+
+#ifdef __cplusplus
+}
+#endif

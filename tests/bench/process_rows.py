@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: MIT
+"""Rows about a whole process that runs the chain: start-up, memory and a live stream's CPU use."""
+
+import functools
+import statistics
+import subprocess
+
+import native
+import works
+from rows import Plan
+from worker import BenchError
+
+MIB = 1 << 20
+
+
+def _probe(mode: str, frames, count: int, elements: str = "") -> dict[str, float]:
+    command = [native.PROGRAMS / "bench-probe", mode, frames.file(1), frames.caps]
+    command += [elements or works.elements("chain", frames), str(count)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise BenchError(done.stderr.strip() or f"the probe ended with {done.returncode}")
+    return {name: float(value) for name, value in map(str.split, done.stdout.splitlines())}
+
+
+@functools.cache
+def _driver_and_ours(plan: Plan) -> list[dict[str, float]]:
+    """Medians of fresh processes in turns, after one that fills the kernel cache."""
+    _probe("steady", plan.photo, 1)
+    turns = range({"smoke": 1, "short": 3, "full": 5}[plan.mode])
+    runs = [[_probe(mode, plan.photo, 100) for mode in ("driver", "steady")] for _ in turns]
+    return [
+        {name: statistics.median(run[name] for run in side) for name in side[0]}
+        for side in zip(*runs, strict=True)
+    ]
+
+
+def _result(title: str, value: float, unit: str, limit: float | None, note: str) -> dict:
+    met = None if limit is None else value <= limit
+    return {"title": title, "value": value, "unit": unit, "at_most": limit, "met": met, "note": note}
+
+
+def startup(plan: Plan) -> dict:
+    driver, ours = (side["start"] * 1000 for side in _driver_and_ours(plan))
+    note = f"{ours:.0f} ms in all, the driver alone {driver:.0f} ms"
+    return _result("first frame after the driver's start-up", ours - driver, "ms", 200, note)
+
+
+def memory(plan: Plan) -> dict:
+    driver, ours = _driver_and_ours(plan)
+    # A CPU device's buffers are already part of the process.
+    on_device = 0 if native.device()[1] else ours["device"]
+    frames = (ours["resident"] + on_device - driver["resident"]) / plan.photo.size
+    note = (
+        f"peak {ours.get('peak', ours['resident']) / MIB:.0f} MiB on the host and "
+        f"{on_device / MIB:.0f} MiB on the device, the driver alone {driver['resident'] / MIB:.0f} MiB"
+    )
+    return _result("steady memory beyond the driver's", frames, "frames", 10, note)
+
+
+def allocations(plan: Plan) -> dict:
+    count = _driver_and_ours(plan)[1]["allocations"]
+    return _result("device allocations in 100 frames", count, "buffers", 0, "")
+
+
+def live(plan: Plan) -> dict:
+    frames, count = plan.frames("1080p"), 2 if plan.mode == "smoke" else 45
+    idle = _probe("live", frames, count // 2, "identity")["cores"] * 100
+    ours = _probe("live", frames, count)["cores"] * 100
+    note = f"{ours:.1f}% in all, {idle:.1f}% with no filter"
+    return _result("live 1080p30 chain", ours - idle, "% of a core", 5 if plan.gpu else None, note)
+
+
+ROWS = {f"process/{row.__name__}": row for row in (startup, memory, allocations, live)}
