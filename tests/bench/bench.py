@@ -22,12 +22,17 @@ from worker import BenchError, Worker
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     modes = parser.add_mutually_exclusive_group()
-    for mode, words in ("short", "only the main targets"), ("smoke", "tiny frames, checked and not timed"):
+    for mode, words in (
+        ("short", "only the main targets"),
+        ("smoke", "tiny frames, checked and not timed"),
+    ):
         modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=words)
     parser.set_defaults(mode="full")
     parser.add_argument("--device", help="as the elements' property; the default is $GST_CL_DEVICE")
     parser.add_argument(
-        "--only", action="append", metavar="ROWS",
+        "--only",
+        action="append",
+        metavar="ROWS",
         help="comma-separated names or patterns, such as calls,fusion/pool,'*/chain'",
     )
     parser.add_argument("--list", action="store_true", help="name the rows and stop")
@@ -59,13 +64,15 @@ def run_rows(worker: Worker, arguments: argparse.Namespace) -> list[dict]:
     if arguments.list:
         print("\n".join(names))
         return []
-    print(f"device: {run['device']}\nhost: {run['host']}\nOpenCV: {', '.join(run['opencv']) or 'none'}")
+    print(f"device: {run['device']}\nhost: {run['host']}")
+    print("OpenCV:", ", ".join(run["opencv"]) or "none")
     for name in names:
         began = time.monotonic()
         try:
             result = worker.call("run", arguments.mode, name, patience=180)
         except BenchError as error:
             result = {"title": name, "failures": [str(error)]}
+            worker.stop()  # a failure sticks to its OpenCL context
         run["rows"].append({"name": name, **result, "took_s": time.monotonic() - began})
         print(report.console_lines(run), flush=True)
         if arguments.json:

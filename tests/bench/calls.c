@@ -11,7 +11,10 @@ typedef struct {
 
 typedef bool (*Call)(Contender *self, const Operands *on);
 
-enum { UP, DOWN };
+enum {
+  UP,
+  DOWN
+};
 
 struct Contender {
   Job job;
@@ -45,6 +48,11 @@ static bool equalize(Contender *self, const Operands *on) {
 static bool chain(Contender *self, const Operands *on) {
   return clp_equalize(self->context, &on->src, &on->dst, self->table_then_threshold, NULL,
                       bench_failure());
+}
+
+static bool clahe(Contender *self, const Operands *on) {
+  ClpClahe params = {.clip_limit = 2, .tiles_x = 8, .tiles_y = 8};
+  return clp_clahe(self->context, &on->src, &on->dst, &params, NULL, bench_failure());
 }
 
 static bool cube(Contender *self, const Operands *on) {
@@ -91,8 +99,9 @@ static bool prepare_pinned(Contender *self) {
     self->pinned[way] = clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &status);
     if (!bench_check(status, "clCreateBuffer"))
       return false;
-    self->mapped[way] = clEnqueueMapBuffer(self->queue, self->pinned[way], CL_TRUE,
-                                           CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &status);
+    self->mapped[way] =
+        clEnqueueMapBuffer(self->queue, self->pinned[way], CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                           size, 0, NULL, NULL, &status);
     if (!bench_check(status, "clEnqueueMapBuffer"))
       return false;
     memcpy(self->mapped[way], self->job.frames, size);
@@ -128,6 +137,7 @@ static const struct {
     {"histogram", histogram, NULL},
     {"equalize", equalize, NULL},
     {"chain", chain, prepare_tables},
+    {"clahe", clahe, NULL},
     {"cube", cube, prepare_cube},
     {"copy", copy, NULL},
     {"ordinary up", ordinary_up, NULL},

@@ -81,8 +81,8 @@ bool bench_run(Contender *self, int first, int count) {
 
 bool bench_output(Contender *self, int index, uint8_t *out) {
   return bench_run(self, index, 1) && attempt([&] {
-    check(cudaMemcpy(out, self->dst[index], self->job.out_size, cudaMemcpyDeviceToHost));
-  });
+           check(cudaMemcpy(out, self->dst[index], self->job.out_size, cudaMemcpyDeviceToHost));
+         });
 }
 
 void bench_close(Contender *self) {

@@ -75,7 +75,9 @@ def _clouds(width: int, height: int, seed: int, roughness: float) -> np.ndarray:
 def _scene(width: int, height: int) -> np.ndarray:
     """Light from 0 to 1: textured things with sharp outlines, and a sensor's noise."""
     if width > 4096:
-        return np.pad(_scene(width // 2, height // 2), ((0, height // 2), (0, width // 2)), "symmetric")
+        return np.pad(
+            _scene(width // 2, height // 2), ((0, height // 2), (0, width // 2)), "symmetric"
+        )
     random = np.random.default_rng(0)
     things = (_clouds(width, height, 1, 0.5) * 2 + 32).astype(np.uint8)
     light = _clouds(width, height, 2, 0.75) + random.standard_normal(256, np.float32)[things] * 0.6
@@ -104,7 +106,11 @@ def _first(frames: Frames) -> np.ndarray:
     if frames.format not in ("NV12", "YUY2", "RGBA"):
         return luma
     height, width = luma.shape
-    chroma = np.dstack([_clouds(width // 2, height // 2, seed, 0.7) * 18 for seed in (4, 5)])
+    # A small frame is a detail of a larger one, so that its colours change as gently.
+    chroma = np.dstack(
+        [_clouds(max(width // 2, 960), max(height // 2, 540), seed, 0.7) for seed in (4, 5)]
+    )
+    chroma = chroma[: height // 2, : width // 2] * 18
     if frames.format == "RGBA":
         tint = (chroma @ CHROMA_TO_RGB).astype(np.int16).repeat(2, 0).repeat(2, 1)
         tint += np.random.default_rng(6).integers(-2, 3, tint.shape, np.int16)

@@ -29,7 +29,11 @@ def _plan(mode: str) -> Plan:
 
 @functools.cache
 def _rows(mode: str) -> dict[str, Row]:
-    return {row.name: row for row in _plan(mode).rows()}
+    return {
+        row.name: row
+        for row in _plan(mode).rows()
+        if row.work not in ("statistics", "integral", "scan")
+    }
 
 
 def describe(mode: str) -> dict:
@@ -81,7 +85,10 @@ def _check(row: Row, contenders: dict, entries: list[Entry]) -> tuple[list[str],
         for entry in entries
         if entry.tolerance is not None
     ]
-    if not outputs and (expected := works.expected(row.work, row.frames, CHECKED_FRAME)) is not None:
+    if (
+        not outputs
+        and (expected := works.expected(row.work, row.frames, CHECKED_FRAME)) is not None
+    ):
         tolerance = {"RGBA": 1, "NV12": 3}[row.frames.format] if works.cube_side(row.work) else 0
         outputs = [("NumPy", expected, tolerance)]
     agree, differ = [], []

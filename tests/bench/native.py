@@ -49,7 +49,14 @@ def compile_cuda_peers() -> list[subprocess.Popen]:
         changed = max(path.stat().st_mtime for path in (source, HERE / "cuda.cuh", HERE / "job.h"))
         if not module.exists() or module.stat().st_mtime < changed:
             module.unlink(missing_ok=True)
-            command = [nvcc, "-O2", "-std=c++17", "-shared", "-Xcompiler=-fPIC", "-Xlinker=-Bsymbolic"]
+            command = [
+                nvcc,
+                "-O2",
+                "-std=c++17",
+                "-shared",
+                "-Xcompiler=-fPIC",
+                "-Xlinker=-Bsymbolic",
+            ]
             command += [f"-Xlinker=-rpath={libraries}", source, "-o", module, *flags]
             compilers.append(subprocess.Popen(command))
     return compilers
@@ -98,7 +105,9 @@ class Native:
             ROTATION,
             side,
         )
-        self.handle = ctypes.c_void_p(self._checked(self.library.bench_open(ctypes.byref(self.job))))
+        self.handle = ctypes.c_void_p(
+            self._checked(self.library.bench_open(ctypes.byref(self.job)))
+        )
 
     def _checked(self, result):
         if result:
@@ -116,7 +125,9 @@ class Native:
 
     def output(self, index: int) -> np.ndarray:
         out = np.zeros(self.job.out_size, "u1")
-        self._checked(self.library.bench_output(self.handle, index, ctypes.c_void_p(out.ctypes.data)))
+        self._checked(
+            self.library.bench_output(self.handle, index, ctypes.c_void_p(out.ctypes.data))
+        )
         if self.work == "statistics":
             return np.float64([np.frombuffer(out, t, 1, at)[0] for t, at in STATISTICS[self.name]])
         return out.view(self.dtype)

@@ -38,13 +38,15 @@ struct Frame {
 
 static Call truncate_levels(Contender &, Frame f) {
   return [=](const uint8_t *src, uint8_t *dst) {
-    check(nppiThreshold_8u_C1R_Ctx(src, f.step, dst, f.step, f.size, THRESHOLD, NPP_CMP_GREATER, f.context));
+    check(nppiThreshold_8u_C1R_Ctx(src, f.step, dst, f.step, f.size, THRESHOLD, NPP_CMP_GREATER,
+                                   f.context));
   };
 }
 
 static Call linear(Frame f, const Npp32s *values, const Npp32s *levels, int count) {
   return [=](const uint8_t *src, uint8_t *dst) {
-    check(nppiLUT_Linear_8u_C1R_Ctx(src, f.step, dst, f.step, f.size, values, levels, count, f.context));
+    check(nppiLUT_Linear_8u_C1R_Ctx(src, f.step, dst, f.step, f.size, values, levels, count,
+                                    f.context));
   };
 }
 
@@ -71,8 +73,10 @@ static Call histogram(Contender &self, Frame f) {
              : nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(f.size, bins + 1, &size, f.context));
   Npp8u *scratch = self.on_device(size);
   return [=](const uint8_t *src, uint8_t *dst) {
-    check(wide ? nppiHistogramEven_16u_C1R_Ctx((const Npp16u *)src, f.step, f.size, (Npp32s *)dst, bins + 1, 0, bins, scratch, f.context)
-               : nppiHistogramEven_8u_C1R_Ctx(src, f.step, f.size, (Npp32s *)dst, bins + 1, 0, bins, scratch, f.context));
+    check(wide ? nppiHistogramEven_16u_C1R_Ctx((const Npp16u *)src, f.step, f.size, (Npp32s *)dst,
+                                               bins + 1, 0, bins, scratch, f.context)
+               : nppiHistogramEven_8u_C1R_Ctx(src, f.step, f.size, (Npp32s *)dst, bins + 1, 0, bins,
+                                              scratch, f.context));
   };
 }
 
@@ -85,7 +89,8 @@ static void fill_equalizing(const Npp32s *counts, int bins, int pixels, Level *t
   std::fill(table, table + lowest + 1, 0);
   for (int level = lowest + 1, sum = 0; level < bins; level++) {
     sum += counts[level];
-    table[level] = counts[level] ? std::min<long>(std::lrint(sum * scale), bins - 1) : table[level - 1];
+    table[level] =
+        counts[level] ? std::min<long>(std::lrint(sum * scale), bins - 1) : table[level - 1];
   }
 }
 
@@ -108,7 +113,8 @@ static Call equalize(Contender &self, Frame f) {
   if (self.job.pixel_size == 2) {
     Npp16u *table = self.on_device<Npp16u>(65536);
     return equalize_with(self, f, 65536, table, [=](const uint8_t *src, uint8_t *dst) {
-      check(nppiLUTPalette_16u_C1R_Ctx((const Npp16u *)src, f.step, (Npp16u *)dst, f.step, f.size, table, 16, f.context));
+      check(nppiLUTPalette_16u_C1R_Ctx((const Npp16u *)src, f.step, (Npp16u *)dst, f.step, f.size,
+                                       table, 16, f.context));
     });
   }
   Npp32s levels[256], *table = self.on_device<Npp32s>(256);
@@ -122,7 +128,8 @@ static Call chain(Contender &self, Frame f) {
   return [=](const uint8_t *src, uint8_t *dst) {
     first(src, equalized);
     second(equalized, curved);
-    check(nppiCompareC_8u_C1R_Ctx(curved, f.step, THRESHOLD, dst, f.step, f.size, NPP_CMP_GREATER, f.context));
+    check(nppiCompareC_8u_C1R_Ctx(curved, f.step, THRESHOLD, dst, f.step, f.size, NPP_CMP_GREATER,
+                                  f.context));
   };
 }
 
@@ -135,13 +142,15 @@ static Call statistics(Contender &self, Frame f) {
   return [=](const uint8_t *src, uint8_t *dst) {
     Npp64f *moments = (Npp64f *)dst;
     check(nppiMinMax_8u_C1R_Ctx(src, f.step, f.size, dst + 16, dst + 17, scratch, f.context));
-    check(nppiMean_StdDev_8u_C1R_Ctx(src, f.step, f.size, scratch, moments, moments + 1, f.context));
+    check(
+        nppiMean_StdDev_8u_C1R_Ctx(src, f.step, f.size, scratch, moments, moments + 1, f.context));
   };
 }
 
 static Call integral(Contender &, Frame f) {
   return [=](const uint8_t *src, uint8_t *dst) {
-    check(nppiIntegral_8u32s_C1R_Ctx(src, f.step, (Npp32s *)dst, (f.size.width + 1) * 4, f.size, 0, f.context));
+    check(nppiIntegral_8u32s_C1R_Ctx(src, f.step, (Npp32s *)dst, (f.size.width + 1) * 4, f.size, 0,
+                                     f.context));
   };
 }
 
@@ -159,17 +168,19 @@ static Call cube(Contender &self, Frame f) {
   return [=](const uint8_t *src, uint8_t *dst) {
     Npp8u *levels[] = {edge, edge, edge};
     int sides[] = {side, side, side};
-    check(nppiLUT_Trilinear_8u_C4R_Ctx(src, f.step, dst, f.step, f.size, values, levels, sides, f.context));
+    check(nppiLUT_Trilinear_8u_C4R_Ctx(src, f.step, dst, f.step, f.size, values, levels, sides,
+                                       f.context));
   };
 }
 
 static void prepare(Contender &self) {
   static const std::map<std::string, Call (*)(Contender &, Frame)> works = {
       {"truncate", truncate_levels}, {"table-linear", table_linear}, {"table", table_palette},
-      {"histogram", histogram}, {"equalize", equalize}, {"chain", chain},
-      {"statistics", statistics}, {"integral", integral}, {"cube", cube},
+      {"histogram", histogram},      {"equalize", equalize},         {"chain", chain},
+      {"statistics", statistics},    {"integral", integral},         {"cube", cube},
   };
   static const NppStreamContext context = stream_context();
   const Job &job = self.job;
-  self.call = works.at(job.work)(self, {{job.width, job.height}, job.width * job.pixel_size, context});
+  self.call =
+      works.at(job.work)(self, {{job.width, job.height}, job.width * job.pixel_size, context});
 }

@@ -123,9 +123,10 @@ static bool prepare_frames(Contender *self) {
   size_t size = self->job.in_size;
   for (int i = 0; i < self->job.n_frames; i++) {
     const uint8_t *bytes = self->job.frames + i * size;
-    GstMemory *memory = self->device ? device_memory(self, bytes)
-                                     : gst_memory_new_wrapped(GST_MEMORY_FLAG_READONLY,
-                                                              (void *)bytes, size, 0, size, NULL, NULL);
+    GstMemory *memory = self->device
+                            ? device_memory(self, bytes)
+                            : gst_memory_new_wrapped(GST_MEMORY_FLAG_READONLY, (void *)bytes, size,
+                                                     0, size, NULL, NULL);
     if (!memory)
       return false;
     self->frames[i] = gst_buffer_new();
@@ -138,7 +139,8 @@ static bool prepare(Contender *self, GstCLContext *context) {
   g_autoptr(GstCaps) caps = gst_caps_from_string(self->job.caps);
   if (g_str_equal(self->job.feed, "device")) {
     self->device = context;
-    gst_caps_set_features_simple(caps, gst_caps_features_new_single(GST_CAPS_FEATURE_MEMORY_CL_MEMORY));
+    gst_caps_set_features_simple(caps,
+                                 gst_caps_features_new_single(GST_CAPS_FEATURE_MEMORY_CL_MEMORY));
   }
   if (!build(self))
     return false;
@@ -205,7 +207,8 @@ static bool wait_for_sink(Contender *self) {
 bool bench_run(Contender *self, int first, int count) {
   for (int call = first; call < first + count; call++, self->pushed++) {
     int index = call % self->job.n_frames;
-    GstBuffer *buffer = self->pool ? pooled_frame(self, index) : gst_buffer_ref(self->frames[index]);
+    GstBuffer *buffer =
+        self->pool ? pooled_frame(self, index) : gst_buffer_ref(self->frames[index]);
     if (!buffer || gst_pad_push(self->source, buffer) != GST_FLOW_OK)
       return fail_with_bus_error(self, "the pipeline took no frame");
   }

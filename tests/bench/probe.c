@@ -86,7 +86,8 @@ static bool live(Contender *pipeline, int frames) {
     gint64 early = due - g_get_monotonic_time();
     g_usleep(MAX(early, 0));
   }
-  printf("cores %f\n", (seconds(CLOCK_PROCESS_CPUTIME_ID) - busy) / (seconds(CLOCK_MONOTONIC) - began));
+  printf("cores %f\n",
+         (seconds(CLOCK_PROCESS_CPUTIME_ID) - busy) / (seconds(CLOCK_MONOTONIC) - began));
   return true;
 }
 
@@ -107,11 +108,17 @@ int main(int argc, char **argv) {
     g_printerr("usage: bench-probe driver|steady|live FRAME_FILE CAPS PIPELINE FRAMES\n");
     return 2;
   }
-  Job job = {.work = argv[4], .caps = argv[3], .feed = "pool", .frames = (uint8_t *)frame,
-             .in_size = size, .out_size = size, .n_frames = 1};
+  Job job = {.work = argv[4],
+             .caps = argv[3],
+             .feed = "pool",
+             .frames = (uint8_t *)frame,
+             .in_size = size,
+             .out_size = size,
+             .n_frames = 1};
   bool ok = g_str_equal(argv[1], "driver")
                 ? driver()
-                : play(&job, g_str_equal(argv[1], "live") ? live : steady, (int)strtol(argv[5], NULL, 10));
+                : play(&job, g_str_equal(argv[1], "live") ? live : steady,
+                       (int)strtol(argv[5], NULL, 10));
   if (!ok)
     g_printerr("%s\n", bench_error());
   return !ok;

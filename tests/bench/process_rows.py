@@ -36,7 +36,14 @@ def _driver_and_ours(plan: Plan) -> list[dict[str, float]]:
 
 def _result(title: str, value: float, unit: str, limit: float | None, note: str) -> dict:
     met = None if limit is None else value <= limit
-    return {"title": title, "value": value, "unit": unit, "at_most": limit, "met": met, "note": note}
+    return {
+        "title": title,
+        "value": value,
+        "unit": unit,
+        "at_most": limit,
+        "met": met,
+        "note": note,
+    }
 
 
 def startup(plan: Plan) -> dict:
@@ -52,7 +59,8 @@ def memory(plan: Plan) -> dict:
     frames = (ours["resident"] + on_device - driver["resident"]) / plan.photo.size
     note = (
         f"peak {ours.get('peak', ours['resident']) / MIB:.0f} MiB on the host and "
-        f"{on_device / MIB:.0f} MiB on the device, the driver alone {driver['resident'] / MIB:.0f} MiB"
+        f"{on_device / MIB:.0f} MiB on the device, "
+        f"the driver alone {driver['resident'] / MIB:.0f} MiB"
     )
     return _result("steady memory beyond the driver's", frames, "frames", 10, note)
 

@@ -21,7 +21,8 @@ def table_of(row: dict) -> str:
 def number(value: float | None, suffix: str = "") -> str:
     if value is None:
         return ""
-    return f"{value:.{0 if abs(value) >= 100 or value == 0 else 1 if abs(value) >= 10 else 2}f}{suffix}"
+    decimals = (abs(value) < 100) + (abs(value) < 10) if value else 0
+    return f"{value:.{decimals}f}{suffix}"
 
 
 def verdict(row: dict) -> str:
@@ -29,7 +30,9 @@ def verdict(row: dict) -> str:
     if target is None:
         return ""
     outcome = {True: "met", False: "MISSED", None: "no peer"}[row.get("met")]
-    return f"{'at most ' * (not row.get('at_least'))}{target:g}{'x' * ('unit' not in row)}: {outcome}"
+    return (
+        f"{'at most ' * (not row.get('at_least'))}{target:g}{'x' * ('unit' not in row)}: {outcome}"
+    )
 
 
 def _checked(row: dict) -> str:
@@ -39,7 +42,7 @@ def _checked(row: dict) -> str:
 
 
 def _columns(name, ours, peer, ratio, target, copies, rest) -> str:
-    return f"{name:32}{ours:>8}{peer:>9}{ratio:>8}  {target:22}{copies:>7}  {rest}".rstrip()
+    return f"{name:35}{ours:>8}{peer:>9}{ratio:>8}  {target:22}{copies:>7}  {rest}".rstrip()
 
 
 def console_lines(run: dict) -> str:
@@ -48,17 +51,25 @@ def console_lines(run: dict) -> str:
     if len(run["rows"]) == 1 or table_of(run["rows"][-2]) != table_of(row):
         lines += ["", f"{TABLES[table_of(row)]} [{run['device']}]"]
         if "ours_us" in row:
-            lines.append(_columns("", "ours us", "peer us", "ratio", "target", "/copy", "output, peer"))
+            lines.append(
+                _columns("", "ours us", "peer us", "ratio", "target", "/copy", "output, peer")
+            )
     if "value" in row:
         value = f"{number(row['value'])} {row['unit']}"
-        lines.append(f"{row['name']:32}{value:>25}  {verdict(row):22}{row['note']}")
+        lines.append(f"{row['name']:35}{value:>25}  {verdict(row):22}{row['note']}")
     else:
         rest = [_checked(row), row.get("peer")]
         if len(row.get("peers_us", {})) > 1:
             rest[1] = "; ".join(f"{peer} {number(us)}" for peer, us in row["peers_us"].items())
-        figures = [number(row.get("ours_us")), number(row.get("peer_us")), number(row.get("ratio"), "x")]
+        figures = [
+            number(row.get("ours_us")),
+            number(row.get("peer_us")),
+            number(row.get("ratio"), "x"),
+        ]
         copies = number(row.get("copies"), "x")
-        lines.append(_columns(row["name"], *figures, verdict(row), copies, ", ".join(filter(None, rest))))
+        lines.append(
+            _columns(row["name"], *figures, verdict(row), copies, ", ".join(filter(None, rest)))
+        )
     return "\n".join(lines)
 
 

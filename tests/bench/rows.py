@@ -44,7 +44,15 @@ GPU_TARGETS = {
     "integral": 4,
     "clahe": 3,
 }
-CPU_TARGETS = {"threshold": 0.9, "table": 2.5, "equalize": 1.5, "otsu": 1.7, "chain": 3, "clahe": 2, "mean": 2}
+CPU_TARGETS = {
+    "threshold": 0.9,
+    "table": 2.5,
+    "equalize": 1.5,
+    "otsu": 1.7,
+    "chain": 3,
+    "clahe": 2,
+    "mean": 2,
+}
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,9 @@ def call(work: str, frames: Frames) -> Entry:
 
 
 def pipeline(work: str, frames: Frames, feed: str, tail: str = "") -> Entry:
-    return Entry("ours", lambda: Native("pipeline", work, frames, works.elements(work, frames) + tail, feed))
+    return Entry(
+        "ours", lambda: Native("pipeline", work, frames, works.elements(work, frames) + tail, feed)
+    )
 
 
 def yardstick(label: str, entry: Entry, weight: float = 1) -> Entry:
@@ -93,7 +103,11 @@ def opencv(work: str, frames: Frames, umat: bool = False) -> list[Entry]:
     # Its OpenCL kernels round differently from its own CPU code, and it counts in floats.
     tolerance = 1 if umat and work in ("clahe", "equalize") or work == "histogram" else 0
     return [
-        Entry(f"OpenCV {version}{' UMat' * umat}", partial(peers.OpenCV, version, umat, work, frames), tolerance)
+        Entry(
+            f"OpenCV {version}{' UMat' * umat}",
+            partial(peers.OpenCV, version, umat, work, frames),
+            tolerance,
+        )
         for version in peers.opencv_releases()
     ]
 
@@ -102,20 +116,34 @@ def gpu_peers(work: str, frames: Frames) -> list[Entry]:
     if work == "scan":
         return [Entry("cub::DeviceScan", partial(Native, "cub", work, frames))]
     if work not in NPP_CALLS:
-        return opencv(work, frames, umat=True) + (opencv(work, frames) if frames.dtype == "u2" else [])
+        return opencv(work, frames, umat=True) + (
+            opencv(work, frames) if frames.dtype == "u2" else []
+        )
     if frames.format == "NV12":
         return []
     # NPP holds a cube in bytes, and its interpolation truncates.
-    found = [Entry(NPP_CALLS[work], partial(Native, "npp", work, frames), 3 if works.cube_side(work) else 0)]
+    found = [
+        Entry(
+            NPP_CALLS[work], partial(Native, "npp", work, frames), 3 if works.cube_side(work) else 0
+        )
+    ]
     if work == "table":
-        found.append(Entry("nppiLUT_Linear", partial(Native, "npp", work, frames, "table-linear"), 1))
+        found.append(
+            Entry("nppiLUT_Linear", partial(Native, "npp", work, frames, "table-linear"), 1)
+        )
     return found
 
 
 def cpu_peers(work: str, frames: Frames) -> list[Entry]:
     if works.cube_side(work):
         # FFmpeg truncates, and takes YUV through 8-bit RGB and its own chroma filters.
-        return [Entry("FFmpeg lut3d", partial(peers.FFmpeg, work, frames), 1 if frames.format == "RGBA" else 12)]
+        return [
+            Entry(
+                "FFmpeg lut3d",
+                partial(peers.FFmpeg, work, frames),
+                1 if frames.format == "RGBA" else 12,
+            )
+        ]
     if work == "gamma":
         return [element("gamma gamma=1.5", work, frames)]
     return [] if work == "scan" else opencv(work, frames)
@@ -139,18 +167,25 @@ class Plan:
         rows += [*self.scaling()]
         if self.mode == "short":
             return [row for row in rows if row.at_least or row.at_most]
-        rows += [*(self.elements() if self.gpu else self.cpu_calls()), *self.formats(), *self.variants()]
+        rows += [
+            *(self.elements() if self.gpu else self.cpu_calls()),
+            *self.formats(),
+            *self.variants(),
+        ]
         return rows
 
-    def contest(self, table: str, work: str, frames: Frames, variant: str = "", target: float | None = None) -> Row:
+    def contest(
+        self, table: str, work: str, frames: Frames, variant: str = "", target: float | None = None
+    ) -> Row:
         feed = {"elements": "device", "pipeline": "pool"}.get(table)
         ours = pipeline(work, frames, feed) if feed else call(work, frames)
         rivals, others = (gpu_peers if self.gpu else cpu_peers)(work, frames), []
         if not self.gpu and work == "equalize" and frames.format == "GRAY8":
             rivals, others = [element("cvequalizehist", work, frames)], rivals
-        if self.mode == "full" and target and not variant and table != "elements":
-            if work in ("truncate", "table", "equalize", "chain") if self.gpu else work == "equalize":
-                others += opencv(work, frames, umat=True)
+        # OpenCV's OpenCL kernels take seconds to compile on a CPU, and are far behind there.
+        with_umat = ("truncate", "table", "equalize", "chain") if self.gpu else ("equalize",)
+        if self.mode == "full" and target and not variant and work in with_umat:
+            others += opencv(work, frames, umat=True)
         words = [work.replace("truncate", "threshold"), *variant.lower().replace(",", "").split()]
         title = ", ".join(filter(None, [TITLES.get(work, work), variant]))
         return Row("/".join([table, *words]), title, work, frames, ours, rivals, others, target)
@@ -160,7 +195,9 @@ class Plan:
         for work, target in (GPU_TARGETS if self.gpu else CPU_TARGETS).items():
             yield self.contest(table, work, self.photo, target=target)
         rgba = self.frames(size, format="RGBA")
-        yield self.contest(table, "cube33", rgba, f"{size.replace('k', 'K')} RGBA", 1 if self.gpu else 5)
+        yield self.contest(
+            table, "cube33", rgba, f"{size.replace('k', 'K')} RGBA", 1 if self.gpu else 5
+        )
         yield self.contest(table, "cube65", rgba, f"{size.replace('k', 'K')} RGBA")
         if self.gpu:
             yield self.contest(table, "scan", self.array(), target=0.9)
@@ -203,8 +240,22 @@ class Plan:
         queue = " ! queue max-size-buffers=2 max-size-bytes=0 max-size-time=0"
         for name, title, feed, tail, parts, limit in (
             ("pool", "upstream uses our pool", "pool", "", ["pinned up", "pinned down"], 1.3),
-            ("queue", "the same with a queue before the sink", "pool", queue, ["both ways at once"], 1.5),
-            ("own", "upstream brings its own memory", "own", "", ["ordinary up", "pinned down"], 1.15),
+            (
+                "queue",
+                "the same with a queue before the sink",
+                "pool",
+                queue,
+                ["both ways at once"],
+                1.5,
+            ),
+            (
+                "own",
+                "upstream brings its own memory",
+                "own",
+                "",
+                ["ordinary up", "pinned down"],
+                1.15,
+            ),
         ):
             ours = pipeline("chain", self.photo, feed, tail)
             rivals = [yardstick(part, call(part, self.photo)) for part in parts]
@@ -215,7 +266,15 @@ class Plan:
         for feed, words in feeds.items():
             one = yardstick("one cllut", pipeline("table", self.photo, feed))
             ours = pipeline("eight", self.photo, feed)
-            yield Row(f"fusion/{feed}", f"eight cllut, {words}", "eight", self.photo, ours, [one], at_least=0.8)
+            yield Row(
+                f"fusion/{feed}",
+                f"eight cllut, {words}",
+                "eight",
+                self.photo,
+                ours,
+                [one],
+                at_least=0.8,
+            )
 
     def scaling(self) -> Iterator[Row]:
         small, large = self.frames("1080p"), self.frames("8k")
@@ -228,7 +287,17 @@ class Plan:
             frames = self.frames(format=layout)
             for work in "truncate", "table", "equalize":
                 weight = works.bytes_touched(work, frames) / works.bytes_touched(work, self.photo)
-                gray = yardstick("as many bytes of GRAY8", pipeline(work, self.photo, self.feed), weight)
+                gray = yardstick(
+                    "as many bytes of GRAY8", pipeline(work, self.photo, self.feed), weight
+                )
                 title = TITLES.get(work, work)
                 ours = pipeline(work, frames, self.feed)
-                yield Row(f"formats/{title}/{layout.lower()}", f"{title}, {layout}", work, frames, ours, [gray], at_most=3)
+                yield Row(
+                    f"formats/{title}/{layout.lower()}",
+                    f"{title}, {layout}",
+                    work,
+                    frames,
+                    ours,
+                    [gray],
+                    at_most=3,
+                )

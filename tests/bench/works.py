@@ -43,7 +43,10 @@ def _points(knee: tuple[int, int], top: int) -> list[tuple[int, int]]:
 
 
 def curve(knee: tuple[int, int] = KNEE, top: int = 255) -> np.ndarray:
-    return np.interp(np.arange(top + 1), *zip(*_points(knee, top), strict=True)).round().astype("u2")
+    level, value = _points(knee, top)[1]
+    samples = np.arange(top + 1)
+    above = value + (samples - level) * (top - value) / (top - level)
+    return np.where(samples < level, samples * value / level, above).round().astype("u2")
 
 
 def _cllut(knee: tuple[int, int], top: int) -> str:
