@@ -27,6 +27,10 @@ struct Contender {
   ClpCube *cube;
 };
 
+static ClpArray array_in(Contender *self, cl_mem mem) {
+  return (ClpArray){.mem = mem, .length = self->job.out_size / sizeof(cl_uint)};
+}
+
 static bool truncate_levels(Contender *self, const Operands *on) {
   ClpThreshold params = {.mode = CLP_THRESHOLD_TRUNC, .threshold = {THRESHOLD}};
   return clp_threshold(self->context, &on->src, &on->dst, &params, bench_failure());
@@ -37,7 +41,7 @@ static bool table(Contender *self, const Operands *on) {
 }
 
 static bool histogram(Contender *self, const Operands *on) {
-  ClpArray counts = {.mem = on->dst.mem, .length = self->job.out_size / sizeof(cl_uint)};
+  ClpArray counts = array_in(self, on->dst.mem);
   return clp_histogram(self->context, &on->src, &counts, NULL, bench_failure());
 }
 
@@ -53,6 +57,20 @@ static bool chain(Contender *self, const Operands *on) {
 static bool clahe(Contender *self, const Operands *on) {
   ClpClahe params = {.clip_limit = 2, .tiles_x = 8, .tiles_y = 8};
   return clp_clahe(self->context, &on->src, &on->dst, &params, NULL, bench_failure());
+}
+
+static bool statistics(Contender *self, const Operands *on) {
+  return clp_image_statistics(self->context, &on->src, on->dst.mem, 0, NULL, bench_failure());
+}
+
+static bool integral(Contender *self, const Operands *on) {
+  ClpArray sums = array_in(self, on->dst.mem);
+  return clp_integral(self->context, &on->src, &sums, 0, NULL, bench_failure());
+}
+
+static bool scan(Contender *self, const Operands *on) {
+  ClpArray src = array_in(self, on->src.mem), dst = array_in(self, on->dst.mem);
+  return clp_scan(self->context, &src, &dst, CLP_SCAN_INCLUSIVE, NULL, bench_failure());
 }
 
 static bool cube(Contender *self, const Operands *on) {
@@ -138,6 +156,9 @@ static const struct {
     {"equalize", equalize, NULL},
     {"chain", chain, prepare_tables},
     {"clahe", clahe, NULL},
+    {"statistics", statistics, NULL},
+    {"integral", integral, NULL},
+    {"scan", scan, NULL},
     {"cube", cube, prepare_cube},
     {"copy", copy, NULL},
     {"ordinary up", ordinary_up, NULL},
@@ -193,7 +214,18 @@ bool bench_run(Contender *self, int first, int count) {
          (!self->second_queue || bench_check(clFinish(self->second_queue), "clFinish"));
 }
 
+static bool read_statistics(Contender *self, cl_mem results, uint8_t *out) {
+  ClpStatistics found;
+  if (!clp_read_statistics(self->context, results, 0, 1, &found, bench_failure()))
+    return false;
+  double values[] = {found.min, found.max, found.mean, found.deviation};
+  memcpy(out, values, sizeof values);
+  return true;
+}
+
 bool bench_output(Contender *self, int index, uint8_t *out) {
+  if (self->call == statistics)
+    return bench_run(self, index, 1) && read_statistics(self, self->dst[index], out);
   return bench_run(self, index, 1) &&
          clp_read(self->context, self->dst[index], 0, self->job.out_size, out, bench_failure());
 }

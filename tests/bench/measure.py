@@ -29,11 +29,7 @@ def _plan(mode: str) -> Plan:
 
 @functools.cache
 def _rows(mode: str) -> dict[str, Row]:
-    return {
-        row.name: row
-        for row in _plan(mode).rows()
-        if row.work not in ("statistics", "integral", "scan")
-    }
+    return {row.name: row for row in _plan(mode).rows()}
 
 
 def describe(mode: str) -> dict:

@@ -20,6 +20,7 @@ PROGRAMS = BUILD / "tests" / "bench"
 CUDA_PEERS = {"npp": ["-lnppc", "-lnppicc", "-lnppist", "-lnppitc"], "cub": ["-arch=native"]}
 # Where each library leaves the minimum, maximum, mean and deviation: type and offset.
 STATISTICS = {
+    "calls": [("f8", 0), ("f8", 8), ("f8", 16), ("f8", 24)],
     "npp": [("u1", 16), ("u1", 17), ("f8", 0), ("f8", 8)],
 }
 
