@@ -5,10 +5,6 @@
 
 #include "base.cl"
 
-INLINE uint lane_of(uint4 values, uint lane) {
-  return lane == 0 ? values.x : lane == 1 ? values.y : lane == 2 ? values.z : values.w;
-}
-
 INLINE void load_words(uint *words, uint count, __global const uchar *from) {
   if (count % 4 == 0 && (size_t)from % 16 == 0) {
     UNROLLED_FOR (i, count / 4) {
