@@ -23,3 +23,10 @@ test('property-docs',
   env: test_env,
   suite: 'unit',
 )
+
+test('consistent-settings',
+  executable('test-consistent-settings', 'consistent-settings.c', dependencies: test_support_dep),
+  env: test_env,
+  suite: 'threads',
+  timeout: 300,
+)

@@ -299,8 +299,11 @@ GST_START_TEST(frames_leave_and_enter_as_device_memory) {
   g_autoptr(TestImage) image =
       test_image_generate(GST_VIDEO_FORMAT_RGBA, 83, 45, TEST_CONTENT_PHOTO, 1);
   g_autofree char *settings = subject_settings(subject, 0, image, FALSE);
-  g_autoptr(TestRunner) producer = start(subject, settings);
-  g_autoptr(TestRunner) consumer = start(subject, settings);
+  /* An element that passes frames on cannot move them, so neighbours that change nothing do. */
+  const char *before = subject->passes_through ? "cllut !" : "";
+  const char *after = subject->passes_through ? "! cllut" : "";
+  g_autoptr(TestRunner) producer = test_runner_new("%s %s %s", before, subject->element, settings);
+  g_autoptr(TestRunner) consumer = test_runner_new("%s %s %s", subject->element, settings, after);
 
   gst_harness_set_caps(producer->harness, gst_video_info_to_caps(&image->info),
                        gst_caps_from_string("video/x-raw(memory:CLMemory),format=RGBA"));
