@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Loads and stores WIDTH neighbouring sites of a plane as one vector. A site is 1, 2, 3, 4 or 8
  * bytes. Only the first `bytes` of the block exist, which is fewer than all at a row's end. */
-#include "base.cl"
+#include "words.cl"
 
 #if TUNE_CPU
 #define WIDTH 8
@@ -112,42 +112,30 @@ INLINE uint word_at(uint low, uint high, uint bit) {
   return (uint)(upsample(high, low) >> bit);
 }
 
-/* Four sites of n bytes are n words, which move in the widest units that the address allows. */
-INLINE uint8 load_words(__global const uchar *from, uint count, uint bytes) {
+/* Four sites of n bytes are n words, which move byte by byte only where they must. */
+INLINE uint8 load_block(__global const uchar *from, uint count, uint bytes) {
   uint words[8] = {0};
-  bool is_whole = bytes >= 4 * count;
-  if (count % 4 == 0 && is_whole && (size_t)from % 16 == 0) {
-    __global const uint4 *wide = (__global const uint4 *)from;
-    return (uint8)(wide[0], count == 8 ? wide[1] : (uint4)0);
-  }
-  if (is_whole && (size_t)from % 4 == 0) {
-    UNROLLED_FOR (i, count)
-      words[i] = ((__global const uint *)from)[i];
-  } else {
+  if (bytes >= 4 * count && (size_t)from % 4 == 0)
+    load_words(words, count, from);
+  else
     UNROLLED_FOR (i, 4 * count)
       words[i / 4] |= (uint)from[min(i, bytes - 1)] << (i % 4 * 8);
-  }
   return (uint8)(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7]);
 }
 
-INLINE void store_words(uint8 all, __global uchar *to, uint count, uint bytes) {
+INLINE void store_block(uint8 all, __global uchar *to, uint count, uint bytes) {
   uint words[8] = {all.s0, all.s1, all.s2, all.s3, all.s4, all.s5, all.s6, all.s7};
-  bool is_whole = bytes >= 4 * count;
-  if (count % 4 == 0 && is_whole && (size_t)to % 16 == 0) {
-    UNROLLED_FOR (i, count / 4)
-      ((__global uint4 *)to)[i] = i == 0 ? all.lo : all.hi;
-  } else if (is_whole && (size_t)to % 4 == 0) {
-    UNROLLED_FOR (i, count)
-      ((__global uint *)to)[i] = words[i];
-  } else {
-    UNROLLED_FOR (i, 4 * count)
-      if (i < bytes)
-        to[i] = (uchar)(words[i / 4] >> (i % 4 * 8));
+  if (bytes >= 4 * count && (size_t)to % 4 == 0) {
+    store_words(words, count, to);
+    return;
   }
+  UNROLLED_FOR (i, 4 * count)
+    if (i < bytes)
+      to[i] = (uchar)sample_in_words(words, i, 1);
 }
 
 INLINE Sites load_sites(__global const uchar *from, uint site_bytes, uint bytes) {
-  uint8 w = load_words(from, site_bytes, bytes);
+  uint8 w = load_block(from, site_bytes, bytes);
   Sites sites = {w.lo, w.odd};
   if (site_bytes == 1)
     sites.low = w.s0000 >> (Uints)(0, 8, 16, 24);
@@ -171,7 +159,7 @@ INLINE void store_sites(Sites sites, __global uchar *to, uint site_bytes, uint b
     w.s012 = (uint3)(word_at(s.x << 8, s.y, 8), word_at(s.y << 8, s.z, 16), word_at(s.z << 8, s.w, 24));
   else if (site_bytes == 8)
     w = w.s04152637;
-  store_words(w, to, site_bytes, bytes);
+  store_block(w, to, site_bytes, bytes);
 }
 
 INLINE Reals gather(__global const float *table, Uints at) {
