@@ -18,6 +18,7 @@ tunings = ['cpu', 'gpu']
 
 subdir('support')
 subdir('reference')
+subdir('clprim')
 subdir('conformance')
 subdir('behaviour')
 subdir('peers')

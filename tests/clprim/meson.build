@@ -1,0 +1,16 @@
+clprim_test_deps = [test_reference_dep, clprim_dep, math_dep]
+clprim_rig = static_library('test-clprim', 'rig.c', dependencies: clprim_test_deps)
+
+foreach name, suite : {'images': 'kernels', 'arrays': 'kernels'}
+  program = executable('test-clprim-' + name, 'test-@0@.c'.format(name),
+    link_with: clprim_rig,
+    dependencies: clprim_test_deps,
+  )
+  foreach tuning : tunings
+    test('clprim-@0@-@1@'.format(name, tuning), program,
+      env: test_env + {'CLPRIM_TUNING': tuning},
+      suite: suite,
+      timeout: 600,
+    )
+  endforeach
+endforeach
