@@ -102,9 +102,10 @@ ClpCurve *clp_curve_parse(const char *text, GError **error) {
   g_autofree char *stripped = g_strstrip(g_strdup(text ? text : ""));
   g_auto(GStrv) parts = g_strsplit(stripped, ",", -1);
   guint count = g_strv_length(parts);
-  g_autofree ClpCurvePoint *points = g_new(ClpCurvePoint, count);
+  g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(ClpCurvePoint));
   for (guint i = 0; i < count; i++) {
-    if (!parse_point(parts[i], &points[i])) {
+    ClpCurvePoint point;
+    if (!parse_point(parts[i], &point)) {
       g_autofree char *quoted = clp_quote(g_strstrip(parts[i]));
       g_set_error(error, CLP_ERROR, CLP_ERROR_PARSE,
                   "point %u, %s, is not in:out with whole levels from 0 to %d; "
@@ -112,8 +113,9 @@ ClpCurve *clp_curve_parse(const char *text, GError **error) {
                   i + 1, quoted, CLP_CURVE_MAX_LEVEL);
       return NULL;
     }
+    g_array_append_val(points, point);
   }
-  return clp_curve_new(points, count, error);
+  return clp_curve_new((ClpCurvePoint *)points->data, count, error);
 }
 
 ClpCurve *clp_curve_ref(ClpCurve *curve) {

@@ -29,7 +29,7 @@ ClpTable *clp_table_new_from_levels(ClpContext *context, guint bits, const ClpLe
                                     GError **error) {
   if (!clp_validate_context(context, error) || !validate_levels(bits, params, error))
     return NULL;
-  g_autofree ClpCurvePoint *points = g_new(ClpCurvePoint, params->count);
+  ClpCurvePoint *points = g_new(ClpCurvePoint, params->count);
   gint32 lowest = G_MAXINT32, highest = G_MININT32;
   for (guint i = 0; i < params->count; i++) {
     points[i] = (ClpCurvePoint){params->levels[i], params->values[i]};
@@ -37,6 +37,7 @@ ClpTable *clp_table_new_from_levels(ClpContext *context, guint bits, const ClpLe
     highest = MAX(highest, params->levels[i]);
   }
   g_autoptr(ClpCurve) curve = clp_curve_new(points, params->count, error);
+  g_free(points);
   if (!curve) {
     g_prefix_error(error, "params->levels: ");
     return NULL;

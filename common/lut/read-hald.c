@@ -121,15 +121,10 @@ static gboolean is_tiled(const float *rows, guint level) {
   return level >= 4 && 3 * roughness(rows, level, TRUE) < roughness(rows, level, FALSE);
 }
 
-ClpLutData *clp_lut_read_hald(const ClpLutFile *file, GError **error) {
-  Parser parser = {.file = file, .error = error};
-  gboolean ok = decode(&parser);
-  g_autofree guchar *pixels = parser.pixels;
-  if (!ok)
-    return NULL;
-
+static ClpLutData *to_cube(const ClpLutFile *file, const guchar *pixels, guint level,
+                           GError **error) {
   g_autoptr(ClpLutData) data = clp_lut_data_new();
-  data->cube.size = parser.level * parser.level;
+  data->cube.size = level * level;
   gsize samples = 3 * clp_cubed(data->cube.size);
   data->cube.rows = g_try_new0(float, samples);
   if (!data->cube.rows) {
@@ -138,10 +133,17 @@ ClpLutData *clp_lut_read_hald(const ClpLutFile *file, GError **error) {
   }
   for (gsize i = 0; i < samples; i++)
     data->cube.rows[i] = (float)(pixels[2 * i] << 8 | pixels[2 * i + 1]) / 65535;
-  if (is_tiled(data->cube.rows, parser.level)) {
+  if (is_tiled(data->cube.rows, level)) {
     clp_lut_file_fail(file, 0, error,
                       "the image is a grid of tiles, not a HaldCLUT; export the LUT as .cube");
     return NULL;
   }
   return g_steal_pointer(&data);
+}
+
+ClpLutData *clp_lut_read_hald(const ClpLutFile *file, GError **error) {
+  Parser parser = {.file = file, .error = error};
+  ClpLutData *data = decode(&parser) ? to_cube(file, parser.pixels, parser.level, error) : NULL;
+  g_free(parser.pixels);
+  return data;
 }

@@ -115,13 +115,14 @@ char *lut_file_write_hald(const char *name, const HaldOptions *options, LookFunc
   png_set_gAMA(png, info, 1.0); /* which a reader must not apply */
   png_set_compression_level(png, 1);
   png_write_info(png, info);
-  g_autofree guchar *row = g_malloc(png_get_rowbytes(png, info));
+  guchar *row = g_malloc(png_get_rowbytes(png, info));
   for (int passes = png_set_interlace_handling(png); passes > 0; passes--) {
     for (guint y = 0; y < side; y++) {
       fill_hald_row(row, y, options, look);
       png_write_row(png, row);
     }
   }
+  g_free(row);
   png_write_end(png, NULL);
   png_destroy_write_struct(&png, &info);
   g_assert_true(fclose(file) == 0);

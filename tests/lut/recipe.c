@@ -201,7 +201,7 @@ static void rewrite_yuv(const Setting *setting, const TestImage *rgb, TestImage 
   const TestComponent *chroma = &image->components[1];
   gboolean by_field =
       GST_VIDEO_INFO_IS_INTERLACED(&image->info) && image->info.finfo->h_sub[1] == 1;
-  g_autofree double(*sums)[3] = g_malloc0_n(test_component_size(chroma), sizeof *sums);
+  double(*sums)[3] = g_malloc0_n(test_component_size(chroma), sizeof *sums);
   for (int y = 0; y < image->info.height; y++) {
     int row = by_field ? y / 4 * 2 + y % 2 : y >> image->info.finfo->h_sub[1];
     int usable_row = row < chroma->height ? row : MAX(row - 2, 0);
@@ -224,6 +224,7 @@ static void rewrite_yuv(const Setting *setting, const TestImage *rgb, TestImage 
   for (gsize site = 0; site < test_component_size(chroma); site++)
     for (int c = 1; c < 3; c++)
       blend_into(setting, &image->components[c].samples[site], sums[site][c] / sums[site][0]);
+  g_free(sums);
 }
 
 TestImage *recipe_apply(const Recipe *recipe, const TestImage *in, double nudge) {

@@ -275,13 +275,14 @@ GST_START_TEST(bad_images) {
   fail_unless(truncate(path, 5000) == 0);
   assert_refused(path, CLP_ERROR_PARSE, "cut short");
 
-  g_autofree guchar *black = g_malloc0((gsize)4913 * 4913);
+  guchar *black = g_malloc0((gsize)4913 * 4913);
   png_image image = {.version = PNG_IMAGE_VERSION, .width = 64, .height = 48};
   fail_unless(png_image_write_to_file(&image, path, FALSE, black, 0, NULL));
   assert_refused(path, CLP_ERROR_PARSE, "a 64x48 image is not a HaldCLUT");
   image.width = image.height = 4913;
   image.flags = PNG_IMAGE_FLAG_FAST;
   fail_unless(png_image_write_to_file(&image, path, FALSE, black, 0, NULL));
+  g_free(black);
   assert_refused(path, CLP_ERROR_PARSE, "size above 256");
 
   g_free(lut_file_write("bad.png", "\xFF\xD8\xFF\xE0\0\x10JFIF", 10));
