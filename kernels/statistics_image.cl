@@ -78,11 +78,19 @@ INLINE void fold(const State *state, Running running, uint first) {
     Quad at[VECTOR_SAMPLES / 4];
   } lower = {running.both_squares - (running.upper_squares << 2 * SAMPLE_BITS)},
     upper = {running.upper_squares};
-  UNROLLED_FOR (i, VECTOR_SAMPLES / 2) {
-    Totals part = {sum.at[i], i % 2 ? upper.at[i / 2] : lower.at[i / 2], 0, 0, low.at[i],
-                   high.at[i]};
-    uint lane = (first + 2 * i) % IN_LANES;
-    state->lane[lane] = merge(state->lane[lane], part);
+  UNROLLED_FOR (start, IN_LANES) {
+    uint lane = (first + 2 * start) % IN_LANES;
+#if IN_LANES == 3
+    /* Unrolled, this crashes LLVM 15's SLP vectorizer, and with it the process. */
+#pragma nounroll
+#else
+#pragma unroll
+#endif
+    for (uint i = start; i < VECTOR_SAMPLES / 2; i += IN_LANES) {
+      Totals part = {sum.at[i], i % 2 ? upper.at[i / 2] : lower.at[i / 2], 0, 0, low.at[i],
+                     high.at[i]};
+      state->lane[lane] = merge(state->lane[lane], part);
+    }
   }
 }
 

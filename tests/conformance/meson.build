@@ -15,10 +15,15 @@ conformance_subjects = [
   'clstats',
   'clkernel',
 ]
+# clstats' kernel has made PoCL's compiler read freed memory. Without glibc's cache of freed blocks,
+# Meson's MALLOC_PERTURB_ turns that from a rare crash into a sure one.
+conformance_env = {'clstats': {'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0'}}
+
 foreach tuning : tunings
   foreach subject : conformance_subjects
     test('conformance-@0@-@1@'.format(subject, tuning), conformance,
-      env: test_env + {'CLPRIM_TUNING': tuning, 'CK_RUN_CASE': subject},
+      env: test_env + {'CLPRIM_TUNING': tuning, 'CK_RUN_CASE': subject}
+        + conformance_env.get(subject, {}),
       suite: 'kernels',
       timeout: 600,
     )
