@@ -91,7 +91,8 @@ INLINE void count_array(Counters *counters, __global const Level *levels, uint c
 }
 
 /* Picking the levels out first is a loop that vectorises. */
-INLINE void count_span(Counters *counters, Rasters span, uint4 weights, __global Level *chunk) {
+INLINE void count_span(Counters *counters, Rasters span, uint4 weights, uint only_lane,
+                       __global Level *chunk) {
   if (IN_LANES == 1 && IN_DEPTH == 8 * IN_BYTES && !IN_SWAP) {
     count_array(counters, (__global const Level *)span.in, span.width);
     return;
@@ -102,7 +103,9 @@ INLINE void count_span(Counters *counters, Rasters span, uint4 weights, __global
       uint in[4];
       UNROLLED_FOR (lane, IN_LANES)
         in[lane] = read_sample(part.in, x * IN_LANES + lane, IN_BYTES);
-      chunk[x] = luma_of(in, weights);
+      chunk[x] = EACH
+                     ? level_of(read_sample(part.in + only_lane * IN_BYTES, x * IN_LANES, IN_BYTES))
+                     : luma_of(in, weights);
     }
     count_array(counters, chunk, part.width);
   }
@@ -139,15 +142,13 @@ INLINE void count_levels(Rasters all, uint4 weights, uint4 rows, __global uint *
     uint row = EACH ? lane_of(rows, lane) : 0;
     if (row == NO_ROW)
       continue;
-    if (EACH)
-      weights = (uint4)(lane == 0, lane == 1, lane == 2, lane == 3) << 15;
     Share share = my_share(all);
     Counters counters = {
         narrow, totals + row * LEVELS, {0}, share.end - share.next >= FEWEST_FOR_PAIRS};
     for (uint key = 0; key < (!TALLIED ? LEVELS : counters.in_pairs ? 65536 : 0); key++)
       narrow[key] = 0;
     for (Rasters span; take_span(&share, &span);)
-      count_span(&counters, span, weights, chunk);
+      count_span(&counters, span, weights, lane, chunk);
     flush(&counters);
   }
 }
