@@ -124,7 +124,12 @@ def _first(frames: Frames) -> np.ndarray:
         tint += np.random.default_rng(6).integers(-2, 3, tint.shape, np.int16)
         rgb = (tint + luma[..., None]).clip(0, 255).astype(np.uint8)
         return np.dstack([rgb, np.full_like(luma, 255)]).reshape(height, -1)
-    pairs = (_within_gamut(chroma, luma) + 128.5).clip(0, 255).astype(np.uint8).reshape(height // 2, width)
+    pairs = (
+        (_within_gamut(chroma, luma) + 128.5)
+        .clip(0, 255)
+        .astype(np.uint8)
+        .reshape(height // 2, width)
+    )
     if frames.format == "NV12":
         return np.vstack([luma, pairs])
     return np.dstack([luma, pairs.repeat(2, 0)]).reshape(height, -1)
