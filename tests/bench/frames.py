@@ -118,7 +118,10 @@ def _first(frames: Frames) -> np.ndarray:
     chroma = np.dstack(
         [_clouds(max(width // 2, 960), max(height // 2, 540), seed, 0.7) for seed in (4, 5)]
     )
-    chroma = chroma[: height // 2, : width // 2] * 18
+    # Colour fades toward black and white, which keeps it inside the RGB cube.
+    room = np.minimum(luma, 255 - luma)
+    room = np.minimum.reduce([room[y::2, x::2] for y in (0, 1) for x in (0, 1)])
+    chroma = (chroma[: height // 2, : width // 2] * 0.18).clip(-0.5, 0.5) * room[..., None]
     if frames.format == "RGBA":
         tint = (chroma @ CHROMA_TO_RGB).astype(np.int16).repeat(2, 0).repeat(2, 1)
         tint += np.random.default_rng(6).integers(-2, 3, tint.shape, np.int16)
