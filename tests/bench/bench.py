@@ -64,7 +64,7 @@ def run_rows(worker: Worker, arguments: argparse.Namespace) -> list[dict]:
     if arguments.list:
         print("\n".join(names))
         return []
-    print(f"device: {run['device']}\nhost: {run['host']}")
+    print(f"device: {run['device']}, {run['driver']}\nhost: {run['host']}")
     print("OpenCV:", ", ".join(run["opencv"]) or "none")
     for name in names:
         began = time.monotonic()

@@ -34,6 +34,13 @@ const char *bench_device_name(void) {
   return bench_context() ? clp_context_get_device(bench_context())->name : NULL;
 }
 
+const char *bench_driver(void) {
+  static char version[256];
+  cl_int status = clGetDeviceInfo(clp_context_get_device(bench_context())->id, CL_DRIVER_VERSION,
+                                  sizeof version, version, NULL);
+  return status == CL_SUCCESS ? version : "unknown";
+}
+
 bool bench_device_is_cpu(void) {
   return (clp_context_get_device(bench_context())->type & CL_DEVICE_TYPE_CPU) != 0;
 }

@@ -8,6 +8,7 @@
 
 ClpContext *bench_context(void);
 const char *bench_device_name(void);
+const char *bench_driver(void);
 bool bench_device_is_cpu(void);
 
 /* For the GError argument of a call whose failure bench_error() is to report. */

@@ -35,6 +35,7 @@ def _rows(mode: str) -> dict[str, Row]:
 def describe(mode: str) -> dict:
     return {
         "device": native.device()[0],
+        "driver": f"OpenCL driver {native.driver_version()}",
         "class": "gpu" if _plan(mode).gpu else "cpu",
         "opencv": list(peers.opencv_releases()),
         "names": [*_rows(mode), *process_rows.ROWS],
@@ -85,7 +86,7 @@ def _check(row: Row, contenders: dict, entries: list[Entry]) -> tuple[list[str],
         not outputs
         and (expected := works.expected(row.work, row.frames, CHECKED_FRAME)) is not None
     ):
-        tolerance = {"RGBA": 1, "NV12": 3}[row.frames.format] if works.cube_side(row.work) else 0
+        tolerance = 1 if works.cube_side(row.work) else 0
         outputs = [("NumPy", expected, tolerance)]
     agree, differ = [], []
     for label, output, tolerance in outputs:

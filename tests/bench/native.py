@@ -86,6 +86,11 @@ def device() -> tuple[str, bool]:
     return name.decode(), calls.bench_device_is_cpu()
 
 
+def driver_version() -> str:
+    library("calls").bench_driver.restype = ctypes.c_char_p
+    return library("calls").bench_driver().decode()
+
+
 class Native:
     """`recipe` is the library's name for the work, or a pipeline; `feed` is as in job.h."""
 

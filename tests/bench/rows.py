@@ -100,8 +100,8 @@ def element(text: str, work: str, frames: Frames) -> Entry:
 
 
 def opencv(work: str, frames: Frames, umat: bool = False) -> list[Entry]:
-    # Its OpenCL kernels round differently from its own CPU code, and it counts in floats.
-    tolerance = 1 if umat and work in ("clahe", "equalize") or work == "histogram" else 0
+    # Its OpenCL kernels round differently from its own CPU code.
+    tolerance = int(umat and work in ("clahe", "equalize"))
     return [
         Entry(
             f"OpenCV {version}{' UMat' * umat}",
