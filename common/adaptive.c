@@ -15,7 +15,7 @@ typedef struct {
 } Params;
 
 /* A CPU work-item adds up a square's worth of rows before it writes any. */
-#define FEWEST_CPU_ROWS 64
+#define FEWEST_CPU_ROWS 128
 
 static guint divide_up(guint value, guint divisor) {
   return (value + divisor - 1) / divisor;

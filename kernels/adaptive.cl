@@ -10,9 +10,10 @@
 #define BAND 16
 
 #define BLOCK (SPAN / GROUP)
+#define FLOATS 0
 
 #include "gray.cl"
-#include "group.cl"
+#include "prefix.cl"
 #include "rule.cl"
 
 /* 255^2 squares of bytes just fit in 32 bits. */

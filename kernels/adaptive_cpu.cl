@@ -38,25 +38,14 @@ INLINE void copy_column(Row columns, int to, int width) {
     columns.squares[to] = columns.squares[within(to, width)];
 }
 
-/* Prefix sums. It may go on to a multiple of 8 entries. */
+/* Prefix sums. It goes on to a multiple of 8 entries. */
 INLINE void accumulate(__global const uint *from, __global uint *to, int count) {
-#if HAVE_AVX2
-  typedef uint Eight __attribute__((ext_vector_type(8), aligned(4)));
-  const uint8 zero = 0;
   uint8 carried = 0;
   for (long x = 0; x < count; x += 8) {
-    uint8 sums = *(__global const Eight *)(from + x);
-    sums += as_uint8(as_ulong4(sums) << 32);
-    sums += __builtin_shufflevector(sums, zero, 8, 8, 1, 1, 8, 8, 5, 5);
-    sums += __builtin_shufflevector(sums, zero, 8, 8, 8, 8, 3, 3, 3, 3);
-    *(__global Eight *)(to + x) = sums + carried;
+    uint8 sums = running_sums(((__global const Unaligned8 *)(from + x))->values);
+    store_eight(to + x, sums + carried, false);
     carried += sums.s7;
   }
-#else
-  uint sum = 0;
-  for (long x = 0; x < count; x++)
-    to[x] = sum += from[x];
-#endif
 }
 
 INLINE void accumulate_squares(__global const Squares *from, __global Squares *to, int count) {

@@ -7,7 +7,7 @@
 typedef struct {
   uint sums[SPAN];
   Squares squares[SAUVOLA ? SPAN : 1];
-  ulong scan[GROUP];
+  uint scans[SAUVOLA ? 1 + IN_BYTES : 1][GROUP_SUMS];
 } Shared;
 
 /* A work-item's BLOCK columns. */
@@ -86,6 +86,13 @@ INLINE void start_columns(Columns *columns, Gray gray, int x, int band, int radi
     add_row(columns, gray, x, y, false);
 }
 
+/* Where the prefix of the column at `distance` from this work-item's first one is kept.
+ * Neighbouring work-items get neighbouring slots, which lie in different banks. */
+INLINE uint slot_of(int distance) {
+  uint shifted = distance + SPAN;
+  return shifted % BLOCK * GROUP + shifted / BLOCK - GROUP + get_local_id(0);
+}
+
 /* For a whole group. The scan's barriers also end the reading of the last row's prefixes. */
 INLINE void sum_along(const Columns *columns, __local Shared *shared) {
   uint sum = 0;
@@ -94,20 +101,19 @@ INLINE void sum_along(const Columns *columns, __local Shared *shared) {
     sum += columns->sums[i];
     squares += SAUVOLA ? columns->squares[i] : 0;
   }
-  ulong total;
-  if (SAUVOLA && IN_BYTES > 1) {
-    sum = group_scan(shared->scan, sum, &total);
-    squares = group_scan(shared->scan, squares, &total);
-  } else {
-    /* Sums of bytes do not reach 2^32, so the squares ride in the upper half. */
-    ulong both = group_scan(shared->scan, upsample((uint)squares, sum), &total);
-    sum = both;
-    squares = both >> 32;
-  }
+  uint total;
+  sum = sum_before_item(shared->scans[0], sum, &total);
+#if SAUVOLA && IN_BYTES == 1
+  squares = sum_before_item(shared->scans[1], squares, &total);
+#elif SAUVOLA
+  /* A span's squares stay below 2^50, so the sums of neither part wrap. */
+  uint low = sum_before_item(shared->scans[1], squares & 0x3fffff, &total);
+  squares = ((ulong)sum_before_item(shared->scans[2], squares >> 22, &total) << 22) + low;
+#endif
   UNROLLED_FOR (i, BLOCK) {
-    shared->sums[get_local_id(0) * BLOCK + i] = sum += columns->sums[i];
+    shared->sums[slot_of(i)] = sum += columns->sums[i];
     if (SAUVOLA)
-      shared->squares[get_local_id(0) * BLOCK + i] = squares += columns->squares[i];
+      shared->squares[slot_of(i)] = squares += columns->squares[i];
   }
   group_barrier();
 }
@@ -117,7 +123,7 @@ INLINE void threshold_block(Gray gray, __global Out *out, int x, int y, Params p
   uint levels[BLOCK];
   load_levels(levels, gray, x, y);
   UNROLLED_FOR (i, BLOCK) {
-    uint last = get_local_id(0) * BLOCK + i + params.radius, before = last - 2 * params.radius - 1;
+    uint last = slot_of(i + params.radius), before = slot_of(i - params.radius - 1);
     Squares squares = SAUVOLA ? shared->squares[last] - shared->squares[before] : 0;
     levels[i] = result_of(params, levels[i], shared->sums[last] - shared->sums[before], squares);
   }

@@ -126,13 +126,15 @@ INLINE void blend_deep(__global const In *in, __global Out *out, int x, int coun
 #pragma clang loop vectorize(disable) unroll_count(4)
   for (long i = 0; i < count; i++) {
     size_t level = min((uint)in[i], grid.bins - 1);
-    ushort4 four = {cell.top_left[level], cell.top_right[level], cell.bottom_left[level], cell.bottom_right[level]};
+    ushort4 four = {cell.top_left[level], cell.top_right[level], cell.bottom_left[level],
+                    cell.bottom_right[level]};
     entries[i] = as_uint2(four);
   }
 #pragma clang loop vectorize_width(8) interleave_count(2)
   for (int i = 0; i < count; i++) {
     uint top = ((uint *)entries)[2 * (long)i], bottom = ((uint *)entries)[2 * (long)i + 1];
-    out[i] = grid.black + blend((int)(top & 0xffff), (int)(top >> 16), (int)(bottom & 0xffff), (int)(bottom >> 16),
+    out[i] = grid.black + blend((int)(top & 0xffff), (int)(top >> 16), (int)(bottom & 0xffff),
+                                (int)(bottom >> 16),
                                 place_of(x + i, grid.inverse_width) - cell.column, down);
   }
 }
