@@ -1,6 +1,30 @@
 /* SPDX-License-Identifier: MIT */
 #include "test-support.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* GLib abandons the quark table that it makes while loading. Its stack is too short to suppress, so
+ * nothing that the libraries allocate before the program's own constructors counts as a leak. */
+__attribute__((used,
+               section(".preinit_array"))) static void (*before_loading)(void) = __lsan_disable;
+
+__attribute__((constructor)) static void after_loading(void) {
+  __lsan_enable();
+}
+
+/* GStreamer loses an object when it scans for plugins in this process. */
+static void start_gstreamer(int *argc, char ***argv) {
+  __lsan_disable();
+  gst_check_init(argc, argv);
+  __lsan_enable();
+}
+#else
+static void start_gstreamer(int *argc, char ***argv) {
+  gst_check_init(argc, argv);
+}
+#endif
+
 gboolean test_is_small(void) {
   const char *value = g_getenv("CLFILTERS_TEST_SMALL");
   return value && *value && !g_str_equal(value, "0");
@@ -46,7 +70,7 @@ static void print_device(void) {
 int test_run_suite(int argc, char **argv, Suite *(*make_suite)(void)) {
   /* OpenCL drivers do not survive a fork, also when the binary is run by hand. */
   g_setenv("CK_FORK", "no", TRUE);
-  gst_check_init(&argc, &argv);
+  start_gstreamer(&argc, &argv);
   print_device();
 
   g_autofree char *name = g_path_get_basename(argv[0]);
