@@ -56,10 +56,12 @@ def processor() -> str:
 
 
 def run_rows(worker: Worker, arguments: argparse.Namespace) -> list[dict]:
-    compilers = native.compile_cuda_peers() if arguments.mode != "smoke" else []
+    compilers = native.compile_cuda_peers() if arguments.mode != "smoke" else {}
     run = worker.call("describe", arguments.mode) | {"host": processor(), "rows": []}
     names = selected(run.pop("names"), arguments.only)
-    for compiler in compilers:
+    # CUB compiles slowly and serves one row, so with cores to spare the others need not wait.
+    late = compilers.pop("cub", None) if len(os.sched_getaffinity(0)) >= 8 else None
+    for compiler in compilers.values():
         compiler.wait()
     if arguments.list:
         print("\n".join(names))
@@ -68,6 +70,8 @@ def run_rows(worker: Worker, arguments: argparse.Namespace) -> list[dict]:
     print("OpenCV:", ", ".join(run["opencv"]) or "none")
     for name in names:
         began = time.monotonic()
+        if late and name in ("calls/scan", names[-1]):
+            late.wait()
         try:
             result = worker.call("run", arguments.mode, name, patience=180)
         except BenchError as error:

@@ -2,7 +2,7 @@
 // CUB's inclusive scan of uint32.
 #include <cub/device/device_scan.cuh>
 
-#include "cuda.cuh"
+#include "cuda-peer.hpp"
 
 static void prepare(Contender &self) {
   int length = self.job.in_size / sizeof(uint32_t);

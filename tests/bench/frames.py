@@ -17,7 +17,7 @@ RGB_TO_LUMA = np.float32([0.2126, 0.7152, 0.0722])
 
 @dataclass(frozen=True)
 class Frames:
-    """Names ROTATION different frames of one kind."""
+    """Names a few different frames of one kind."""
 
     width: int
     height: int
@@ -27,6 +27,11 @@ class Frames:
     @property
     def size(self) -> int:
         return int(self.width * self.height * BYTES_PER_PIXEL[self.format])
+
+    @property
+    def count(self) -> int:
+        """One long array is already larger than any cache."""
+        return 2 if self.format == "UINT32" else ROTATION
 
     @property
     def dtype(self) -> str:
@@ -142,7 +147,7 @@ def _first(frames: Frames) -> np.ndarray:
 def _rotation(frames: Frames) -> np.ndarray:
     """The camera pans, and a growing corner is dimmed so that the histograms differ too."""
     first = _first(frames)
-    rotation = np.empty((ROTATION, *first.shape), first.dtype)
+    rotation = np.empty((frames.count, *first.shape), first.dtype)
     for index, frame in enumerate(rotation):
         frame[:] = np.roll(first, 20 * index, axis=1)
         if frames.content != "flat":

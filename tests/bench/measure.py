@@ -18,7 +18,7 @@ from worker import AbsentError, BenchError
 TURNS = 7
 SLOW_TURNS = 3  # for a contender that overruns its turn several times
 TURN_SECONDS = 0.02
-CHECKED_FRAME = 2
+CHECKED_FRAME = 1
 
 
 @functools.cache

@@ -11,13 +11,16 @@ from pathlib import Path
 
 import numpy as np
 import works
-from frames import BYTES_PER_PIXEL, ROTATION, Frames
+from frames import BYTES_PER_PIXEL, Frames
 from worker import AbsentError, BenchError
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("CLFILTERS_BUILD_DIR", HERE.parents[1] / "build")).resolve()
 PROGRAMS = BUILD / "tests" / "bench"
-CUDA_PEERS = {"npp": ["-lnppc", "-lnppicc", "-lnppist", "-lnppitc"], "cub": ["-arch=native"]}
+CUDA_PEERS = {
+    "npp": ["npp.cpp", "-lnppc", "-lnppicc", "-lnppist", "-lnppitc"],
+    "cub": ["cub.cu", "-arch=native"],
+}
 # Where each library leaves the minimum, maximum, mean and deviation: type and offset.
 STATISTICS = {
     "calls": [("f8", 0), ("f8", 8), ("f8", 16), ("f8", 24)],
@@ -38,28 +41,20 @@ def _module(name: str) -> Path:
     return PROGRAMS / f"libbench-{name}.so"
 
 
-def compile_cuda_peers() -> list[subprocess.Popen]:
+def compile_cuda_peers() -> dict[str, subprocess.Popen]:
     """Starts compiling those that are out of date, if there is a compiler and an NVIDIA driver."""
     nvcc = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
     if not nvcc or not shutil.which("nvidia-smi"):
-        return []
-    libraries = Path(nvcc).resolve().parents[1] / "lib64"
-    compilers = []
-    for name, flags in CUDA_PEERS.items():
-        source, module = HERE / f"{name}.cu", _module(name)
-        changed = max(path.stat().st_mtime for path in (source, HERE / "cuda.cuh", HERE / "job.h"))
+        return {}
+    command = [nvcc, "-O2", "-std=c++17", "-shared", "-Xcompiler=-fPIC", "-Xlinker=-Bsymbolic"]
+    command += [f"-Xlinker=-rpath={Path(nvcc).resolve().parents[1] / 'lib64'}"]
+    compilers = {}
+    for name, arguments in CUDA_PEERS.items():
+        sources, module = (arguments[0], "cuda-peer.hpp", "job.h"), _module(name)
+        changed = max((HERE / source).stat().st_mtime for source in sources)
         if not module.exists() or module.stat().st_mtime < changed:
             module.unlink(missing_ok=True)
-            command = [
-                nvcc,
-                "-O2",
-                "-std=c++17",
-                "-shared",
-                "-Xcompiler=-fPIC",
-                "-Xlinker=-Bsymbolic",
-            ]
-            command += [f"-Xlinker=-rpath={libraries}", source, "-o", module, *flags]
-            compilers.append(subprocess.Popen(command))
+            compilers[name] = subprocess.Popen([*command, *arguments, "-o", module], cwd=HERE)
     return compilers
 
 
@@ -108,7 +103,7 @@ class Native:
             frames.width,
             frames.height,
             int(BYTES_PER_PIXEL[frames.format]),
-            ROTATION,
+            frames.count,
             side,
         )
         self.handle = ctypes.c_void_p(

@@ -23,15 +23,10 @@ def _probe(mode: str, frames, count: int, elements: str = "") -> dict[str, float
 
 
 @functools.cache
-def _driver_and_ours(plan: Plan) -> list[dict[str, float]]:
-    """Medians of fresh processes in turns, after one that fills the kernel cache."""
-    _probe("steady", plan.photo, 1)
-    turns = range({"smoke": 1, "short": 3, "full": 5}[plan.mode])
-    runs = [[_probe(mode, plan.photo, 100) for mode in ("driver", "steady")] for _ in turns]
-    return [
-        {name: statistics.median(run[name] for run in side) for name in side[0]}
-        for side in zip(*runs, strict=True)
-    ]
+def _probed(plan: Plan, mode: str) -> dict[str, float]:
+    if mode == "steady":
+        _probe(mode, plan.photo, 0)  # fills the kernel cache: a compiler's memory is not ours
+    return _probe(mode, plan.photo, 100)
 
 
 def _result(title: str, value: float, unit: str, limit: float | None, note: str) -> dict:
@@ -47,13 +42,17 @@ def _result(title: str, value: float, unit: str, limit: float | None, note: str)
 
 
 def startup(plan: Plan) -> dict:
-    driver, ours = (side["start"] * 1000 for side in _driver_and_ours(plan))
+    modes = ("driver", "steady")
+    turns = [[_probed(plan, mode) for mode in modes]]
+    more = {"smoke": 0, "short": 1, "full": 4}[plan.mode]
+    turns += [[_probe(mode, plan.photo, 0) for mode in modes] for _ in range(more)]
+    driver, ours = (statistics.median(turn[i]["start"] for turn in turns) * 1000 for i in (0, 1))
     note = f"{ours:.0f} ms in all, the driver alone {driver:.0f} ms"
     return _result("first frame after the driver's start-up", ours - driver, "ms", 200, note)
 
 
 def memory(plan: Plan) -> dict:
-    driver, ours = _driver_and_ours(plan)
+    driver, ours = _probed(plan, "driver"), _probed(plan, "steady")
     # A CPU device's buffers are already part of the process.
     on_device = 0 if native.device()[1] else ours["device"]
     frames = (ours["resident"] + on_device - driver["resident"]) / plan.photo.size
@@ -66,7 +65,7 @@ def memory(plan: Plan) -> dict:
 
 
 def allocations(plan: Plan) -> dict:
-    count = _driver_and_ours(plan)[1]["allocations"]
+    count = _probed(plan, "steady")["allocations"]
     return _result("device allocations in 100 frames", count, "buffers", 0, "")
 
 

@@ -74,7 +74,9 @@ def draw_bars(axes, run: dict, rows: list[dict]):
     ratios, places = [row["ratio"] for row in rows], range(len(rows))
     # On a logarithmic scale a bar starts at parity, so a loss points left.
     axes.barh(places, [ratio - 1 for ratio in ratios], left=1, height=0.6, color="#2a78b5")
-    axes.scatter([row["at_least"] for row in rows], places, 160, "#d95f02", "|", label="target", zorder=3)
+    axes.scatter(
+        [row["at_least"] for row in rows], places, 160, "#d95f02", "|", label="target", zorder=3
+    )
     for place, row in enumerate(rows):
         end = max(row["ratio"], row["at_least"], 1) * 1.06
         axes.text(end, place, f"{number(row['ratio'], 'x')}  {row['peer']}", va="center", size=8)

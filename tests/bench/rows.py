@@ -166,7 +166,8 @@ class Plan:
         rows += [*self.transfers()] if self.gpu else []
         rows += [*self.scaling()]
         if self.mode == "short":
-            return [row for row in rows if row.at_least or row.at_most]
+            judged = [row for row in rows if row.at_least or row.at_most]
+            return [row for row in judged if row.frames.content != "thermal"]
         rows += [
             *(self.elements() if self.gpu else self.cpu_calls()),
             *self.formats(),

@@ -7,7 +7,7 @@
 #include <map>
 #include <numeric>
 
-#include "cuda.cuh"
+#include "cuda-peer.hpp"
 
 using Call = decltype(Contender::call);
 
