@@ -106,14 +106,6 @@ def _gray(frames: Frames) -> np.ndarray:
     return (scene * top + 0.5).astype(frames.dtype)
 
 
-def _within_gamut(chroma: np.ndarray, luma: np.ndarray) -> np.ndarray:
-    """Fades chroma near black and white, so that every pixel is a colour that RGB can hold."""
-    rows, columns = chroma.shape[:2]
-    room = np.minimum(luma, 255 - luma).reshape(rows, 2, columns, 2).min(axis=(1, 3))
-    reach = np.abs(chroma @ CHROMA_TO_RGB).max(axis=2)
-    return chroma * (room / np.maximum(reach, room).clip(1))[..., None]
-
-
 def _first(frames: Frames) -> np.ndarray:
     luma = _gray(frames)
     if frames.format not in ("NV12", "YUY2", "RGBA"):
@@ -132,12 +124,7 @@ def _first(frames: Frames) -> np.ndarray:
         tint += np.random.default_rng(6).integers(-2, 3, tint.shape, np.int16)
         rgb = (tint + luma[..., None]).clip(0, 255).astype(np.uint8)
         return np.dstack([rgb, np.full_like(luma, 255)]).reshape(height, -1)
-    pairs = (
-        (_within_gamut(chroma, luma) + 128.5)
-        .clip(0, 255)
-        .astype(np.uint8)
-        .reshape(height // 2, width)
-    )
+    pairs = (chroma + 128.5).clip(0, 255).astype(np.uint8).reshape(height // 2, width)
     if frames.format == "NV12":
         return np.vstack([luma, pairs])
     return np.dstack([luma, pairs.repeat(2, 0)]).reshape(height, -1)
