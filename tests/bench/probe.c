@@ -23,11 +23,11 @@ static void CL_CALLBACK forget_buffer(G_GNUC_UNUSED cl_mem mem, void *size) {
 
 /* Stands in front of the loader's function, to see the memory that a process's size leaves out.
  * Wrapping host memory allocates none. */
-cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
-                      cl_int *status) {
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr,
+                      cl_int *errcode_ret) {
   cl_mem (*create)(cl_context, cl_mem_flags, size_t, void *, cl_int *);
   *(void **)&create = dlsym(RTLD_NEXT, "clCreateBuffer");
-  cl_mem mem = create(context, flags, size, host, status);
+  cl_mem mem = create(context, flags, size, host_ptr, errcode_ret);
   allocations += mem && !(flags & CL_MEM_USE_HOST_PTR);
   if (mem && !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) &&
       clSetMemObjectDestructorCallback(mem, forget_buffer, GSIZE_TO_POINTER(size)) == CL_SUCCESS)
