@@ -32,8 +32,9 @@ typedef struct {
 
 INLINE void visit(const State *state, const uint *in, const uint *aux, uint *out);
 
+/* In a block, two shifts would compile to a rotation of a word, which Oclgrind cannot run. */
 INLINE uint swap_bytes(uint stored) {
-  return (ushort)(stored << 8 | stored >> 8);
+  return (ushort)(TUNE_CPU ? stored << 8 | stored >> 8 : stored * 0x10001 >> 8);
 }
 
 INLINE uint level_of(uint stored) {

@@ -62,7 +62,8 @@ GST_START_TEST(kept_tables_hold_levels_that_were_never_counted) {
     for (int level = 0; level <= *test_image_at(second, 0, i % 5, i / 5); level++)
       sum += counts[level];
     /* Up to the first tile's centre, only its table counts. */
-    fail_unless(fabs(*test_image_at(output, 0, i % 5, i / 5) - sum * 65535.0 / 64) <= 0.5);
+    const int actual = *test_image_at(output, 0, i % 5, i / 5);
+    fail_unless(fabs(actual - sum * 65535.0 / 64) <= 0.5);
   }
 }
 GST_END_TEST
