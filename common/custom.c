@@ -25,10 +25,9 @@ struct ClpCustomKernel {
 /* As clk_Format in kernels/custom.cl. */
 typedef struct {
   cl_ulong4 offset, stride;
-  cl_uint4 step, lane;
+  cl_uint4 lane;
   cl_float4 zero, scale;
   cl_uint maximum, shift, swap, has_alpha;
-  cl_uint padding[4]; /* to the device's alignment of a ulong4, which the host's may not be */
 } Format;
 
 static GPtrArray *find_params(const char *text) {
@@ -68,7 +67,8 @@ ClpCustomSource *clp_custom_source_new(const char *text, const char *name, GErro
     g_string_append_printf(program, "#define CLK_PARAM_%s [%u].s%x\n", (char *)params->pdata[i],
                            i / 16, i % 16);
   g_autofree char *quotable = g_strdelimit(g_strdup(name), "\"\\\n\r", '_');
-  g_string_append_printf(program, "#line 1 \"%s\"\n%s\n", quotable, text);
+  g_string_append_printf(program, "CLK_BEGIN_USER\n#line 1 \"%s\"\n%s\n\nCLK_END_USER\n", quotable,
+                         text);
   g_ptr_array_add(params, NULL);
 
   ClpCustomSource *source = g_atomic_rc_box_new(ClpCustomSource);
@@ -123,7 +123,8 @@ static ClpOptions options_for(const ClpLayout *in, const ClpLayout *out) {
   ClpOptions options = {0};
   clp_options_add(&options, "CLK_GRAY", in->model == CLP_MODEL_GRAY);
   clp_options_add(&options, "CLK_YUV", in->model == CLP_MODEL_YUV);
-  clp_options_add(&options, "CLK_LANES", in->model == CLP_MODEL_RGB ? last->step : 1);
+  clp_options_add(&options, "CLK_STEP", in->component[0].step);
+  clp_options_add(&options, "CLK_CHROMA_STEP", last->step);
   clp_options_add(&options, "CLK_IN_BYTES", in->sample.bytes);
   clp_options_add(&options, "CLK_OUT_BYTES", out->sample.bytes);
   clp_options_add(&options, "CLK_X_SHIFT", last->x_shift);
@@ -183,7 +184,6 @@ static Format describe(const ClpFrame *frame) {
     format.offset.s[c] =
         plane_of(frame, c)->offset + (layout->model == CLP_MODEL_YUV ? place->lane * bytes : 0);
     format.stride.s[c] = plane_of(frame, c)->stride;
-    format.step.s[c] = place->step * bytes;
     format.lane.s[c] = place->lane;
     format.lane.s[CLP_ALPHA] -= place->lane;
   }

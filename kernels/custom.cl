@@ -2,19 +2,33 @@
 /* Runs a user's pixel() over a frame of any format. The user's text follows this file and shares
  * its namespace, so this includes nothing and its own names start with clk_ or CLK_.
  *
- * The host defines CLK_GRAY, CLK_YUV, CLK_LANES (of an RGB pixel), CLK_IN_BYTES, CLK_OUT_BYTES,
- * CLK_X_SHIFT and CLK_Y_SHIFT. The rest of the format is arguments, to keep the builds few. */
+ * The host defines CLK_GRAY, CLK_YUV, CLK_IN_BYTES, CLK_OUT_BYTES, CLK_X_SHIFT, CLK_Y_SHIFT, and
+ * the samples from one pixel to the next, CLK_STEP and CLK_CHROMA_STEP. The rest of the format is
+ * arguments, to keep the builds few. Arithmetic is scalar, which a CPU's compiler vectorizes across
+ * pixels. */
 
 #define CLK_INLINE static inline __attribute__((always_inline))
+
+/* Hints without which PoCL's compiler leaves the loop over a row scalar. */
+#if TUNE_CPU && defined(__clang__) && defined(__AVX2__) && !defined(CLP_PORTABLE)
+#define CLK_ASSUME(condition) __builtin_assume(condition)
+#define CLK_VECTORIZE _Pragma("clang loop vectorize(assume_safety) interleave_count(1)")
+#define CLK_BEGIN_USER                                                                             \
+  _Pragma("clang attribute push(__attribute__((always_inline)), apply_to=function)")
+#define CLK_END_USER _Pragma("clang attribute pop")
+#else
+#define CLK_ASSUME(condition)
+#define CLK_VECTORIZE
+#define CLK_BEGIN_USER
+#define CLK_END_USER
+#endif
 
 /* As Format in common/custom.c. Vectors have an entry per component. */
 typedef struct {
   ulong4 offset, stride;
-  uint4 step; /* bytes from one sample to the next */
   uint4 lane;
   float4 zero, scale; /* a level is zero + scale * value */
   uint maximum, shift, swap, has_alpha;
-  uint padding[4];
 } clk_Format;
 
 typedef struct {
@@ -65,21 +79,33 @@ CLK_INLINE void clk_store(clk_Format format, __global uchar *sample, float level
     *(__global ushort *)sample = clk_swapped(format, clk_round(format, level) << format.shift);
 }
 
-/* Where a sample of component `c`, which is x, y or z, lies. A constant step lets a CPU vectorize.
- */
-#define CLK_STEP(format, c, bytes) (CLK_YUV ? (format).step.c : CLK_LANES * (bytes))
-#define CLK_AT(format, c, bytes, column, row)                                                      \
-  ((format).offset.c + (uint)(row) * (format).stride.c +                                           \
-   (size_t)(column)*CLK_STEP(format, c, bytes))
+/* The byte at which a component's sample lies. */
+CLK_INLINE size_t clk_at(clk_Format format, int component, int bytes, int column, int row) {
+  if (component == 0)
+    return format.offset.x + row * format.stride.x + (size_t)column * CLK_STEP * bytes;
+  return (component == 1 ? format.offset.y + row * format.stride.y
+                         : format.offset.z + row * format.stride.z) +
+         (size_t)column * CLK_CHROMA_STEP * bytes;
+}
 
-/* An RGB pixel's levels, in the order R, G, B and alpha or padding. */
-CLK_INLINE int4 clk_load_rgb(Frame frame, int x, int y) {
+CLK_INLINE int clk_load_lane(Frame frame, int x, int y, uint lane) {
+  __global const uchar *at = frame.clk_first + clk_at(frame.clk_format, 0, CLK_IN_BYTES, x, y);
+  uint word = at[0] | at[1] << 8 | at[2] << 16 | (CLK_STEP == 4 ? (uint)at[3] << 24 : 0);
+  return word >> 8 * lane & 255;
+}
+
+CLK_INLINE float4 clk_read_rgb(Frame frame, int x, int y) {
   clk_Format format = frame.clk_format;
-  __global const uchar *at = frame.clk_first + CLK_AT(format, x, CLK_IN_BYTES, x, y);
-  if (CLK_IN_BYTES == 2)
-    return convert_int4(vload4(0, (__global const ushort *)at));
-  uint word = at[0] | at[1] << 8 | at[2] << 16 | (CLK_LANES == 4 ? (uint)at[3] << 24 : 0);
-  return as_int4((uint4)word >> 8 * format.lane & 255);
+  float unit = frame.clk_unit.x;
+  if (CLK_IN_BYTES == 2) {
+    __global const ushort *at =
+        (__global const ushort *)(frame.clk_first + clk_at(format, 0, 2, x, y));
+    return (float4)(at[0] * unit, at[1] * unit, at[2] * unit, at[3] * unit);
+  }
+  float alpha = clk_load_lane(frame, x, y, format.lane.w) * unit;
+  return (float4)(clk_load_lane(frame, x, y, format.lane.x) * unit,
+                  clk_load_lane(frame, x, y, format.lane.y) * unit,
+                  clk_load_lane(frame, x, y, format.lane.z) * unit, format.has_alpha ? alpha : 1);
 }
 
 CLK_INLINE float4 read_pixel(Frame frame, int x, int y) {
@@ -87,19 +113,16 @@ CLK_INLINE float4 read_pixel(Frame frame, int x, int y) {
   float4 unit = frame.clk_unit;
   x = clk_limit(x, frame.width);
   y = clk_limit(y, frame.height);
-  if (!CLK_GRAY && !CLK_YUV) {
-    int4 level = clk_load_rgb(frame, x, y);
-    return (float4)(level.x * unit.x, level.y * unit.x, level.z * unit.x,
-                    format.has_alpha ? level.w * unit.x : 1);
-  }
+  if (!CLK_GRAY && !CLK_YUV)
+    return clk_read_rgb(frame, x, y);
 
-  float luma = clk_load(format, frame.clk_first + CLK_AT(format, x, CLK_IN_BYTES, x, y));
+  float luma = clk_load(format, frame.clk_first + clk_at(format, 0, CLK_IN_BYTES, x, y));
   if (CLK_GRAY)
     return (float4)((float3)(luma * unit.x), 1);
   x >>= CLK_X_SHIFT;
   y >>= CLK_Y_SHIFT;
-  float u = clk_load(format, frame.clk_second + CLK_AT(format, y, CLK_IN_BYTES, x, y));
-  float v = clk_load(format, frame.clk_third + CLK_AT(format, z, CLK_IN_BYTES, x, y));
+  float u = clk_load(format, frame.clk_second + clk_at(format, 1, CLK_IN_BYTES, x, y));
+  float v = clk_load(format, frame.clk_third + clk_at(format, 2, CLK_IN_BYTES, x, y));
   luma = (luma - format.zero.x) * unit.x;
   u = (u - format.zero.y) * unit.y;
   v = (v - format.zero.z) * unit.z;
@@ -119,26 +142,31 @@ CLK_INLINE float clk_luma(clk_Output out, float4 colour) {
 
 CLK_INLINE void clk_write_rgb(Frame frame, clk_Output out, int x, int y) {
   clk_Format format = out.format;
-  __global uchar *at = out.first + CLK_AT(format, x, CLK_OUT_BYTES, x, y);
-  float4 colour = pixel(frame, x, y) * format.scale.x;
-  uint4 level = (uint4)(clk_round(format, colour.x), clk_round(format, colour.y),
-                        clk_round(format, colour.z), clk_round(format, colour.w));
+  __global uchar *at = out.first + clk_at(format, 0, CLK_OUT_BYTES, x, y);
+  float4 colour = pixel(frame, x, y);
+  uint red = clk_round(format, colour.x * format.scale.x);
+  uint green = clk_round(format, colour.y * format.scale.x);
+  uint blue = clk_round(format, colour.z * format.scale.x);
+  uint alpha = clk_round(format, colour.w * format.scale.x);
   if (CLK_OUT_BYTES == 2) {
-    vstore4(convert_ushort4(level), 0, (__global ushort *)at);
+    ((__global uint *)at)[0] = red | green << 16;
+    ((__global uint *)at)[1] = blue | alpha << 16;
     return;
   }
-  if (!format.has_alpha)
-    level.w = clk_load_rgb(frame, x, y).w;
-  level <<= 8 * format.lane;
-  uint word = level.x | level.y | level.z | level.w;
-  if (CLK_LANES == 4)
+  uint padding = clk_load_lane(frame, x, y, format.lane.w);
+  uint word = red << 8 * format.lane.x | green << 8 * format.lane.y | blue << 8 * format.lane.z |
+              (format.has_alpha ? alpha : padding) << 8 * format.lane.w;
+  if (CLK_STEP == 4) {
     *(__global uint *)at = word;
-  else
-    vstore3(as_uchar4(word).xyz, 0, at);
+  } else {
+    at[0] = word;
+    at[1] = word >> 8;
+    at[2] = word >> 16;
+  }
 }
 
-/* The pixels that one chroma sample covers. At an odd edge the last ones count twice. */
-CLK_INLINE void clk_write_yuv(Frame frame, clk_Output out, int column, int row) {
+/* The pixels that one chroma sample covers. Unless they are `whole`, the edge counts twice. */
+CLK_INLINE void clk_write_yuv(Frame frame, clk_Output out, int column, int row, bool whole) {
   enum {
     ACROSS = 1 << CLK_X_SHIFT,
     COUNT = ACROSS << CLK_Y_SHIFT
@@ -148,26 +176,27 @@ CLK_INLINE void clk_write_yuv(Frame frame, clk_Output out, int column, int row) 
 #pragma unroll
   for (int i = 0; i < COUNT; i++) {
     int x = (column << CLK_X_SHIFT) + i % ACROSS, y = (row << CLK_Y_SHIFT) + i / ACROSS;
-    x = x < frame.width ? x : frame.width - 1;
+    x = whole || x < frame.width ? x : frame.width - 1;
+    CLK_ASSUME(x < frame.width);
     y = y < frame.height ? y : frame.height - 1;
     float4 colour = pixel(frame, x, y);
     float luma = clk_luma(out, colour);
-    clk_store(format, out.first + CLK_AT(format, x, CLK_OUT_BYTES, x, y),
+    clk_store(format, out.first + clk_at(format, 0, CLK_OUT_BYTES, x, y),
               format.zero.x + format.scale.x * luma);
     blue += colour.z - luma;
     red += colour.x - luma;
   }
-  clk_store(format, out.second + CLK_AT(format, y, CLK_OUT_BYTES, column, row),
+  clk_store(format, out.second + clk_at(format, 1, CLK_OUT_BYTES, column, row),
             format.zero.y + format.scale.y / (COUNT * frame.clk_matrix.w) * blue);
-  clk_store(format, out.third + CLK_AT(format, z, CLK_OUT_BYTES, column, row),
+  clk_store(format, out.third + clk_at(format, 2, CLK_OUT_BYTES, column, row),
             format.zero.z + format.scale.z / (COUNT * frame.clk_matrix.x) * red);
 }
 
-CLK_INLINE void clk_write(Frame frame, clk_Output out, int column, int row) {
+CLK_INLINE void clk_write(Frame frame, clk_Output out, int column, int row, bool whole) {
   if (CLK_YUV)
-    clk_write_yuv(frame, out, column, row);
+    clk_write_yuv(frame, out, column, row, whole);
   else if (CLK_GRAY)
-    clk_store(out.format, out.first + CLK_AT(out.format, x, CLK_OUT_BYTES, column, row),
+    clk_store(out.format, out.first + clk_at(out.format, 0, CLK_OUT_BYTES, column, row),
               out.format.scale.x * clk_luma(out, pixel(frame, column, row)));
   else
     clk_write_rgb(frame, out, column, row);
@@ -187,12 +216,17 @@ clk_run(__global const uchar *restrict in_first, __global const uchar *restrict 
   int columns = ((width - 1) >> CLK_X_SHIFT) + 1, rows = ((height - 1) >> CLK_Y_SHIFT) + 1;
 #if TUNE_CPU
   int item = get_global_id(0), items = get_global_size(0);
-  for (int row = rows * item / items; row < rows * (item + 1) / items; row++)
-    for (int column = 0; column < columns; column++)
-      clk_write(frame, out, column, row);
+  for (int row = rows * item / items; row < rows * (item + 1) / items; row++) {
+    int whole = width >> CLK_X_SHIFT;
+    CLK_VECTORIZE
+    for (int column = 0; column < whole; column++)
+      clk_write(frame, out, column, row, true);
+    if (CLK_X_SHIFT && whole < columns)
+      clk_write(frame, out, whole, row, false);
+  }
 #else
   for (uint i = get_global_id(0); i < (uint)(columns * rows); i += get_global_size(0))
-    clk_write(frame, out, i % columns, i / columns);
+    clk_write(frame, out, i % columns, i / columns, false);
 #endif
 }
 

@@ -9,8 +9,8 @@ float4 pixel(Frame frame, int x, int y) {
   float from_centre = sqrt((across * across + down * down) / 2);
   float fade_in = param(frame, fade_in, 0.0f);
   float amount = param(frame, amount, 0.8f) * (frame.time < fade_in ? frame.time / fade_in : 1);
+  float gain = 1 - amount * smoothstep(param(frame, radius, 0.3f), 1.0f, from_centre);
 
   float4 colour = read_pixel(frame, x, y);
-  colour.xyz *= 1 - amount * smoothstep(param(frame, radius, 0.3f), 1.0f, from_centre);
-  return colour;
+  return (float4)(colour.x * gain, colour.y * gain, colour.z * gain, colour.w);
 }
