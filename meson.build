@@ -30,6 +30,7 @@ subdir('kernels')
 subdir('common')
 subdir('gst/cl')
 subdir('gst/filters')
+subdir('pipelines')
 
 if get_option('tests').allowed()
   subdir('tests')

@@ -25,6 +25,7 @@ subdir('neighbourhood')
 subdir('peers')
 subdir('kernel')
 subdir('bench')
+subdir('usage')
 subdir('lut')
 subdir('fuzz')
 

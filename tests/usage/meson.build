@@ -1,0 +1,20 @@
+example_folder = meson.project_source_root() / 'pipelines' / 'examples'
+executable('primitives', example_folder / 'primitives.c', dependencies: clprim_dep)
+executable('appsink-kernel', example_folder / 'appsink-kernel.c',
+  dependencies: [gstcl_dep, gst_app_dep],
+)
+
+foreach area, suite : {
+  'demo': 'python',
+  'examples': 'python',
+  'install': 'slow',
+  'recipes': 'python',
+  'tools': 'python',
+}
+  test(area, peer_python,
+    args: ['-B', files('test_@0@.py'.format(area)), '-v'],
+    env: test_env,
+    suite: suite,
+    timeout: 600,
+  )
+endforeach

@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: MIT
+"""Runs each recipe on a live test source, checks its last frame, and prints its latency."""
+
+import os
+import re
+import signal
+import socket
+import statistics
+import subprocess
+import time
+import unittest
+from collections import defaultdict
+
+import numpy as np
+from usage import SOURCE, UsageTest
+
+WIDTH, HEIGHT, FRAMES = 640, 480, 45
+FRAME_BYTES = WIDTH * HEIGHT * 3
+LATENCY = re.compile(r"\blatency, .*sink-element=\(string\)(\w+), .* time=\(guint64\)(\d+)")
+
+
+def camera(pattern, foreground, background=0, video_format="YUY2"):
+    """It ends by itself after two minutes."""
+    return (
+        f"videotestsrc is-live=true num-buffers=3600 pattern={pattern} "
+        f"foreground-color={0xFF000000 + 0x10101 * foreground} "
+        f"background-color={0xFF000000 + 0x10101 * background} ! "
+        f"video/x-raw,format={video_format},width={WIDTH},height={HEIGHT},framerate=30/1"
+    )
+
+
+def free_port():
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return str(probe.getsockname()[1])
+
+
+class Recipes(UsageTest):
+    def print_latency(self, name):
+        """From each source's push to the end of its sink's write, once the kernels are built."""
+        legs = defaultdict(list)
+        for sink, nanoseconds in LATENCY.findall((self.folder / "trace").read_text()):
+            legs[sink].append(int(nanoseconds) / 1e6)
+        self.assertIn("filesink0", legs)
+        total = sum(statistics.median(times[len(times) // 2 :]) for times in legs.values())
+        print(f"{name}: {total:.1f} ms from camera to sink at {WIDTH}x{HEIGHT}")
+
+    def run_recipe(self, name, source, **variables):
+        """Its last frame as RGB, and what it printed before Ctrl-C."""
+        frames, log = self.folder / "frames", self.folder / "log"
+        frames.write_bytes(b"")
+        variables |= {
+            "CAMERA": source,
+            "SINK": "video/x-raw,format=RGB ! filesink location=frames",
+            "GST_TRACERS": "latency",
+            "GST_DEBUG": "GST_TRACER:7",
+            "GST_DEBUG_FILE": "trace",
+        }
+        with log.open("w") as output:
+            recipe = subprocess.Popen(
+                [SOURCE / "pipelines" / name],
+                cwd=self.folder,
+                env=self.env | variables,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        try:
+            deadline = time.monotonic() + 120
+            while frames.stat().st_size < FRAMES * FRAME_BYTES:
+                self.assertIsNone(recipe.poll(), log.read_text())
+                self.assertLess(time.monotonic(), deadline, log.read_text())
+                time.sleep(0.1)
+        finally:
+            if recipe.poll() is None:
+                os.killpg(recipe.pid, signal.SIGINT)
+            recipe.wait(60)
+        self.assertNotRegex(log.read_text(), "WARNING|ERROR")
+        self.print_latency(name)
+        last = np.fromfile(frames, np.uint8, FRAME_BYTES, offset=(FRAMES - 1) * FRAME_BYTES)
+        return last.reshape(HEIGHT, WIDTH, 3).astype(int), log.read_text()
+
+    def test_low_light_spreads_a_dim_picture_over_the_range(self):
+        frame, _ = self.run_recipe("low-light", camera("gradient", 56, 8))
+        self.assertLess(frame[:4].mean(), 50)
+        self.assertGreater(frame[-4:].mean(), 230)
+
+    def test_thermal_comes_back_in_false_colour(self):
+        source = camera("gradient", 50, 26, "GRAY16_LE")
+        frame, _ = self.run_recipe("thermal-rtp", source, PORT=free_port())
+        inferno = {2: (0, 0, 4), HEIGHT // 2: (188, 55, 84), HEIGHT - 2: (252, 255, 164)}
+        for row, colour in inferno.items():
+            np.testing.assert_allclose(frame[row].mean(axis=0), colour, atol=20)
+
+    def test_scanner_makes_dark_lines_black_and_dim_paper_white(self):
+        source = camera("spokes", 20, 100)
+        self.launch(
+            source.replace("num-buffers=3600", "num-buffers=1") + " ! filesink location=page"
+        )
+        page = np.fromfile(self.folder / "page", np.uint8)[::2].reshape(HEIGHT, WIDTH)
+        frame, _ = self.run_recipe("scanner", source)
+        self.assertLess(frame[page < 45].max(), 5)
+        self.assertGreater(frame[page == page.max()].min(), 250)
+
+    def test_exposure_gives_each_verdict(self):
+        for level, line in {
+            0: "mean 16, dark 100%, bright 0%: underexposed",
+            128: "mean 126, dark 0%, bright 0%: ok",
+            255: "mean 235, dark 0%, bright 100%: overexposed",
+        }.items():
+            frame, printed = self.run_recipe("exposure", camera("solid-color", level))
+            self.assertEqual(set(printed.splitlines()), {line})
+            np.testing.assert_allclose(frame, level, atol=3)
+
+
+if __name__ == "__main__":
+    unittest.main()
