@@ -6,10 +6,19 @@
 #include <locale.h>
 #include <unistd.h>
 
-#define FILTERS "cllevels auto=true max-gain=8 smoothing=0.8 ! clclahe clip-limit=1.5 smoothing=0.8"
+#define FILTERS                                                                                    \
+  "cllevels auto=true channels=each tail=0.1 max-gain=8 smoothing=0.8 ! "                          \
+  "clclahe clip-limit=1.5 smoothing=0.8"
 #define OUTPUT_FILE "clfilters-demo.avi"
 #define PANEL_WIDTH 640
 #define SCENE_SECONDS 6
+
+/* The scene is drawn once and then panned over, so that the frame rate is not the drawing's. */
+#define SCENE                                                                                      \
+  "videotestsrc num-buffers=1 ! video/x-raw,format=RGBx,width=1000,height=360 ! "                  \
+  "clkernel name=input ! imagefreeze num-buffers=%d ! video/x-raw,framerate=30/1 ! "               \
+  "clkernel source=\"float4 pixel(Frame frame, int x, int y) {"                                    \
+  "  return read_pixel(frame, x + (int)(60 * frame.time + 0.5f), y); }\" ! videocrop right=360"
 
 typedef enum {
   INPUT_SCENE,
@@ -80,21 +89,19 @@ static GstElement *build_pipeline(Input input, const char *path, const char *win
                                   GError **error) {
   g_autoptr(GString) line = g_string_new(NULL);
   if (input == INPUT_SCENE)
-    g_string_printf(line,
-                    "videotestsrc pattern=black num-buffers=%d ! video/x-raw,format=I420,width=%d,"
-                    "height=360,framerate=30/1 ! clkernel name=input",
-                    30 * SCENE_SECONDS, PANEL_WIDTH);
+    g_string_printf(line, SCENE, 30 * SCENE_SECONDS);
   else
     g_string_printf(line, "%s name=input ! decodebin", input == INPUT_FILE ? "filesrc" : "v4l2src");
   g_string_append_printf(line,
                          " ! videoconvert ! videoflip video-direction=auto ! videoconvert ! "
-                         "video/x-raw,format=I420 ! tee name=split "
+                         "video/x-raw,format=RGBx ! tee name=split "
                          "compositor name=both background=black sink_1::xpos=%d ! videoconvert ! ",
                          PANEL_WIDTH);
   if (window_sink)
     g_string_append_printf(line, "%s name=sink sync=%d", window_sink, input != INPUT_CAMERA);
   else
-    g_string_append(line, "jpegenc ! avimux ! filesink name=sink location=" OUTPUT_FILE);
+    g_string_append(line, "video/x-raw,format=I420,colorimetry=1:4:7:1 ! "
+                          "jpegenc ! avimux ! filesink name=sink location=" OUTPUT_FILE);
   append_panel(line, "Before", "identity", 0);
   append_panel(line, "After", FILTERS " name=filter", 1);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The demo's own scene, for clkernel: a town at night, passing by, badly underexposed. */
+/* The demo's own scene, for clkernel: a town at night, badly underexposed. */
 
 float noise(int a, int b) {
   uint mixed = (uint)a * 0x9e3779b1u ^ (uint)b * 0x85ebca77u;
@@ -34,9 +34,9 @@ float4 pixel(Frame frame, int x, int y) {
   float2 at = (float2)(x, y) / frame.height;
   float3 colour = sky(at);
   for (int row = 0; row < 3; row++) {
-    float along = (at.x + frame.time * 0.03f * (row + 1)) * (8 - 2 * row);
+    float along = (at.x + 0.3f * row) * (8 - 2 * row);
     colour = houses((float2)(along, at.y), row, colour);
   }
-  float grain = noise(x + (int)(frame.time * 1000), y) - 0.5f;
+  float grain = noise(x, y) - 0.5f;
   return (float4)(0.16f * colour + 0.005f * grain, 1);
 }

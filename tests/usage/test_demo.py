@@ -36,7 +36,9 @@ class Demo(UsageTest):
 
     @unittest.skipUnless(shutil.which("xvfb-run"), "Xvfb is not installed")
     def test_a_display_gets_a_window_and_no_file(self):
-        output = self.run_command("xvfb-run", "-a", DEMO, self.make_clip("clip.avi"))
+        # By default the server restarts after each client, and refuses others meanwhile.
+        server = "--server-args=-noreset -screen 0 1280x720x24"
+        output = self.run_command("xvfb-run", "-a", server, DEMO, self.make_clip("clip.avi"))
         self.assertIn("10 frames", output)
         self.assertFalse((self.folder / VIDEO).exists())
 

@@ -1,0 +1,94 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: MIT
+"""Makes the before-and-after pictures in docs/pictures/, after `./run build`.
+
+The photographs are scikit-image's CC0 ones; docs/pictures.md credits them.
+"""
+
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageOps
+from skimage import data
+
+ROOT = Path(__file__).resolve().parents[1]
+WIDTH, HEIGHT = 300, 200
+
+
+def photograph(name: str, black: int = 0, white: int = 255) -> Image.Image:
+    """With its levels squeezed between `black` and `white`."""
+    image = Image.fromarray(getattr(data, name)()).convert("RGB")
+    image = ImageOps.fit(image, (WIDTH, HEIGHT), centering=(0.5, 0.25))
+    return image.point(lambda level: black + level * (white - black) // 255)
+
+
+def shaded_page() -> Image.Image:
+    page = Image.new("L", (WIDTH // 2, HEIGHT // 2), 255)
+    text = (
+        "One threshold cannot\nread a page that lies\nhalf in the shade. A\n"
+        "local one can: it asks\nonly the neighbours."
+    )
+    ImageDraw.Draw(page).multiline_text((9, 12), text, fill=90)
+    light = Image.linear_gradient("L").rotate(90).resize((WIDTH, HEIGHT))
+    shade = light.point(lambda level: 50 + level * 3 // 4)
+    lit = Image.composite(page.resize((WIDTH, HEIGHT)), Image.new("L", light.size), shade)
+    return lit.convert("RGB")
+
+
+def run(image: Image.Image, filters: str) -> tuple[Image.Image, str]:
+    """The filtered image, and the pipeline's messages."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "in").write_bytes(image.tobytes())
+        line = (
+            f"filesrc location={folder}/in ! rawvideoparse format=rgb width={WIDTH} "
+            f"height={HEIGHT} ! {filters} ! video/x-raw,format=RGB ! filesink location={folder}/out"
+        )
+        messages = subprocess.check_output(["gst-launch-1.0", "-m", *line.split()], text=True)
+        return Image.frombytes("RGB", image.size, Path(folder, "out").read_bytes()), messages
+
+
+def histogram_chart(messages: str) -> Image.Image:
+    chart = Image.new("RGB", (WIDTH, HEIGHT), "white")
+    field = messages.replace("(uint)", "").partition("histogram=")[2].partition("\n")[0]
+    lists = [[int(n) for n in row.split(",")] for row in re.findall(r"<([\d, ]+)>", field)]
+    peak = max(map(max, lists))
+    for counts, colour in zip(lists, ("red", "green", "blue"), strict=True):
+        step = (WIDTH - 20) / (len(counts) - 1)
+        points = [
+            (10 + i * step, (HEIGHT - 10) - (HEIGHT - 20) * n / peak) for i, n in enumerate(counts)
+        ]
+        ImageDraw.Draw(chart).line(points, fill=colour, width=2)
+    return chart
+
+
+def main() -> None:
+    os.chdir(ROOT)
+    os.environ.setdefault("GST_PLUGIN_PATH", "build/gst/filters")
+    folder = Path("docs/pictures")
+    folder.mkdir(exist_ok=True)
+    for before, filters in (
+        (shaded_page(), "clthreshold method=sauvola"),
+        (
+            photograph("chelsea"),
+            "cllut curve=cubic points=0:0,64:40,160:200,255:255 blue-points=0:50,255:230",
+        ),
+        (photograph("camera", 90, 140), "clhisteq"),
+        (photograph("coffee", 5, 70), "cllevels auto=true channels=each"),
+        (photograph("camera"), "clclahe clip-limit=3 tiles-x=4 tiles-y=4"),
+        (photograph("camera"), "clcolormap palette=inferno"),
+        (photograph("chelsea"), "clstats bins=32"),
+        (photograph("coffee"), "clkernel location=pipelines/kernels/sobel.cl"),
+    ):
+        element = filters.split()[0]
+        after, messages = run(before, filters)
+        pair = Image.new("RGB", (2 * WIDTH + 4, HEIGHT), "white")
+        pair.paste(before)
+        pair.paste(histogram_chart(messages) if element == "clstats" else after, (WIDTH + 4, 0))
+        pair.save(folder / f"{element}.jpg", quality=80, optimize=True)
+
+
+if __name__ == "__main__":
+    main()
