@@ -4,7 +4,9 @@
  * A C pointer is always host memory and a cl_mem always device memory. A primitive checks its
  * arguments, queues its work on the context's queue and returns; it runs after what the caller
  * queued before it, and before what the caller queues next. On bad arguments it returns FALSE with
- * a GError that names the argument, and has queued nothing. */
+ * a GError that names the argument, and has queued nothing.
+ *
+ * Thread safety: each header states its own. */
 #pragma once
 
 #include <clprim/clahe.h>

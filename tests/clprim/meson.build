@@ -1,7 +1,10 @@
-clprim_test_deps = [test_reference_dep, clprim_dep, math_dep]
-clprim_rig = static_library('test-clprim', 'rig.c', dependencies: clprim_test_deps)
+clprim_test_deps = [test_reference_dep, clprim_dep, math_dep, cc.find_library('dl', required: false)]
+clprim_rig = static_library('test-clprim', 'call.c', 'rig.c',
+  c_args: '-D_GNU_SOURCE',
+  dependencies: clprim_test_deps,
+)
 
-foreach name, suite : {'images': 'kernels', 'arrays': 'kernels'}
+foreach name, suite : {'images': 'kernels', 'arrays': 'kernels', 'calls': 'threads', 'errors': 'unit'}
   program = executable('test-clprim-' + name, 'test-@0@.c'.format(name),
     link_with: clprim_rig,
     dependencies: clprim_test_deps,
@@ -14,3 +17,11 @@ foreach name, suite : {'images': 'kernels', 'arrays': 'kernels'}
     )
   endforeach
 endforeach
+
+test('clprim-interface', python,
+  args: files('test_interface.py'),
+  env: test_env,
+  depends: clprim,
+  suite: 'python',
+  timeout: 120,
+)
