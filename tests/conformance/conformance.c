@@ -98,13 +98,15 @@ static void check_frame(TestRunner *runner, const Subject *subject, const char *
 static void check_scenes(const Subject *subject, int settings_index, gboolean each,
                          GstVideoFormat format, GstVideoFormat output_format, int variant) {
   static const Scene scenes[] = {
-      {5, 7, TEST_CONTENT_NOISE},   {37, 6, TEST_CONTENT_PHOTO},    {1, 1, TEST_CONTENT_NOISE},
+      {37, 6, TEST_CONTENT_PHOTO},  {5, 7, TEST_CONTENT_NOISE},     {1, 1, TEST_CONTENT_NOISE},
       {96, 48, TEST_CONTENT_NOISE}, {131, 67, TEST_CONTENT_NARROW},
   };
-  const int n_scenes = test_is_small() ? 2 : G_N_ELEMENTS(scenes);
   g_autoptr(TestImage) sample = test_image_new(format, 1, 1);
   g_autofree char *settings = subject_settings(subject, settings_index, sample, each);
   g_autoptr(TestRunner) runner = start(subject, settings);
+  /* A simulator takes seconds over each table of 65536 levels, however small the frame. */
+  const int few_scenes = sample->maximum == 65535 ? 1 : 2;
+  const int n_scenes = test_is_small() ? few_scenes : (int)G_N_ELEMENTS(scenes);
 
   runner->output_format = output_format;
   for (int i = 0; i < n_scenes; i++, variant++) {
