@@ -73,6 +73,7 @@ ClpContext *clp_context_new_for_queue(cl_command_queue queue, GError **error) {
 
   g_autoptr(ClpContext) context = g_new0(ClpContext, 1);
   g_atomic_ref_count_init(&context->refs);
+  g_mutex_init(&context->barrier_lock);
   g_mutex_init(&context->lock);
   context->queue = queue;
   context->kernels =
@@ -165,6 +166,7 @@ void clp_context_unref(ClpContext *context) {
     clReleaseContext(context->cl);
   clp_device_info_free(context->device);
   g_clear_error(&context->failure);
+  g_mutex_clear(&context->barrier_lock);
   g_mutex_clear(&context->lock);
   g_free(context);
 }

@@ -2,12 +2,13 @@
 #include "scan.h"
 #include "validate.h"
 
-#define GPU_BAND                                                                                   \
-  (getenv("X_BAND") ? (guint)atoi(getenv("X_BAND")) : 8U) /* rows for a group of integrate() */
+#define GPU_BAND 4 /* rows for a group of integrate() */
 #define GPU_COLUMNS                                                                                \
-  (getenv("X_COLUMNS") ? (guint)atoi(getenv("X_COLUMNS")) : 32U) /* for a group of sum_columns()   \
-                                                                  */
+  32 /* for a group of sum_columns()                                                               \
+      */
 #define CPU_PIXELS_PER_BAND (128 << 10)
+#define CPU_BANDS_PER_UNIT 12 /* PoCL shares fewer groups out unevenly */
+#define MAX_CPU_BANDS 96
 
 /* As in kernels/integral.cl. */
 typedef struct {
@@ -24,7 +25,8 @@ static guint divide_up(guint value, guint divisor) {
 static guint most_bands(ClpContext *context, guint width, guint height) {
   if (context->tuning != CLP_TUNING_CPU)
     return divide_up(height, GPU_BAND);
-  return CLAMP(width * height / CPU_PIXELS_PER_BAND, 1, context->device->compute_units);
+  return CLAMP(width * height / CPU_PIXELS_PER_BAND, 1,
+               MIN(CPU_BANDS_PER_UNIT * context->device->compute_units, MAX_CPU_BANDS));
 }
 
 static guint tops_stride(guint width) {
@@ -32,7 +34,8 @@ static guint tops_stride(guint width) {
 }
 
 size_t clp_integral_scratch_size(ClpContext *context, guint width, guint height) {
-  return sizeof(cl_uint) * most_bands(context, width, height) * tops_stride(width);
+  guint rows_per_band = context->tuning == CLP_TUNING_CPU ? 2 : 1;
+  return sizeof(cl_uint) * rows_per_band * most_bands(context, width, height) * tops_stride(width);
 }
 
 static Shape shape_of(ClpContext *context, guint width, guint height) {
@@ -55,13 +58,14 @@ static gboolean integrate(ClpContext *context, const ClpFrame *frame, ClpPlane o
     return FALSE;
 
   Shape shape = shape_of(context, frame->width, frame->height);
-  guint strips = context->tuning == CLP_TUNING_CPU
-                     ? shape.bands
+  guint groups = context->tuning == CLP_TUNING_CPU
+                     ? shape.bands - 1
                      : divide_up(shape.width, MIN(GPU_COLUMNS, 4 * clp_kernel_group_size(first)));
   const ClpArg args[] = {CLP_ARG_PLANE(frame->plane[0]), CLP_ARG_STRUCT(shape),
                          CLP_ARG(cl_mem, tops), CLP_ARG_PLANE(out)};
   const guint plane_args = 3;
-  return clp_kernel_launch(first, strips, args, G_N_ELEMENTS(args) - plane_args, error) &&
+  return (shape.bands == 1 ||
+          clp_kernel_launch(first, groups, args, G_N_ELEMENTS(args) - plane_args, error)) &&
          clp_kernel_launch(second, shape.bands, args, G_N_ELEMENTS(args), error);
 }
 

@@ -168,11 +168,16 @@ gboolean clp_kernel_launch(ClpKernel *kernel, size_t groups, const ClpArg *args,
   for (guint i = 0; ok && i < n_args; i++)
     ok = clp_check(clSetKernelArg(kernel->cl, i, args[i].size, args[i].value), "clSetKernelArg",
                    error);
+  /* Another thread's kernel must not get between the same two barriers: both may use the tally. */
+  if (context->out_of_order)
+    g_mutex_lock(&context->barrier_lock);
   ok = ok && clp_context_before_command(context, error) &&
        clp_check(clEnqueueNDRangeKernel(context->queue, kernel->cl, 1, NULL, &global, &local, 0,
                                         NULL, NULL),
                  "clEnqueueNDRangeKernel", error) &&
        clp_context_after_command(context, error);
+  if (context->out_of_order)
+    g_mutex_unlock(&context->barrier_lock);
   g_mutex_unlock(&kernel->lock);
   return ok;
 }

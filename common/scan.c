@@ -4,10 +4,11 @@
 #include "validate.h"
 
 /* As in kernels/scan.cl, a tile is GPU_RUN for each work-item, or CPU_RUN squared. */
-#define GPU_RUN (getenv("X_RUN") ? atoi(getenv("X_RUN")) : 32)
+#define GPU_RUN 32
 #define CPU_RUN 128
 #define SMALLEST_GROUP 32
 #define TILES_PER_CPU_ITEM 4
+#define CPU_ITEMS_PER_UNIT 4 /* with one each, PoCL gives several to one thread */
 
 /* Far longer than a running group ever takes to post its sum. */
 #define PATIENCE 20000
@@ -73,7 +74,8 @@ gboolean clp_scan_with_patience(ClpContext *context, const ClpArray *src, const 
                          CLP_ARG(cl_uint, in_place),
                          CLP_ARG(cl_uint, patience),
                          CLP_ARG(cl_mem, state.mem)};
-  size_t groups = cpu ? clp_kernel_groups(kernel, tiles / TILES_PER_CPU_ITEM, 1) : tiles;
+  size_t groups =
+      cpu ? clp_kernel_groups(kernel, tiles / TILES_PER_CPU_ITEM, CPU_ITEMS_PER_UNIT) : tiles;
   return clp_zero(context, state, state_size(tiles), error) &&
          clp_kernel_launch(kernel, groups, args, G_N_ELEMENTS(args), error);
 }

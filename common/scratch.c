@@ -29,7 +29,7 @@ size_t clp_scratch_size(ClpContext *context, const ClpLimits *limits, GError **e
   const size_t sizes[] = {
       clp_equalize_scratch_size(context, bits), /* which includes a histogram's */
       limits->clahe_tiles ? clp_clahe_scratch_size(context, bits, limits->clahe_tiles) : 0,
-      clp_statistics_scratch_size(context),
+      CLP_STATISTICS_SIZE,
       clp_scan_scratch_size(context, limits->length),
       clp_integral_scratch_size(context, limits->width, limits->height),
   };

@@ -5,10 +5,13 @@
 
 #include "validate.h"
 
-#define TOTALS_SIZE 40 /* as in kernels/totals.cl */
-#define GROUPS_PER_UNIT 4
 #define MAX_LENGTH ((size_t)1 << 31) /* so that every integer sum fits a gint64 */
-#define MAX_PARTIAL_ROWS 6           /* YUY2 is walked as two lanes, and again as four */
+#define NO_RESULT G_MAXUINT32
+
+#define GPU_GROUPS_PER_UNIT 4
+#define CPU_GROUPS_PER_UNIT 16
+/* Half of what kernels/statistics_image.cl allows, as short rows share out unevenly. */
+#define GPU_PIXELS_PER_ITEM 32768
 
 typedef struct {
   cl_ulong low, high;
@@ -20,7 +23,7 @@ typedef union {
   cl_float f;
 } Element;
 
-/* One result on the device, as in kernels/statistics.cl. */
+/* One result on the device, as in kernels/summary.cl. */
 typedef struct {
   cl_float rounded[4];
   Wide sum;     /* signed, in units of 2^sum_exponent */
@@ -34,94 +37,62 @@ typedef struct {
 
 G_STATIC_ASSERT(sizeof(Summary) == CLP_STATISTICS_SIZE);
 
-/* Where each channel's partial totals are, and how many elements they cover. */
-typedef struct {
-  ClpSpan span;
-  cl_uint4 firsts, parts, counts;
-  guint channels;
-  ClpType type;
-} Partials;
-
-/* The scratch holds a summary for each colour, then the partial totals. */
-#define PARTIALS_OFFSET (CLP_MAX_COLOURS * sizeof(Summary))
-
-size_t clp_statistics_scratch_size(ClpContext *context) {
-  size_t groups = (size_t)GROUPS_PER_UNIT * context->device->compute_units;
-  return PARTIALS_OFFSET + MAX_PARTIAL_ROWS * groups * TOTALS_SIZE;
-}
-
 static guint groups_for(ClpContext *context, const ClpKernel *kernel, guint64 bytes) {
-  guint bytes_per_item = context->tuning == CLP_TUNING_CPU ? 128 << 10 : 32;
-  return clp_kernel_groups(kernel, bytes / bytes_per_item, GROUPS_PER_UNIT);
+  if (context->tuning == CLP_TUNING_CPU)
+    return clp_kernel_groups(kernel, bytes / (128 << 10), CPU_GROUPS_PER_UNIT);
+  return clp_kernel_groups(kernel, bytes / 32, GPU_GROUPS_PER_UNIT);
 }
 
-static gboolean summarize(ClpContext *context, const Partials *partials, ClpSpan results,
-                          GError **error) {
-  ClpKernel *kernel = clp_kernel_get(context, "statistics.cl", "summarize", NULL, error);
-  const ClpArg args[] = {CLP_ARG_SPAN(partials->span),     CLP_ARG_STRUCT(partials->firsts),
-                         CLP_ARG_STRUCT(partials->parts),  CLP_ARG_STRUCT(partials->counts),
-                         CLP_ARG(cl_uint, partials->type), CLP_ARG_SPAN(results)};
-  return kernel && clp_kernel_launch(kernel, partials->channels, args, G_N_ELEMENTS(args), error);
-}
-
-/* Returns how many totals it writes for each lane, or 0. */
-static guint total_lanes(ClpContext *context, const ClpRaster *raster, ClpSpan to, GError **error) {
+/* `results` says which summary at `to` each lane gives. */
+static gboolean reduce_raster(ClpContext *context, const ClpRaster *raster, cl_uint4 results,
+                              ClpSpan to, GError **error) {
   ClpOptions options = {0};
   clp_options_add_raster(&options, "IN_", raster);
   ClpKernel *kernel =
-      clp_kernel_get(context, "statistics_image.cl", "image_totals", &options, error);
+      clp_kernel_get(context, "statistics_image.cl", "image_statistics", &options, error);
   if (!kernel)
-    return 0;
-  guint groups =
-      groups_for(context, kernel,
-                 (guint64)raster->width * raster->height * raster->lanes * raster->sample.bytes);
-  const ClpArg args[] = {CLP_ARG_PLANE(raster->plane), CLP_ARG(cl_uint, raster->width),
-                         CLP_ARG(cl_uint, raster->height), CLP_ARG_SPAN(to)};
-  return clp_kernel_launch(kernel, groups, args, G_N_ELEMENTS(args), error) ? groups : 0;
+    return FALSE;
+  guint64 pixels = (guint64)raster->width * raster->height;
+  guint groups = groups_for(context, kernel, pixels * raster->lanes * raster->sample.bytes);
+  if (context->tuning != CLP_TUNING_CPU)
+    groups = MAX(groups, pixels / GPU_PIXELS_PER_ITEM / clp_kernel_group_size(kernel) + 1);
+  const ClpArg args[] = {CLP_ARG_PLANE(raster->plane),     CLP_ARG(cl_uint, raster->width),
+                         CLP_ARG(cl_uint, raster->height), CLP_ARG_STRUCT(results),
+                         CLP_ARG(cl_mem, context->tally),  CLP_ARG_SPAN(to)};
+  return clp_kernel_launch(kernel, groups, args, G_N_ELEMENTS(args), error);
 }
 
 static gboolean reduce_frame(ClpContext *context, const ClpFrame *frame, const ClpRect *roi,
-                             ClpSpan results, cl_mem scratch, GError **error) {
-  Partials partials = {.span = {scratch, PARTIALS_OFFSET}, .channels = frame->layout.n_colours};
-  guint first = 0, end = 0, groups = 0;
-  for (guint c = 0; c < partials.channels; c++) {
-    const ClpComponent *place = &frame->layout.component[c];
-    ClpRaster raster = clp_frame_component(frame, c, roi);
+                             ClpSpan to, GError **error) {
+  const ClpComponent *component = frame->layout.component;
+  for (guint c = 0; c < frame->layout.n_colours;) {
     /* One pass serves all the components that lie between the same pixels. */
-    if (c == 0 || place->plane != place[-1].plane || place->step != place[-1].step) {
-      first = end;
-      ClpSpan to = {scratch, PARTIALS_OFFSET + (size_t)first * TOTALS_SIZE};
-      groups = total_lanes(context, &raster, to, error);
-      if (groups == 0)
-        return FALSE;
-      end += groups * raster.lanes;
-    }
-    partials.firsts.s[c] = first + place->lane * groups;
-    partials.parts.s[c] = groups;
-    partials.counts.s[c] = raster.width * raster.height;
+    ClpRaster raster = clp_frame_component(frame, c, roi);
+    cl_uint4 results = {{NO_RESULT, NO_RESULT, NO_RESULT, NO_RESULT}};
+    for (guint plane = component[c].plane;
+         c < frame->layout.n_colours && component[c].plane == plane &&
+         component[c].step == raster.lanes;
+         c++)
+      results.s[component[c].lane] = c;
+    if (!reduce_raster(context, &raster, results, to, error))
+      return FALSE;
   }
-  return summarize(context, &partials, results, error);
+  return TRUE;
 }
 
-/* `fixed_point` needs the array's bounds, as a summary at the start of `scratch`. */
-static gboolean reduce_array(ClpContext *context, const ClpArray *array, gboolean fixed_point,
-                             ClpSpan results, cl_mem scratch, GError **error) {
+/* `bounds` is NULL, or for floats the summary that a first pass gave. */
+static gboolean reduce_array(ClpContext *context, const ClpArray *array, cl_mem bounds, ClpSpan to,
+                             GError **error) {
   ClpOptions options = {0};
-  clp_options_add(&options, "FIXED_POINT", fixed_point);
-  ClpKernel *kernel = clp_kernel_get(context, "statistics.cl", "array_totals", &options, error);
-  if (!kernel)
-    return FALSE;
-  guint groups = groups_for(context, kernel, (guint64)array->length * sizeof(cl_uint));
-  Partials partials = {.span = {scratch, PARTIALS_OFFSET},
-                       .parts = {{groups}},
-                       .counts = {{(cl_uint)array->length}},
-                       .channels = 1,
-                       .type = array->type};
-  const ClpArg args[] = {CLP_ARG_SPAN(*array), CLP_ARG(cl_uint, array->length),
-                         CLP_ARG(cl_uint, array->type), CLP_ARG(cl_mem, scratch),
-                         CLP_ARG_SPAN(partials.span)};
-  return clp_kernel_launch(kernel, groups, args, G_N_ELEMENTS(args), error) &&
-         summarize(context, &partials, results, error);
+  clp_options_add(&options, "FIXED_POINT", bounds != NULL);
+  ClpKernel *kernel =
+      clp_kernel_get(context, "statistics_array.cl", "array_statistics", &options, error);
+  const ClpArg args[] = {
+      CLP_ARG_SPAN(*array),    CLP_ARG(cl_uint, array->length), CLP_ARG(cl_uint, array->type),
+      CLP_ARG(cl_mem, bounds), CLP_ARG(cl_mem, context->tally), CLP_ARG_SPAN(to)};
+  guint64 bytes = (guint64)array->length * sizeof(cl_uint);
+  return kernel && clp_kernel_launch(kernel, groups_for(context, kernel, bytes), args,
+                                     G_N_ELEMENTS(args), error);
 }
 
 static double wide_to_double(Wide wide) {
@@ -180,9 +151,8 @@ gboolean clp_frame_statistics(ClpContext *context, const ClpFrame *frame, const 
                               ClpStatistics statistics[CLP_MAX_COLOURS], GError **error) {
   Summary summaries[CLP_MAX_COLOURS];
   guint colours = frame->layout.n_colours;
-  g_autoptr(ClpBuffer) work =
-      clp_buffer_new_work(context, clp_statistics_scratch_size(context), error);
-  if (!work || !reduce_frame(context, frame, roi, clp_buffer_span(work), work->mem, error) ||
+  g_autoptr(ClpBuffer) work = clp_buffer_new_work(context, sizeof summaries, error);
+  if (!work || !reduce_frame(context, frame, roi, clp_buffer_span(work), error) ||
       !clp_read_span(context, clp_buffer_span(work), colours * sizeof(Summary), summaries, error))
     return FALSE;
   for (guint c = 0; c < colours; c++)
@@ -204,8 +174,7 @@ static gboolean prepare(ClpContext *context, ClpRegion src, ClpSpan results, gui
       !clp_validate_mem(context, "results", results.mem, results.offset, regions[1].row,
                         CLP_ACCESS_WRITE, error) ||
       !clp_validate_apart(regions[1], src, FALSE, error) ||
-      !clp_take_scratch(context, *scratch, clp_statistics_scratch_size(context), &work, owned,
-                        error) ||
+      !clp_take_scratch(context, *scratch, sizeof(Summary), &work, owned, error) ||
       !clp_validate_scratch_apart(*scratch, regions[0], regions[1], error))
     return FALSE;
   *scratch = work.mem;
@@ -223,7 +192,7 @@ gboolean clp_image_statistics(ClpContext *context, const ClpImage *src, cl_mem r
     return FALSE;
   for (guint c = 0; c < frame.layout.n_colours; c++)
     frame.layout.component[c].lane = c;
-  return reduce_frame(context, &frame, NULL, to, scratch, error);
+  return reduce_frame(context, &frame, NULL, to, error);
 }
 
 gboolean clp_array_statistics(ClpContext *context, const ClpArray *src, cl_mem results,
@@ -237,9 +206,10 @@ gboolean clp_array_statistics(ClpContext *context, const ClpArray *src, cl_mem r
                       src->length);
   if (!prepare(context, clp_array_region("src", src), to, 1, &scratch, &owned, error))
     return FALSE;
-  gboolean floats = src->type == CLP_TYPE_FLOAT;
-  return (!floats || reduce_array(context, src, FALSE, (ClpSpan){scratch, 0}, scratch, error)) &&
-         reduce_array(context, src, floats, to, scratch, error);
+  if (src->type != CLP_TYPE_FLOAT)
+    return reduce_array(context, src, NULL, to, error);
+  return reduce_array(context, src, NULL, (ClpSpan){scratch, 0}, error) &&
+         reduce_array(context, src, scratch, to, error);
 }
 
 gboolean clp_read_statistics(ClpContext *context, cl_mem results, size_t offset, guint count,

@@ -6,9 +6,6 @@
 
 #include "frame.h"
 
-/* Bytes of scratch for any frame or array. */
-size_t clp_statistics_scratch_size(ClpContext *context);
-
 /* Waits for the statistics of each colour component. `roi` lies in the frame. */
 gboolean clp_frame_statistics(ClpContext *context, const ClpFrame *frame, const ClpRect *roi,
                               ClpStatistics statistics[CLP_MAX_COLOURS], GError **error);

@@ -7,9 +7,11 @@
 
 #if IN_BYTES == 1
 typedef uchar Sample;
+typedef uchar4 Sample4;
 typedef uchar8 Sample8;
 #else
 typedef ushort Sample;
+typedef ushort4 Sample4;
 typedef ushort8 Sample8;
 #endif
 
@@ -26,21 +28,20 @@ INLINE __global const Sample *row_at(__global const uchar *in, ulong stride, uin
 
 #if TUNE_CPU && defined(KERNEL_sum_columns)
 
+/* A CPU has few bands. Each leaves just its own sums here, after the rows that integrate() fills.
+ */
 KERNEL void sum_columns(__global const uchar *in, ulong offset, ulong stride, Shape shape,
                         __global uint *tops) {
-  uint lines = shape.tops_stride / 16, item = get_global_id(0), items = get_global_size(0);
-  size_t first = 16 * share_start(lines, item, items);
-  size_t end = min(16 * share_start(lines, item + 1, items), shape.width);
-  for (uint band = 0; band < shape.bands; band++, tops += shape.tops_stride) {
-    for (size_t x = first; x < end; x++)
-      tops[x] = band > 0 ? (tops - shape.tops_stride)[x] : 0;
-    /* A band's height is a multiple of 4. */
-    for (uint y = 0; band > 0 && y < shape.band_height; y += 4) {
-      __global const Sample *row = row_at(in + offset, stride, (band - 1) * shape.band_height + y);
-      size_t next = stride / sizeof(Sample);
-      for (size_t x = first; x < end; x++)
-        tops[x] += row[x] + row[x + next] + row[x + 2 * next] + row[x + 3 * next];
-    }
+  uint band = get_global_id(0);
+  __global uint *restrict sums = tops + (shape.bands + band) * shape.tops_stride;
+  size_t next = stride / sizeof(Sample);
+  for (size_t x = 0; x < shape.width; x++)
+    sums[x] = 0;
+  /* A band's height is a multiple of 4. */
+  for (uint y = 0; y < shape.band_height; y += 4) {
+    __global const Sample *row = row_at(in + offset, stride, band * shape.band_height + y);
+    for (size_t x = 0; x < shape.width; x++)
+      sums[x] += row[x] + row[x + next] + row[x + 2 * next] + row[x + 3 * next];
   }
 }
 
@@ -74,11 +75,16 @@ KERNEL void integrate(__global const uchar *in, ulong offset, ulong stride, Shap
   bool streams = (ulong)shape.width * shape.height * sizeof(uint) > STREAMING_BYTES;
   for (uint x = 0; band == 0 && x <= shape.width; x++)
     AT(uint, out, out_offset)[x] = 0;
+  __global uint *columns = tops + band * shape.tops_stride;
+  for (size_t x = 0; x < shape.width; x++)
+    columns[x] = 0;
+  for (size_t above = 0; above < band; above++)
+    for (size_t x = 0; x < shape.width; x++)
+      columns[x] += tops[(shape.bands + above) * shape.tops_stride + x];
   for (uint y = first; y < min(first + shape.band_height, shape.height); y++) {
     __global uint *to = AT(uint, out, out_offset + (y + 1) * out_stride);
     to[0] = 0;
-    integrate_row(row_at(in + offset, stride, y), tops + band * shape.tops_stride, to + 1,
-                  shape.width, streams);
+    integrate_row(row_at(in + offset, stride, y), columns, to + 1, shape.width, streams);
   }
   finish_streaming();
 }
@@ -88,23 +94,44 @@ KERNEL void integrate(__global const uchar *in, ulong offset, ulong stride, Shap
 /* A group takes a strip of columns, four to a work-item, and splits its height into PARTS. */
 #define ACROSS (GROUP < COLUMNS / 4 ? GROUP : COLUMNS / 4)
 #define PARTS (GROUP / ACROSS)
+#define BATCH (BAND < 8 ? 3 : 2)
 
-INLINE uint4 sum_band(__global const uchar *in, ulong stride, uint band, uint x, uint width) {
+INLINE uint4 sum_band(__global const uchar *in, ulong stride, uint band, uint4 at, bool aligned) {
   uint4 sums = 0;
-  if (x + 4 <= width && ((size_t)in | stride) % (4 * IN_BYTES) == 0) {
-    UNROLLED_FOR (y, BAND) {
-      __global const Sample *row = row_at(in, stride, band * BAND + y) + x;
-      sums += IN_BYTES == 1 ? convert_uint4(*(__global const uchar4 *)row)
-                            : convert_uint4(*(__global const ushort4 *)row);
-    }
-    return sums;
-  }
-  uint4 at = min(x + (uint4)(0, 1, 2, 3), width - 1);
   UNROLLED_FOR (y, BAND) {
     __global const Sample *row = row_at(in, stride, band * BAND + y);
-    sums += (uint4)(row[at.x], row[at.y], row[at.z], row[at.w]);
+    sums += aligned ? convert_uint4(*(__global const Sample4 *)(row + at.x))
+                    : (uint4)(row[at.x], row[at.y], row[at.z], row[at.w]);
   }
   return sums;
+}
+
+/* Adds bands to `sums`, and unless `tops` is NULL writes the sums below each. A batch's loads all
+ * go out before its stores, or each would wait for the one before. */
+INLINE uint4 sum_bands(__global const uchar *in, ulong stride, uint first, uint end, uint4 at,
+                       bool aligned, uint4 sums, __global uint4 *tops, uint step) {
+  for (uint band = first; band < end; band += BATCH) {
+    uint4 batch[BATCH];
+    UNROLLED_FOR (i, BATCH)
+      batch[i] = sum_band(in, stride, min(band + i, end - 1), at, aligned);
+    UNROLLED_FOR (i, BATCH) {
+      sums += band + i < end ? batch[i] : 0;
+      if (tops && band + i < end)
+        tops[(band + i + 1) * step] = sums;
+    }
+  }
+  return sums;
+}
+
+INLINE uint4 sum_part(__global const uchar *in, ulong stride, Shape shape, uint x, uint part,
+                      uint4 sums, __global uint4 *tops) {
+  uint first = (shape.bands - 1) * part / PARTS, end = (shape.bands - 1) * (part + 1) / PARTS;
+  uint4 at = min(x + (uint4)(0, 1, 2, 3), shape.width - 1);
+  if (x >= shape.width)
+    return sums;
+  if (x + 4 <= shape.width && ((size_t)in | stride) % sizeof(Sample4) == 0)
+    return sum_bands(in, stride, first, end, at, true, sums, tops, shape.tops_stride / 4);
+  return sum_bands(in, stride, first, end, at, false, sums, tops, shape.tops_stride / 4);
 }
 
 /* The top of band 0 is zeros, and is not written. */
@@ -112,31 +139,24 @@ KERNEL void sum_columns(__global const uchar *in, ulong offset, ulong stride, Sh
                         __global uint4 *tops) {
   __local uint4 shared[PARTS][ACROSS];
   uint across = get_local_id(0) % ACROSS, part = get_local_id(0) / ACROSS;
-  uint x = 4 * (get_group_id(0) * ACROSS + across), step = shape.tops_stride / 4;
-  uint first = (shape.bands - 1) * part / PARTS;
-  uint end = x < shape.width ? (shape.bands - 1) * (part + 1) / PARTS : first;
-  uint4 sums = 0;
-  for (uint band = first; band < end; band++)
-    tops[(band + 1) * step + x / 4] = sums += sum_band(in + offset, stride, band, x, shape.width);
-  shared[part][across] = sums;
+  uint x = 4 * (get_group_id(0) * ACROSS + across);
+  shared[part][across] = sum_part(in + offset, stride, shape, x, part, 0, 0);
   group_barrier();
-  sums = 0;
+  uint4 sums = 0;
   for (uint above = 0; above < part; above++)
     sums += shared[above][across];
-  for (uint band = first; band < end; band++)
-    tops[(band + 1) * step + x / 4] += sums;
+  sum_part(in + offset, stride, shape, x, part, sums, tops + x / 4);
 }
 
 #else
 
 /* Columns for each work-item at a time. An odd number keeps local memory free of bank conflicts. */
-#ifndef RUN
 #define RUN (HAVE_WARPS ? 15 : 13)
-#endif
 
+/* What is read for columns past the edge only reaches sums past the edge. */
 INLINE void load_samples(uint *samples, __global const Sample *row, uint x, uint width) {
   UNROLLED_FOR (i, RUN)
-    samples[i] = x + i * GROUP < width ? row[x + i * GROUP] : 0;
+    samples[i] = row[min(x + i * GROUP, width - 1)];
 }
 
 KERNEL void integrate(__global const uchar *in, ulong offset, ulong stride, Shape shape,
@@ -156,9 +176,8 @@ KERNEL void integrate(__global const uchar *in, ulong offset, ulong stride, Shap
     uint x = left + item, columns[RUN], samples[RUN];
     load_samples(samples, row_at(in + offset, stride, first), x, shape.width);
     UNROLLED_FOR (i, RUN)
-      columns[i] = band > 0 && x + i * GROUP < shape.width
-                       ? tops[band * shape.tops_stride + x + i * GROUP]
-                       : 0;
+      columns[i] =
+          band > 0 ? tops[band * shape.tops_stride + min(x + i * GROUP, shape.width - 1)] : 0;
     for (uint y = 0; y < rows; y++) {
       UNROLLED_FOR (i, RUN)
         line[item + i * GROUP] = columns[i] += samples[i];

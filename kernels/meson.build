@@ -12,7 +12,7 @@ kernel_files = files(
   'map_luma.cl',
   'palette.cl',
   'scan.cl',
-  'statistics.cl',
+  'statistics_array.cl',
   'statistics_image.cl',
   'stretch.cl',
   'table.cl',

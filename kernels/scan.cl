@@ -92,7 +92,7 @@ INLINE Value scan_vectors(Value *sums, __local Value *shared) {
   Value warp_sum = 0, total;
   UNROLLED_FOR (vector, VECTORS) {
     Value running = warp_running_sum(sums[vector]);
-    sums[vector] = warp_sum + (FLOATS ? from_earlier_lane(running, 1) : running - sums[vector]);
+    sums[vector] = warp_sum + from_earlier_lane(running, 1);
     warp_sum += from_lane(running, 31);
   }
   Value before = sum_before_warp(shared, warp_sum, &total);

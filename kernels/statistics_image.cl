@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The totals of every lane of a raster: all groups' for lane 0, then all for lane 1, and so on. */
-#include "totals.cl"
+/* The summaries of a raster's lanes. */
+#include "summary.cl"
+
+#define NO_RESULT 0xffffffffu
 
 typedef struct {
   Totals *lane;
@@ -8,12 +10,17 @@ typedef struct {
 
 #include "walk.cl"
 
+/* A GPU's work-item gets at most 65536 pixels, which saves it most additions in 64 bits. */
+INLINE ulong add_narrow(ulong total, uint term, bool fits) {
+  return !TUNE_CPU && fits ? (uint)total + term : total + term;
+}
+
 INLINE void visit(const State *state, const uint *in, const uint *aux, uint *out) {
   UNROLLED_FOR (lane, IN_LANES) {
     uint level = level_of(in[lane]);
     Totals *totals = &state->lane[lane];
-    totals->sum += level;
-    totals->squares += (ulong)level * level;
+    totals->sum = add_narrow(totals->sum, level, true);
+    totals->squares = add_narrow(totals->squares, level * level, IN_DEPTH == 8);
     totals->min = min(totals->min, level);
     totals->max = max(totals->max, level);
   }
@@ -127,9 +134,12 @@ INLINE void add_pixels(const State *state, Rasters all) {
 
 #endif
 
-KERNEL void image_totals(__global const uchar *in, ulong in_offset, ulong in_stride, uint width,
-                         uint height, __global uchar *partials, ulong partials_offset) {
+/* `results` says which summary of `out` each lane gives. */
+KERNEL void image_statistics(__global const uchar *in, ulong in_offset, ulong in_stride, uint width,
+                             uint height, uint4 results, __global uint *tally, __global uchar *out,
+                             ulong out_offset) {
   __local Totals shared[GROUP];
+  __local uint is_last;
   Totals totals[IN_LANES];
   UNROLLED_FOR (lane, IN_LANES)
     totals[lane] = no_totals();
@@ -137,5 +147,15 @@ KERNEL void image_totals(__global const uchar *in, ulong in_offset, ulong in_str
   Rasters all = {in + in_offset, 0, 0, in_stride, 0, 0, width, height};
   add_pixels(&state, all);
   UNROLLED_FOR (lane, IN_LANES)
-    hand_in(AT(Totals, partials, partials_offset) + lane * get_num_groups(0), shared, totals[lane]);
+    totals[lane] = merge_group(shared, totals[lane]);
+  UNROLLED_FOR (lane, IN_LANES)
+    if (get_local_id(0) == 0 && lane_of(results, lane) != NO_RESULT)
+      add_to_tally(channel_in(tally, lane), totals[lane]);
+  if (!is_last_group(tally, &is_last))
+    return;
+  for (uint lane = get_local_id(0); lane < IN_LANES; lane += GROUP)
+    if (lane_of(results, lane) != NO_RESULT)
+      AT(Summary, out, out_offset)
+  [lane_of(results, lane)] =
+      summary_of(take_from_tally(channel_in(tally, lane)), width * height, TYPE_UINT32);
 }

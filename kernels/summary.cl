@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* The totals of arrays, and the last step of every reduction.
+/* A reduction's result, from its totals.
  *
- * Elements are compared as *keys*: unsigned numbers in the same order. Floats take two passes. The
- * first finds their range, and the second adds them as fixed-point numbers that fill it. */
+ * Elements are compared as *keys*: unsigned numbers in the same order. Floats are added as
+ * fixed-point numbers that fill their range. */
 #include "totals.cl"
 
-#define TYPE_INT32 1 /* as ClpType */
+#define TYPE_UINT32 0 /* as ClpType */
+#define TYPE_INT32 1
 #define TYPE_FLOAT 2
 #define SIGN 0x80000000u
 #define SPARE_BITS 38 /* below the largest float's 24, in a fixed-point number */
@@ -55,43 +56,6 @@ INLINE Scale scale_between(uint low, uint high) {
   Scale scale = {exponent, origin, 32 - clz((uint)(range >> 32))};
   return scale;
 }
-
-#ifdef KERNEL_array_totals
-
-/* With FIXED_POINT, `bounds` is the summary of a first pass. */
-KERNEL void array_totals(__global const uchar *in, ulong in_offset, uint length, uint type,
-                         __global const Summary *bounds, __global uchar *partials,
-                         ulong partials_offset) {
-  __local Totals shared[GROUP];
-  __global const uint *elements = AT(const uint, in, in_offset);
-  uint item = get_global_id(0), items = get_global_size(0);
-  size_t first = TUNE_CPU ? share_start(length, item, items) : item;
-  size_t end = TUNE_CPU ? share_start(length, item + 1, items) : length;
-#if FIXED_POINT
-  Scale scale = scale_between(bounds->min, bounds->max);
-#endif
-  Totals totals = no_totals();
-#if !TUNE_CPU
-#pragma unroll 4
-#endif
-  for (size_t i = first; i < end; i += TUNE_CPU ? 1 : items) {
-    uint key = key_of(elements[i], type), value = key;
-#if FIXED_POINT
-    ulong distance = to_fixed(elements[i], scale.exponent) - scale.origin;
-    value = (uint)(distance >> scale.shift);
-    totals.dropped += distance & (((ulong)1 << scale.shift) - 1);
-#endif
-    ulong square = (ulong)value * value;
-    totals.sum += value;
-    totals.squares += square & UINT_MAX;
-    totals.squares_high += square >> 32;
-    totals.min = min(totals.min, key);
-    totals.max = max(totals.max, key);
-  }
-  hand_in(AT(Totals, partials, partials_offset), shared, totals);
-}
-
-#else
 
 INLINE Wide wide(ulong value) {
   Wide result = {value, 0};
@@ -160,20 +124,3 @@ INLINE Summary summary_of(Totals totals, uint count, uint type) {
   summary.rounded = round_results(&summary);
   return summary;
 }
-
-/* Group c merges parts[c] partials from firsts[c] on, which cover counts[c] elements. */
-KERNEL void summarize(__global const uchar *partials, ulong partials_offset, uint4 firsts,
-                      uint4 parts, uint4 counts, uint type, __global uchar *out, ulong out_offset) {
-  __local Totals shared[GROUP];
-  uint channel = get_group_id(0);
-  __global const Totals *mine =
-      AT(const Totals, partials, partials_offset) + lane_of(firsts, channel);
-  Totals totals = no_totals();
-  for (uint i = get_local_id(0); i < lane_of(parts, channel); i += GROUP)
-    totals = merge(totals, mine[i]);
-  totals = merge_group(shared, totals);
-  if (get_local_id(0) == 0)
-    AT(Summary, out, out_offset)[channel] = summary_of(totals, lane_of(counts, channel), type);
-}
-
-#endif
