@@ -39,7 +39,7 @@ ClpTable *clp_table_take(ClpContext *context, guint depth, guint16 *values) {
 }
 
 ClpTable *clp_table_new_constant(ClpContext *context, guint depth, guint value) {
-  guint16 *values = g_new(guint16, 1 << depth);
+  guint16 *values = g_new0(guint16, 1U << depth);
   for (guint i = 0; i < 1U << depth; i++)
     values[i] = value;
   return clp_table_take(context, depth, values);
@@ -116,7 +116,7 @@ gboolean clp_compose_spans(ClpContext *context, guint levels, ClpSpan first, Clp
 static ClpTable *compose_on_host(const ClpTable *first, const ClpTable *then) {
   const guint16 *inner = g_bytes_get_data(first->values, NULL);
   const guint16 *outer = g_bytes_get_data(then->values, NULL);
-  guint16 *values = g_new(guint16, 1 << first->depth);
+  guint16 *values = g_new0(guint16, 1U << first->depth);
   for (guint i = 0; i < 1U << first->depth; i++)
     values[i] = outer[inner[i]];
   return clp_table_take(first->context, first->depth, values);

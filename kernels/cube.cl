@@ -10,7 +10,11 @@ typedef struct {
 #define ROUNDER 0x1.8p23f
 
 /* As ClpInterpolation. */
-enum { TETRAHEDRAL, TRILINEAR, NEAREST };
+enum {
+  TETRAHEDRAL,
+  TRILINEAR,
+  NEAREST
+};
 
 /* Red varies fastest among the nodes, and `at` counts bytes. A GPU is bound by the bytes that it
  * gathers, so for 8-bit samples it reads the short form that common/lut/nodes.c describes. */

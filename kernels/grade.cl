@@ -21,9 +21,9 @@
 
 /* As in common/lut/grade.c. A matrix has a row for each output, with its constant term last. */
 typedef struct {
-  float4 to_rgb[3];   /* from Y, U and V levels to 0..1 */
-  float4 from_rgb[3]; /* and back */
-  float4 trend[3];    /* the table's mean slope */
+  float4 to_rgb[3];     /* from Y, U and V levels to 0..1 */
+  float4 from_rgb[3];   /* and back */
+  float4 trend[3];      /* the table's mean slope */
   float4 scale, offset; /* from RGB to a position in the cube, where there are no curves */
   uint4 bit;            /* where each component's level starts in its site */
   uint4 luma_bit;       /* and each column's Y */
@@ -175,8 +175,8 @@ INLINE void grade_sites(const Params *p, const Memory *memory, uint x, uint y) {
   if (PLANES == 1)
     u_sites = load_sites(luma.in + y * luma.in_stride + x * SITE_BYTES, SITE_BYTES, luma_bytes);
   else
-    u_sites = load_sites(blue.in + chroma_y * blue.in_stride + chroma_start, CHROMA_BYTES,
-                         chroma_bytes);
+    u_sites =
+        load_sites(blue.in + chroma_y * blue.in_stride + chroma_start, CHROMA_BYTES, chroma_bytes);
   v_sites = u_sites;
   if (PLANES == 3)
     v_sites =

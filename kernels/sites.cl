@@ -156,7 +156,8 @@ INLINE void store_sites(Sites sites, __global uchar *to, uint site_bytes, uint b
   else if (site_bytes == 2)
     w.s01 = s.xz | s.yw << 16;
   else if (site_bytes == 3)
-    w.s012 = (uint3)(word_at(s.x << 8, s.y, 8), word_at(s.y << 8, s.z, 16), word_at(s.z << 8, s.w, 24));
+    w.s012 =
+        (uint3)(word_at(s.x << 8, s.y, 8), word_at(s.y << 8, s.z, 16), word_at(s.z << 8, s.w, 24));
   else if (site_bytes == 8)
     w = w.s04152637;
   store_block(w, to, site_bytes, bytes);

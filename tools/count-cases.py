@@ -34,7 +34,7 @@ def count_program(record: dict[str, str]) -> Counter[str]:
     output = f"{record.get('stdout', '')}\n{record.get('stderr', '')}"
     counts = cases_in(output)
     # The leak tracer only logs, after the exit status is settled.
-    leaks = re.findall(r"object-alive, .*", output)
+    leaks = re.findall(r"object-alive, type-name=\(string\)\w.*", output)
     if leaks:
         print(f"{record['name']} leaked {len(leaks)} objects:", *leaks[:10], sep="\n  ")
     if leaks or record["result"] != "OK":

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 """Prints common/palette-data.h from Matplotlib's colour maps."""
 
-import matplotlib  # type: ignore[import]
+import matplotlib
 
 HEADER = """\
 /* SPDX-License-Identifier: CC0-1.0 AND Apache-2.0 */

@@ -54,7 +54,7 @@ def histogram_chart(messages: str) -> Image.Image:
     chart = Image.new("RGB", (WIDTH, HEIGHT), "white")
     field = messages.replace("(uint)", "").partition("histogram=")[2].partition("\n")[0]
     lists = [[int(n) for n in row.split(",")] for row in re.findall(r"<([\d, ]+)>", field)]
-    peak = max(map(max, lists))
+    peak = max(n for counts in lists for n in counts)
     for counts, colour in zip(lists, ("red", "green", "blue"), strict=True):
         step = (WIDTH - 20) / (len(counts) - 1)
         points = [

@@ -107,7 +107,7 @@ stage_asan() {
 
 stage_tsan() {
   build_sanitized "$build/tsan" thread
-  export TSAN_OPTIONS=suppressions=$root/tools/tsan.supp:ignore_noninstrumented_modules=1
+  export TSAN_OPTIONS=ignore_noninstrumented_modules=1
   # Older runtimes cannot start under a recent kernel's wider address randomization.
   local fixed_addresses=()
   if setarch -R true 2>/dev/null; then fixed_addresses=(--wrapper 'setarch -R'); fi

@@ -202,7 +202,9 @@ static gboolean open_on_device(ClpSource *source, GstBuffer *buffer, const GstVi
 
 static gboolean is_on_this_device(GstCLContext *context, GstBuffer *buffer,
                                   const GstVideoInfo *info, const ClpFrame *frame) {
-  GstMemory *memory = gst_buffer_n_memory(buffer) == 1 ? gst_buffer_peek_memory(buffer, 0) : NULL;
+  if (gst_buffer_n_memory(buffer) != 1)
+    return FALSE;
+  GstMemory *memory = gst_buffer_peek_memory(buffer, 0);
   gboolean usable = gst_is_cl_memory(memory) && gst_cl_memory_get_context(memory) == context &&
                     !maps_itself(gst_buffer_get_video_meta(buffer));
   for (guint p = 0; usable && p < frame->layout.n_planes; p++)

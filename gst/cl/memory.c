@@ -152,6 +152,7 @@ static gboolean send_to_device(Memory *self, GError **error) {
  * other way to report, so any failure sticks to the context. */
 static gboolean unlock_after(Memory *self, gboolean ok, GError *failure, GError **error) {
   if (!ok) {
+    g_assert(failure);
     GST_WARNING("memory %p: %s", self, failure->message);
     clp_context_fail(clprim_of(self), failure);
     g_propagate_error(error, failure);

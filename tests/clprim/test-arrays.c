@@ -152,7 +152,7 @@ static void check_statistics(const ClpArray *array, ClpStatistics expected) {
   assert_near("deviation", actual.deviation, expected.deviation, 1e-8 * expected.deviation);
 
   g_autofree float *floats = mirror_download(results);
-  fail_unless(memcmp(floats, results->host, 16) == 0, "bytes before the offset changed");
+  fail_unless(memcmp((void *)floats, results->host, 16) == 0, "bytes before the offset changed");
   const double rounded[] = {expected.min, expected.max, expected.mean, expected.deviation};
   for (guint i = 0; i < 4; i++)
     assert_near("the float4", floats[4 + i], rounded[i], 1e-6 * fabs(rounded[i]) + FLT_MIN);

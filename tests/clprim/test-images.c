@@ -99,6 +99,7 @@ static ClpTable *scrambling_table(const Case *c, guint key) {
 }
 
 static void check_tables(const Case *c) {
+  g_assert(c->lanes > 0);
   const guint copied = 1;
   ClpTable *tables[4] = {NULL};
   for (guint lane = 0; lane < c->lanes; lane++)
