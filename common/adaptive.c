@@ -6,7 +6,7 @@
 /* As in kernels/adaptive.cl. */
 #define MARGIN 128
 #define SPAN 1024
-#define BAND 16
+#define BAND 12
 typedef struct {
   ClpRule rule;
   cl_int radius, area, offset;

@@ -7,7 +7,7 @@
 /* As in common/adaptive.c. */
 #define MARGIN 128 /* more than the largest radius */
 #define SPAN 1024
-#define BAND 16
+#define BAND 12
 
 #define BLOCK (SPAN / GROUP)
 #define FLOATS 0

@@ -82,7 +82,7 @@ GST_END_TEST
 
 /* `trunc` shows T itself wherever a sample is above it. */
 GST_START_TEST(squares_span_work_groups) {
-  static const int blocks[] = {15, 17, 33, 253, 255};
+  static const int blocks[] = {11, 13, 33, 253, 255};
   g_autoptr(TestImage) image =
       test_is_small()
           ? test_image_generate(depths[__i__ % 2], 771, 3, TEST_CONTENT_NOISE, __i__)
