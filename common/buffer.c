@@ -116,6 +116,7 @@ static ClpBuffer *take_spare(ClpContext *context, ClpBufferKind kind, size_t siz
 }
 
 static void free_spares(ClpContext *context, guint64 lifetime) {
+  clp_context_release_fillings(context, FALSE);
   for (;;) {
     g_mutex_lock(&context->lock);
     ClpBuffer *oldest = g_queue_peek_tail(&context->spare_buffers);

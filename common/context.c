@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "buffer.h"
 #include "kernel.h"
+#include "transfer.h"
 
 static gboolean choose_tuning(ClpContext *context, GError **error) {
   const char *forced = g_getenv("CLPRIM_TUNING");
@@ -76,8 +76,7 @@ ClpContext *clp_context_new_for_queue(cl_command_queue queue, GError **error) {
   g_mutex_init(&context->barrier_lock);
   g_mutex_init(&context->lock);
   context->queue = queue;
-  context->kernels =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)clp_kernel_free);
+  context->kernels = clp_kernel_table_new();
   if (!describe_queue(context, error) || !choose_tuning(context, error))
     return NULL;
 
@@ -152,6 +151,7 @@ ClpContext *clp_context_ref(ClpContext *context) {
 void clp_context_unref(ClpContext *context) {
   if (!context || !g_atomic_ref_count_dec(&context->refs))
     return;
+  clp_context_release_fillings(context, TRUE);
   clp_context_trim(context);
   g_hash_table_unref(context->kernels);
   clp_event_unref(context->mark);

@@ -41,6 +41,7 @@ struct ClpContext {
   GHashTable *kernels;
   GQueue spare_buffers;
   guint64 buffer_requests;
+  GQueue fillings;
   ClpEvent *mark; /* follows everything on the compute queue, unless `unmarked` */
   gint unmarked;  /* atomic */
   ClpEvent *last_download;

@@ -156,7 +156,7 @@ gboolean clp_custom_kernel_fits(const ClpCustomKernel *kernel, ClpContext *conte
                                 const ClpLayout *out) {
   ClpOptions options = options_for(in, out);
   return kernel && kernel->context == context && kernel->source == source &&
-         g_str_equal(kernel->options.text, options.text);
+         clp_options_equal(&kernel->options, &options);
 }
 
 static const ClpPlane *plane_of(const ClpFrame *frame, guint component) {

@@ -63,10 +63,12 @@ static gboolean fill_byte_table(ClpContext *context, const ClpFrame *frame, ClpS
   ClpRaster raster = clp_frame_plane(frame, 0);
   ClpOptions options = clp_count_options(&raster, FALSE);
   ClpKernel *kernel = clp_kernel_get(context, "equalize.cl", "count_and_equalize", &options, error);
-  const ClpArg args[] = {CLP_ARG_PLANE(raster.plane),       CLP_ARG(cl_uint, raster.width),
-                         CLP_ARG(cl_uint, raster.height),   CLP_ARG(cl_mem, then.mem),
-                         CLP_ARG(cl_mem, context->tally),   CLP_ARG_SPAN(table),
-                         CLP_ARG(cl_ulong, counters.offset)};
+  cl_ulong4 shape = clp_count_shape(&raster);
+  cl_ulong2 offsets = {{table.offset, counters.offset}};
+  const ClpArg args[] = {
+      CLP_ARG(cl_mem, raster.plane.mem), CLP_ARG_STRUCT(shape),      CLP_ARG(cl_mem, then.mem),
+      CLP_ARG(cl_mem, context->tally),   CLP_ARG(cl_mem, table.mem), CLP_ARG_STRUCT(offsets),
+  };
   return kernel && clp_kernel_launch(kernel, clp_count_groups(context, kernel, &raster), args,
                                      G_N_ELEMENTS(args), error);
 }

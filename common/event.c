@@ -1,8 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 #include "event.h"
 
-/* Some drivers call nobody back for a command that failed. */
-#define RECHECK_MICROSECONDS (20 * G_TIME_SPAN_MILLISECOND)
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+/* A nap is this fraction of the wait so far, within limits, so it adds little to any wait. */
+#define NAP_FRACTION 32
+#define SHORTEST_NAP_MICROSECONDS 10
+#define LONGEST_NAP_MICROSECONDS 2000
 
 ClpEvent *clp_event_take(cl_event event) {
   ClpEvent *box = g_atomic_rc_box_new(ClpEvent);
@@ -41,34 +47,31 @@ gboolean clp_event_has_succeeded(const ClpEvent *event) {
   return !event || progress(event) == CL_COMPLETE;
 }
 
-/* Shared by all waiters, so that a callback that comes late or never has nothing to free. */
-static GMutex bell_lock;
-static GCond bell;
-static gint rings;
-
-static void CL_CALLBACK ring(G_GNUC_UNUSED cl_event event, G_GNUC_UNUSED cl_int state,
-                             G_GNUC_UNUSED void *data) {
-  g_mutex_lock(&bell_lock);
-  g_atomic_int_inc(&rings);
-  g_cond_broadcast(&bell);
-  g_mutex_unlock(&bell_lock);
+/* Linux lets a sleep overrun by 50 microseconds unless told otherwise. Returns the old slack. */
+static int set_timer_slack(G_GNUC_UNUSED int nanoseconds) {
+#ifdef __linux__
+  int old = prctl(PR_GET_TIMERSLACK, 0, 0, 0, 0);
+  if (old > 0)
+    prctl(PR_SET_TIMERSLACK, (unsigned long)nanoseconds, 0, 0, 0);
+  return old;
+#else
+  return 0;
+#endif
 }
 
-/* NVIDIA's clWaitForEvents() spins a core. */
-static cl_int sleep_until_called_back(const ClpEvent *event) {
-  cl_int state = clSetEventCallback(event->cl, CL_COMPLETE, ring, NULL);
-  if (state != CL_SUCCESS)
-    return state;
-  for (;;) {
-    gint heard = g_atomic_int_get(&rings);
+/* NVIDIA's clWaitForEvents() spins a core. A callback on a transfer is worse: it comes 20 ms late,
+ * and a thread of the driver's spins until then. */
+static cl_int nap_until_ended(const ClpEvent *event) {
+  int usual_slack = set_timer_slack(1000);
+  gint64 start = g_get_monotonic_time();
+  cl_int state;
+  do {
+    gint64 nap = (g_get_monotonic_time() - start) / NAP_FRACTION;
+    g_usleep(CLAMP(nap, SHORTEST_NAP_MICROSECONDS, LONGEST_NAP_MICROSECONDS));
     state = progress(event);
-    if (state <= CL_COMPLETE)
-      return state;
-    g_mutex_lock(&bell_lock);
-    if (g_atomic_int_get(&rings) == heard)
-      g_cond_wait_until(&bell, &bell_lock, g_get_monotonic_time() + RECHECK_MICROSECONDS);
-    g_mutex_unlock(&bell_lock);
-  }
+  } while (state > CL_COMPLETE);
+  set_timer_slack(usual_slack);
+  return state;
 }
 
 static cl_int block_in_driver(const ClpEvent *event) {
@@ -79,8 +82,7 @@ static cl_int block_in_driver(const ClpEvent *event) {
 gboolean clp_event_wait(ClpContext *context, const ClpEvent *event, GError **error) {
   cl_int state = event ? progress(event) : CL_COMPLETE;
   if (state > CL_COMPLETE)
-    state =
-        context->tuning == CLP_TUNING_CPU ? block_in_driver(event) : sleep_until_called_back(event);
+    state = context->tuning == CLP_TUNING_CPU ? block_in_driver(event) : nap_until_ended(event);
   GError *failure = NULL;
   if (clp_check(state, "Work on the OpenCL device", &failure))
     return TRUE;

@@ -12,6 +12,7 @@
 
 /* Each group ends by adding its bins to the same few cache lines, so there are few, large ones. */
 #define GPU_GROUP_SIZE 1024
+#define MOST_PIXELS_PER_GPU_GROUP (1 << 25) /* see COUNT_BITS in kernels/count_gpu.cl */
 
 size_t clp_count_levels_scratch_size(ClpContext *context) {
   if (context->tuning != CLP_TUNING_CPU)
@@ -26,12 +27,17 @@ ClpOptions clp_count_options(const ClpRaster *raster, gboolean each_lane) {
   return options;
 }
 
+cl_ulong4 clp_count_shape(const ClpRaster *raster) {
+  return (cl_ulong4){{raster->plane.offset, raster->plane.stride, raster->width, raster->height}};
+}
+
 guint clp_count_groups(ClpContext *context, const ClpKernel *kernel, const ClpRaster *raster) {
   guint64 pixels = (guint64)raster->width * raster->height;
-  return context->tuning == CLP_TUNING_CPU
-             ? MIN(clp_kernel_groups(kernel, pixels / CPU_SAMPLES_PER_ITEM, 1), MAX_CPU_ITEMS)
-             : clp_kernel_groups(kernel, pixels / 16,
-                                 clp_kernel_group_size(kernel) < GPU_GROUP_SIZE ? 4 : 2);
+  if (context->tuning == CLP_TUNING_CPU)
+    return MIN(clp_kernel_groups(kernel, pixels / CPU_SAMPLES_PER_ITEM, 1), MAX_CPU_ITEMS);
+  guint per_unit = clp_kernel_group_size(kernel) < GPU_GROUP_SIZE ? 4 : 2;
+  return MAX(clp_kernel_groups(kernel, pixels / 16, per_unit),
+             pixels / MOST_PIXELS_PER_GPU_GROUP + 1);
 }
 
 typedef struct {
@@ -50,16 +56,14 @@ static gboolean count(ClpContext *context, const Pass *pass, ClpSpan counts, Clp
   if (!kernel || (raster->sample.depth > 8 && !clp_zero(context, counts, size, error)))
     return FALSE;
 
+  cl_ulong4 shape = clp_count_shape(raster);
+  cl_ulong2 offsets = {{counts.offset, scratch.offset}};
   const ClpArg args[] = {
-      CLP_ARG_PLANE(raster->plane),
-      CLP_ARG(cl_uint, raster->width),
-      CLP_ARG(cl_uint, raster->height),
-      CLP_ARG_STRUCT(pass->weights),
-      CLP_ARG_STRUCT(pass->rows),
-      CLP_ARG(cl_uint, pass->n_rows),
-      CLP_ARG_SPAN(counts),
+      CLP_ARG(cl_mem, raster->plane.mem), CLP_ARG_STRUCT(shape),
+      CLP_ARG_STRUCT(pass->weights),      CLP_ARG_STRUCT(pass->rows),
+      CLP_ARG(cl_uint, pass->n_rows),     CLP_ARG(cl_mem, counts.mem),
+      CLP_ARG(cl_mem, scratch.mem),       CLP_ARG_STRUCT(offsets),
       CLP_ARG(cl_mem, context->tally),
-      CLP_ARG_SPAN(scratch),
   };
   return clp_kernel_launch(kernel, clp_count_groups(context, kernel, raster), args,
                            G_N_ELEMENTS(args), error);

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "kernel.h"
 
-#include <string.h>
-
 #include "program.h"
 
 #define GPU_GROUP_SIZE 256
@@ -24,27 +22,19 @@ gboolean clp_is_rehearsing(void) {
   return thread_is_rehearsing;
 }
 
-/* Options are put together for every launch, where printf would cost as much as the launch. */
-static void append(ClpOptions *options, const char *text) {
-  size_t length = strlen(text);
-  g_assert(options->length + length < sizeof options->text);
-  memcpy(options->text + options->length, text, length + 1);
-  options->length += length;
-}
-
 void clp_options_add_prefixed(ClpOptions *options, const char *prefix, const char *name,
                               guint value) {
-  char digits[12] = "";
-  char *first = digits + sizeof digits - 1;
-  do {
-    *--first = (char)('0' + value % 10);
-    value /= 10;
-  } while (value > 0);
-  *--first = '=';
-  append(options, " -D");
-  append(options, prefix);
-  append(options, name);
-  append(options, first);
+  g_assert(options->count < CLP_MAX_OPTIONS);
+  options->prefix[options->count] = prefix;
+  options->name[options->count] = name;
+  options->value[options->count++] = value;
+}
+
+gboolean clp_options_equal(const ClpOptions *a, const ClpOptions *b) {
+  gboolean equal = a->count == b->count && a->gpu_group_size == b->gpu_group_size;
+  for (guint i = 0; equal && i < a->count; i++)
+    equal = a->value[i] == b->value[i] && a->name[i] == b->name[i] && a->prefix[i] == b->prefix[i];
+  return equal;
 }
 
 void clp_options_add(ClpOptions *options, const char *name, guint value) {
@@ -53,10 +43,13 @@ void clp_options_add(ClpOptions *options, const char *name, guint value) {
 
 static cl_kernel compile(ClpContext *context, const char *source, const char *name,
                          const ClpOptions *options, guint group_size, GError **error) {
-  g_autofree char *flags =
-      g_strdup_printf("-w -cl-std=CL1.2 -DKERNEL_%s -DTUNE_CPU=%d -DGROUP=%u%s", name,
-                      context->tuning == CLP_TUNING_CPU, group_size, options ? options->text : "");
-  cl_program program = clp_program_build(context, source, flags, error);
+  g_autoptr(GString) flags = g_string_new(NULL);
+  g_string_printf(flags, "-w -cl-std=CL1.2 -DKERNEL_%s -DTUNE_CPU=%d -DGROUP=%u", name,
+                  context->tuning == CLP_TUNING_CPU, group_size);
+  for (guint i = 0; options && i < options->count; i++)
+    g_string_append_printf(flags, " -D%s%s=%u", options->prefix[i], options->name[i],
+                           options->value[i]);
+  cl_program program = clp_program_build(context, source, flags->str, error);
   if (!program)
     return NULL;
   cl_int status;
@@ -118,21 +111,44 @@ void clp_kernel_free(ClpKernel *kernel) {
   g_free(kernel);
 }
 
+typedef struct {
+  const char *file, *name;
+  const ClpOptions *options;
+} Key;
+
+typedef struct {
+  Key key;
+  ClpOptions options;
+} StoredKey;
+
+static guint hash_key(gconstpointer data) {
+  const Key *key = data;
+  guint hash = g_direct_hash(key->name);
+  for (guint i = 0; i < key->options->count; i++)
+    hash = hash * 31 + key->options->value[i];
+  return hash;
+}
+
+static gboolean keys_equal(gconstpointer first, gconstpointer second) {
+  const Key *a = first, *b = second;
+  return a->name == b->name && a->file == b->file && clp_options_equal(a->options, b->options);
+}
+
+GHashTable *clp_kernel_table_new(void) {
+  return g_hash_table_new_full(hash_key, keys_equal, g_free, (GDestroyNotify)clp_kernel_free);
+}
+
 ClpKernel *clp_kernel_get(ClpContext *context, const char *file, const char *name,
                           const ClpOptions *options, GError **error) {
-  ClpOptions key = {0};
-  append(&key, file);
-  append(&key, name);
-  if (options) {
-    append(&key, options->text);
-    clp_options_add(&key, "GROUP", context->tuning == CLP_TUNING_CPU ? 0 : options->gpu_group_size);
-  }
-
+  static const ClpOptions none;
+  Key key = {file, name, options ? options : &none};
   g_mutex_lock(&context->lock);
-  ClpKernel *kernel = g_hash_table_lookup(context->kernels, key.text);
+  ClpKernel *kernel = g_hash_table_lookup(context->kernels, &key);
   if (!kernel) {
+    StoredKey *stored = g_new(StoredKey, 1);
+    *stored = (StoredKey){{file, name, &stored->options}, *key.options};
     kernel = unbuilt_kernel(context);
-    g_hash_table_insert(context->kernels, g_strdup(key.text), kernel);
+    g_hash_table_insert(context->kernels, stored, kernel);
   }
   g_mutex_unlock(&context->lock);
 

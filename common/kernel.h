@@ -12,12 +12,18 @@
 
 typedef struct ClpKernel ClpKernel;
 
-/* Build options. Start from {0}. */
+#define CLP_MAX_OPTIONS 32
+
+/* Build options. Start from {0}. Every launch looks its kernel up by them, so they stay numbers and
+ * addresses until something is built: each name, here and below, must be a string constant. */
 typedef struct {
-  char text[480];
-  guint length;
   guint gpu_group_size; /* a power of two to ask for instead of 256 */
+  guint count;
+  guint value[CLP_MAX_OPTIONS];
+  const char *prefix[CLP_MAX_OPTIONS], *name[CLP_MAX_OPTIONS];
 } ClpOptions;
+
+gboolean clp_options_equal(const ClpOptions *a, const ClpOptions *b);
 
 /* Adds -D<prefix><name>=<value>. */
 void clp_options_add_prefixed(ClpOptions *options, const char *prefix, const char *name,
@@ -28,6 +34,9 @@ void clp_options_add(ClpOptions *options, const char *name, guint value);
  * `options` may be NULL. */
 ClpKernel *clp_kernel_get(ClpContext *context, const char *file, const char *name,
                           const ClpOptions *options, GError **error);
+
+/* Where a context keeps those. */
+GHashTable *clp_kernel_table_new(void);
 
 /* A kernel from any source. The caller frees it, and keeps `context` alive until then. */
 ClpKernel *clp_kernel_new(ClpContext *context, const char *source, const char *name,

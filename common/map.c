@@ -5,6 +5,14 @@
 
 #include "validate.h"
 
+/* As in kernels/map.cl. Launching takes about as long as a 4K frame, and each argument adds to it.
+ */
+typedef struct {
+  cl_ulong in_offset, in_stride, out_offset, out_stride, table_offset;
+  cl_uint width, height, tabled, copied;
+  ClpRule rules[CLP_MAX_LANES];
+} Numbers;
+
 ClpMap clp_map_new(void) {
   ClpMap map = {0};
   for (guint lane = 0; lane < CLP_MAX_LANES; lane++) {
@@ -55,28 +63,29 @@ gboolean clp_map_raster(ClpContext *context, const ClpRaster *in, const ClpRaste
   clp_options_add_raster(&options, "OUT_", &to);
   ClpKernel *kernel = clp_kernel_get(context, "map.cl", "map", &options, error);
 
-  cl_uint tabled = 0, copied = 0;
+  Numbers numbers = {
+      .in_offset = from.plane.offset,
+      .in_stride = from.plane.stride,
+      .out_offset = to.plane.offset,
+      .out_stride = to.plane.stride,
+      .table_offset = map->table_offset,
+      .width = from.width,
+      .height = from.height,
+  };
   for (guint lane = 0; lane < from.lanes; lane++) {
-    tabled |= (map->table[lane] ? 1U : 0U) << lane;
-    copied |= (map->copied[lane] ? 1U : 0U) << lane;
+    numbers.tabled |= (map->table[lane] ? 1U : 0U) << lane;
+    numbers.copied |= (map->copied[lane] ? 1U : 0U) << lane;
+    numbers.rules[lane] = map->rule[lane];
   }
   const ClpArg args[] = {
-      CLP_ARG_PLANE(from.plane),
-      CLP_ARG_PLANE(to.plane),
-      CLP_ARG(cl_uint, from.width),
-      CLP_ARG(cl_uint, from.height),
-      CLP_ARG(cl_mem, map->table[0]),
-      CLP_ARG(cl_mem, map->table[1]),
-      CLP_ARG(cl_mem, map->table[2]),
-      CLP_ARG(cl_mem, map->table[3]),
-      CLP_ARG(cl_ulong, map->table_offset),
-      CLP_ARG(cl_mem, map->then),
-      CLP_ARG_STRUCT(map->rule),
-      CLP_ARG(cl_uint, tabled),
-      CLP_ARG(cl_uint, copied),
+      CLP_ARG(cl_mem, from.plane.mem), CLP_ARG(cl_mem, to.plane.mem),
+      CLP_ARG(cl_mem, map->then),      CLP_ARG_STRUCT(numbers),
+      CLP_ARG(cl_mem, map->table[0]),  CLP_ARG(cl_mem, map->table[1]),
+      CLP_ARG(cl_mem, map->table[2]),  CLP_ARG(cl_mem, map->table[3]),
   };
-  return kernel && clp_kernel_launch(kernel, clp_walk_groups(context, kernel, &from), args,
-                                     G_N_ELEMENTS(args), error);
+  guint n_args = G_N_ELEMENTS(args) - (from.lanes == 1 ? CLP_MAX_LANES - 1 : 0);
+  return kernel &&
+         clp_kernel_launch(kernel, clp_walk_groups(context, kernel, &from), args, n_args, error);
 }
 
 gboolean clp_copy_raster(ClpContext *context, const ClpRaster *in, const ClpRaster *out,

@@ -63,7 +63,7 @@ clprim_sources = files(
 clprim = shared_library('clprim', clprim_sources, embedded_kernels,
   c_args: '-DG_LOG_DOMAIN="clprim"',
   dependencies: [glib_dep, opencl_dep, png_dep, math_dep],
-  # A driver may call back after the last context is gone, so the code must stay loaded.
+  # GLib keeps pointers to the library's strings, so it must stay loaded.
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'clprim.map', '-Wl,-z,nodelete'],
   link_depends: 'clprim.map',
   version: meson.project_version(),

@@ -151,9 +151,27 @@ gboolean clp_zero(ClpContext *context, ClpSpan span, size_t size, GError **error
          clp_context_after_command(context, error);
 }
 
-static void CL_CALLBACK release_contents(G_GNUC_UNUSED cl_event event, G_GNUC_UNUSED cl_int state,
-                                         void *contents) {
-  g_bytes_unref(contents);
+/* Host memory that a queued write still reads. See event.c for why no callback frees it. */
+typedef struct {
+  ClpEvent *written;
+  GBytes *contents;
+} Filling;
+
+void clp_context_release_fillings(ClpContext *context, gboolean wait) {
+  for (;;) {
+    g_mutex_lock(&context->lock);
+    Filling *oldest = g_queue_peek_head(&context->fillings);
+    gboolean due = oldest && (wait || clp_event_has_succeeded(oldest->written));
+    if (due)
+      g_queue_pop_head(&context->fillings);
+    g_mutex_unlock(&context->lock);
+    if (!due)
+      return;
+    clp_event_wait(context, oldest->written, NULL);
+    clp_event_unref(oldest->written);
+    g_bytes_unref(oldest->contents);
+    g_free(oldest);
+  }
 }
 
 ClpBuffer *clp_buffer_new_filled(ClpContext *context, GBytes *contents, GError **error) {
@@ -166,12 +184,16 @@ ClpBuffer *clp_buffer_new_filled(ClpContext *context, GBytes *contents, GError *
                                       &event),
                  "clEnqueueWriteBuffer", error))
     return NULL;
-  if (clSetEventCallback(event, CL_COMPLETE, release_contents, g_bytes_ref(contents))) {
-    clFinish(context->queue);
-    g_bytes_unref(contents);
-  }
-  clReleaseEvent(event);
-  return clp_context_after_command(context, error) ? g_steal_pointer(&buffer) : NULL;
+  Filling *filling = g_new(Filling, 1);
+  *filling = (Filling){clp_event_take(event), g_bytes_ref(contents)};
+  g_mutex_lock(&context->lock);
+  g_queue_push_tail(&context->fillings, filling);
+  g_mutex_unlock(&context->lock);
+  if (clp_context_after_command(context, error) &&
+      clp_check(clFlush(context->queue), "clFlush", error))
+    return g_steal_pointer(&buffer);
+  clFinish(context->queue);
+  return NULL;
 }
 
 gboolean clp_read_span(ClpContext *context, ClpSpan span, size_t size, void *host, GError **error) {

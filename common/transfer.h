@@ -33,5 +33,8 @@ gboolean clp_zero(ClpContext *context, ClpSpan span, size_t size, GError **error
 /* A work buffer that gets `contents`, in order with the kernels. It does not wait. */
 ClpBuffer *clp_buffer_new_filled(ClpContext *context, GBytes *contents, GError **error);
 
+/* Lets go of the contents that have been copied, or if `wait`, of all. */
+void clp_context_release_fillings(ClpContext *context, gboolean wait);
+
 /* As clp_read(), with no checks on the arguments. While rehearsing it gives zeros. */
 gboolean clp_read_span(ClpContext *context, ClpSpan span, size_t size, void *host, GError **error);

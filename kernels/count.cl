@@ -15,6 +15,12 @@
 #include "count_gpu.cl"
 #endif
 
+/* `shape` is the offset, stride, width and height: one argument is quicker to launch than four. */
+INLINE Rasters counted_raster(__global const uchar *in, ulong4 shape) {
+  Rasters all = {in + shape.x, 0, 0, shape.y, 0, 0, shape.z, shape.w};
+  return all;
+}
+
 INLINE uint take_bin(__global uint *tally, uint bin) {
   return atomic_xchg(&tally[TALLY_BINS + bin], 0);
 }

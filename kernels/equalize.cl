@@ -95,15 +95,13 @@ KERNEL void equalize(__global const uchar *counts_base, ulong counts_offset,
 #define RUN ((256 + GROUP - 1) / GROUP)
 
 /* The default table for a gray image of bytes, then `then` if there is one, in the launch that
- * counts: at this size a launch costs as much as the pixels do. */
-KERNEL void count_and_equalize(__global const uchar *in, ulong in_offset, ulong in_stride,
-                               uint width, uint height, __global const ushort *then,
-                               __global uint *tally, __global uchar *scratch, ulong table_offset,
-                               ulong counters_offset) {
+ * counts: at this size a launch costs as much as the pixels do. `offsets` place the table and the
+ * counters in `scratch`. */
+KERNEL void count_and_equalize(__global const uchar *in, ulong4 shape, __global const ushort *then,
+                               __global uint *tally, __global uchar *scratch, ulong2 offsets) {
   __local uint bins[LOCAL_BINS], is_last, at_lowest;
   __local ulong shared[GROUP];
-  Rasters all = {in + in_offset, 0, 0, in_stride, 0, 0, width, height};
-  count_levels(all, 0, 0, tally + TALLY_BINS, bins, scratch + counters_offset);
+  count_levels(counted_raster(in, shape), 0, 0, tally + TALLY_BINS, bins, scratch + offsets.y);
   if (!is_last_group(tally, &is_last))
     return;
 
@@ -121,7 +119,7 @@ KERNEL void count_and_equalize(__global const uchar *in, ulong in_offset, ulong 
   for (uint i = 0; i < RUN && first < 256; i++) {
     sum += counts[i];
     uint value = total == at_lowest ? first + i : min(equalized(sum, at_lowest, scale), 255u);
-    AT(ushort, scratch, table_offset)[first + i] = then ? then[value] : value;
+    AT(ushort, scratch, offsets.x)[first + i] = then ? then[value] : value;
   }
 }
 #endif

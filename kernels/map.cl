@@ -14,6 +14,13 @@ typedef struct {
   Rule lane[4];
 } Rules;
 
+/* As in common/map.c. */
+typedef struct {
+  ulong in_offset, in_stride, out_offset, out_stride, table_offset;
+  uint width, height, tabled, copied;
+  Rules rules;
+} Numbers;
+
 typedef struct {
   TABLE_SPACE const uchar *byte_tables;
   __global const ushort *table[4];
@@ -47,16 +54,31 @@ INLINE void visit(const State *state, const uint *in, const uint *aux, uint *out
 #include "map_avx2.cl"
 #endif
 
-KERNEL void map(__global const uchar *in, ulong in_offset, ulong in_stride, __global uchar *out,
-                ulong out_offset, ulong out_stride, uint width, uint height,
-                __global const uchar *table0, __global const uchar *table1,
-                __global const uchar *table2, __global const uchar *table3, ulong table_offset,
-                __global const ushort *then, Rules rules, uint tabled, uint copied) {
-  Rasters all = {in + in_offset, 0, out + out_offset, in_stride, 0, out_stride, width, height};
-  State state = {.rules = rules, .copied = copied};
+KERNEL void map(__global const uchar *in, __global uchar *out, __global const ushort *then,
+                Numbers numbers, __global const uchar *table0
+#if IN_LANES > 1
+                ,
+                __global const uchar *table1, __global const uchar *table2,
+                __global const uchar *table3
+#endif
+) {
+  Rasters all = {in + numbers.in_offset,
+                 0,
+                 out + numbers.out_offset,
+                 numbers.in_stride,
+                 0,
+                 numbers.out_stride,
+                 numbers.width,
+                 numbers.height};
+  State state = {.rules = numbers.rules, .copied = numbers.copied};
+#if IN_LANES > 1
   __global const uchar *tables[] = {table0, table1, table2, table3};
+#else
+  __global const uchar *tables[] = {table0};
+#endif
   UNROLLED_FOR (lane, IN_LANES)
-    state.table[lane] = tabled >> lane & 1 ? AT(const ushort, tables[lane], table_offset) : 0;
+    state.table[lane] =
+        numbers.tabled >> lane & 1 ? AT(const ushort, tables[lane], numbers.table_offset) : 0;
 
 #if BYTEWISE
   Walk started = start_walk(all);
@@ -76,7 +98,7 @@ KERNEL void map(__global const uchar *in, ulong in_offset, ulong in_stride, __gl
   finish_walk(&state, started);
 #else
   /* Each branch compiles to a loop with no choice left in it. */
-  if (!tabled) {
+  if (!numbers.tabled) {
     state.all_rules = true;
     walk(&state, all);
   } else {
