@@ -97,13 +97,13 @@ GPtrArray *clp_list_devices(GError **error) {
   return NULL;
 }
 
-static gboolean is_auto(const char *selector) {
+gboolean clp_is_auto_selector(const char *selector) {
   return !selector || !*selector || g_ascii_strcasecmp(selector, "auto") == 0;
 }
 
 static gboolean allows(const char *selector, const ClpDevice *device, const GPtrArray *all) {
   guint64 index;
-  if (is_auto(selector))
+  if (clp_is_auto_selector(selector))
     return TRUE;
   if (g_ascii_strcasecmp(selector, "gpu") == 0)
     return (device->type & CL_DEVICE_TYPE_GPU) != 0;
@@ -118,7 +118,7 @@ static gboolean allows(const char *selector, const ClpDevice *device, const GPtr
 }
 
 gboolean clp_device_matches(const ClpDevice *device, const char *selector) {
-  if (is_auto(selector))
+  if (clp_is_auto_selector(selector))
     return TRUE;
   g_autoptr(GPtrArray) all = clp_list_devices(NULL);
   return all && allows(selector, device, all);

@@ -22,4 +22,6 @@ GPtrArray *clp_choose_devices(const char *selector, GError **error);
 
 gboolean clp_device_matches(const ClpDevice *device, const char *selector);
 
+gboolean clp_is_auto_selector(const char *selector);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClpDeviceInfo, clp_device_info_free)

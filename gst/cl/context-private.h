@@ -9,7 +9,7 @@ struct _GstCLContext {
   GstObject parent;
   ClpContext *clprim;
   gboolean wrapped;
-  gint failure_reported; /* atomic */
+  GSList *told_of_failure; /* pipelines, only to compare with; under the object lock */
 };
 
 /* Takes over `clprim`. NULL gives NULL. */

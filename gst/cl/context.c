@@ -6,6 +6,7 @@
 G_DEFINE_TYPE(GstCLContext, gst_cl_context, GST_TYPE_OBJECT)
 
 static void finalize(GObject *object) {
+  g_slist_free(GST_CL_CONTEXT(object)->told_of_failure);
   clp_context_unref(GST_CL_CONTEXT(object)->clprim);
   G_OBJECT_CLASS(gst_cl_context_parent_class)->finalize(object);
 }

@@ -4,6 +4,8 @@
 GST_DEBUG_CATEGORY_STATIC(sharing_debug);
 #define GST_CAT_DEFAULT sharing_debug
 
+#define WISH_FIELD "gst-cl-device"
+
 void gst_cl_offers_add(GstCLOffers *offers, GstContext *context) {
   g_autoptr(GstCLContext) offered = context ? gst_cl_context_from_gst_context(context) : NULL;
   if (!offered)
@@ -45,15 +47,24 @@ static GstCLContext *pick_offered(GstCLOffers *offers, const char *device) {
   return picked;
 }
 
+/* `*wish`, if it is still NULL, gets the device that a neighbour will use once it starts. */
 static GstCLContext *ask_neighbours(GstElement *element, const char *pad_name, GstCLOffers *offers,
-                                    const char *device) {
+                                    const char *device, char **wish) {
   g_autoptr(GstPad) pad = gst_element_get_static_pad(element, pad_name);
   g_autoptr(GstQuery) query = gst_query_new_context(GST_CL_CONTEXT_TYPE);
   GstContext *answer = NULL;
   if (gst_pad_peer_query(pad, query))
     gst_query_parse_context(query, &answer);
+  if (!*wish)
+    *wish = g_strdup(gst_structure_get_string(gst_query_get_structure(query), WISH_FIELD));
   gst_cl_offers_add(offers, answer);
   return pick_offered(offers, device);
+}
+
+void gst_cl_query_add_wish(GstQuery *query, const char *device) {
+  if (!clp_is_auto_selector(device) &&
+      !gst_structure_has_field(gst_query_get_structure(query), WISH_FIELD))
+    gst_structure_set(gst_query_writable_structure(query), WISH_FIELD, G_TYPE_STRING, device, NULL);
 }
 
 static GstCLContext *ask_application(GstElement *element, GstCLOffers *offers, const char *device) {
@@ -79,24 +90,59 @@ static GstCLContext *create(GstElement *element, GstCLOffers *offers, const char
   return context;
 }
 
-static void free_lock(gpointer lock) {
-  g_rec_mutex_clear(lock);
-  g_free(lock);
+/* What the elements of one pipeline have in common. */
+typedef struct {
+  GRecMutex
+      lock;     /* for creating; bus handlers run under it, and must not hold up other pipelines */
+  GSList *made; /* a GWeakRef to each context, as a bin remembers only the last */
+} Commons;
+
+static void free_weak_ref(gpointer ref) {
+  g_weak_ref_clear(ref);
+  g_free(ref);
 }
 
-/* One for each pipeline: bus handlers run under it, and must not hold up other pipelines. */
-static GRecMutex *creation_lock(GstObject *pipeline) {
+static void commons_free(gpointer data) {
+  Commons *commons = data;
+  g_slist_free_full(commons->made, free_weak_ref);
+  g_rec_mutex_clear(&commons->lock);
+  g_free(commons);
+}
+
+static Commons *commons_of(GstObject *pipeline) {
   static GMutex attaching;
-  GQuark key = g_quark_from_static_string("gst-cl-creation-lock");
+  GQuark key = g_quark_from_static_string("gst-cl-commons");
   g_mutex_lock(&attaching);
-  GRecMutex *lock = g_object_get_qdata(G_OBJECT(pipeline), key);
-  if (!lock) {
-    lock = g_new0(GRecMutex, 1);
-    g_rec_mutex_init(lock);
-    g_object_set_qdata_full(G_OBJECT(pipeline), key, lock, free_lock);
+  Commons *commons = g_object_get_qdata(G_OBJECT(pipeline), key);
+  if (!commons) {
+    commons = g_new0(Commons, 1);
+    g_rec_mutex_init(&commons->lock);
+    g_object_set_qdata_full(G_OBJECT(pipeline), key, commons, commons_free);
   }
   g_mutex_unlock(&attaching);
-  return lock;
+  return commons;
+}
+
+/* Only for a named device: a context may linger from an earlier run, and must not sway auto. */
+static GstCLContext *pick_made(Commons *commons, const char *device) {
+  for (GSList **link = &commons->made; *link;) {
+    g_autoptr(GstCLContext) context = g_weak_ref_get((*link)->data);
+    if (context && !clp_is_auto_selector(device) && suits(context, device))
+      return g_steal_pointer(&context);
+    if (context) {
+      link = &(*link)->next;
+    } else {
+      free_weak_ref((*link)->data);
+      *link = g_slist_delete_link(*link, *link);
+    }
+  }
+  return NULL;
+}
+
+static GstCLContext *remember(Commons *commons, GstCLContext *context) {
+  commons->made = g_slist_prepend(commons->made, g_new(GWeakRef, 1));
+  g_weak_ref_init(commons->made->data, context);
+  return context;
 }
 
 static GstObject *outermost(GstObject *object) {
@@ -108,23 +154,28 @@ static GstObject *outermost(GstObject *object) {
 
 static GstCLContext *find_or_create(GstElement *element, GstCLOffers *offers, const char *device,
                                     GError **error) {
+  g_autofree char *wish = NULL;
   GstCLContext *context = pick_offered(offers, device);
   if (!context)
-    context = ask_neighbours(element, "src", offers, device);
+    context = ask_neighbours(element, "src", offers, device, &wish);
   if (!context)
-    context = ask_neighbours(element, "sink", offers, device);
+    context = ask_neighbours(element, "sink", offers, device, &wish);
   if (context)
     return context;
+  if (wish && clp_is_auto_selector(device))
+    device = wish;
 
   g_autoptr(GstObject) pipeline = outermost(GST_OBJECT(element));
-  GRecMutex *lock = creation_lock(pipeline);
-  g_rec_mutex_lock(lock);
+  Commons *commons = commons_of(pipeline);
+  g_rec_mutex_lock(&commons->lock);
   context = pick_offered(offers, device);
   if (!context)
     context = ask_application(element, offers, device);
   if (!context)
-    context = create(element, offers, device, error);
-  g_rec_mutex_unlock(lock);
+    context = pick_made(commons, device);
+  if (!context)
+    context = remember(commons, create(element, offers, device, error));
+  g_rec_mutex_unlock(&commons->lock);
   return context;
 }
 
@@ -141,6 +192,16 @@ GstCLContext *gst_cl_find_context(GstElement *element, GstCLOffers *offers, cons
     return NULL;
   }
   return g_steal_pointer(&context);
+}
+
+gboolean gst_cl_claim_failure(GstElement *element, GstCLContext *context) {
+  g_autoptr(GstObject) pipeline = outermost(GST_OBJECT(element));
+  GST_OBJECT_LOCK(context);
+  gboolean is_first = !g_slist_find(context->told_of_failure, pipeline);
+  if (is_first)
+    context->told_of_failure = g_slist_prepend(context->told_of_failure, pipeline);
+  GST_OBJECT_UNLOCK(context);
+  return is_first;
 }
 
 gboolean gst_cl_is_context_query(GstQuery *query) {

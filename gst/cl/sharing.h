@@ -22,4 +22,11 @@ void gst_cl_offers_forget(GstCLOffers *offers, GstElement *element);
 GstCLContext *gst_cl_find_context(GstElement *element, GstCLOffers *offers, const char *device,
                                   GError **error);
 
+/* TRUE for the first element of each pipeline to ask, which then reports the context's failure. */
+gboolean gst_cl_claim_failure(GstElement *element, GstCLContext *context);
+
 gboolean gst_cl_is_context_query(GstQuery *query);
+
+/* For a context query that comes before the element has started. Elements start from the sink up,
+ * so this is how one with device=auto learns of a device that is named further upstream. */
+void gst_cl_query_add_wish(GstQuery *query, const char *device);

@@ -30,7 +30,7 @@ typedef struct {
   gboolean negotiated;
 
   /* The streaming thread's. */
-  gboolean fuses, caps_are_new, adds_video_meta, has_failed;
+  gboolean fuses, caps_are_new, adds_video_meta, build_failed;
   Delivery delivery;
   ClpEvent *in_flight[FRAMES_IN_FLIGHT];
   guint next_in_flight;
@@ -68,17 +68,18 @@ static void post_error(gpointer filter, const GError *error) {
     GST_ELEMENT_ERROR(filter, LIBRARY, FAILED, ("%s", error->message), (NULL));
 }
 
-/* For errors while streaming. A failed context fails every later frame, but is reported once. */
+/* For errors while streaming. A failed context or build fails every later frame too, but is
+ * reported once. */
 static void report(gpointer filter, const GError *error) {
   GstCLFilterPrivate *self = private_of(filter);
   if (g_error_matches(error, CLP_ERROR, CLP_ERROR_OPENCL))
     clp_context_fail(self->context->clprim, error);
-  if (self->has_failed)
+  if (self->build_failed)
     return;
-  self->has_failed = !clp_context_is_sound(self->context->clprim, NULL);
-  if (self->has_failed)
-    g_atomic_int_set(&self->context->failure_reported, TRUE);
-  post_error(filter, error);
+  self->build_failed = g_error_matches(error, CLP_ERROR, CLP_ERROR_BUILD);
+  if (clp_context_is_sound(self->context->clprim, NULL) ||
+      gst_cl_claim_failure(filter, self->context))
+    post_error(filter, error);
 }
 
 static gboolean stop(GstBaseTransform *transform) {
@@ -121,7 +122,7 @@ static gboolean start(GstBaseTransform *transform) {
   GstCLFilterClass *klass = class_of(transform);
   g_autoptr(GError) error = NULL;
   self->fuses = g_strcmp0(g_getenv("GST_CL_FUSE"), "0") != 0;
-  self->has_failed = FALSE;
+  self->build_failed = FALSE;
   self->delivery = DELIVER_TO_HOST;
   if (!gst_cl_settings_start(&self->settings, &error) || !take_context(transform, &error) ||
       (klass->start && !klass->start(GST_CL_FILTER(transform), self->context->clprim, &error))) {
@@ -169,15 +170,24 @@ ClpContext *gst_cl_filter_ref_context(GstCLFilter *filter, ClpFrame *in, ClpFram
   return context;
 }
 
-static gboolean query(GstBaseTransform *transform, GstPadDirection direction, GstQuery *question) {
-  g_autoptr(GstCLContext) context =
-      gst_cl_is_context_query(question) ? ref_context(transform) : NULL;
-  if (!context)
-    return GST_BASE_TRANSFORM_CLASS(gst_cl_filter_parent_class)
-        ->query(transform, direction, question);
+static gboolean answer_with_context(gpointer filter, GstQuery *question) {
+  g_autoptr(GstCLContext) context = ref_context(filter);
+  if (!context) {
+    g_autofree char *device = NULL;
+    g_object_get(filter, "device", &device, NULL);
+    gst_cl_query_add_wish(question, device);
+    return FALSE;
+  }
   g_autoptr(GstContext) answer = gst_cl_context_pack(context, FALSE);
   gst_query_set_context(question, answer);
   return TRUE;
+}
+
+static gboolean query(GstBaseTransform *transform, GstPadDirection direction, GstQuery *question) {
+  if (gst_cl_is_context_query(question) && answer_with_context(transform, question))
+    return TRUE;
+  return GST_BASE_TRANSFORM_CLASS(gst_cl_filter_parent_class)
+      ->query(transform, direction, question);
 }
 
 static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection direction,
@@ -359,8 +369,7 @@ static void check_at_end(GstBaseTransform *transform) {
   GstCLFilterPrivate *self = private_of(transform);
   ClpContext *context = self->context->clprim;
   g_autoptr(GError) error = NULL;
-  if (!(clp_context_drain(context, &error) && clp_context_is_sound(context, &error)) &&
-      !g_atomic_int_get(&self->context->failure_reported))
+  if (!clp_context_drain(context, &error) || !clp_context_is_sound(context, &error))
     report(transform, error);
 }
 
