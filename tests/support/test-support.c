@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "test-support.h"
 
+#include <stdio.h>
+
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 
@@ -67,10 +69,20 @@ static void print_device(void) {
   g_print("OpenCL device: %s; tuning: %s\n", name ? name : "none", tuning ? tuning : "its own");
 }
 
+/* GLib ends a fatal message with a breakpoint, which LLVM's signal handler in PoCL steps over. */
+static void abort_if_fatal(const char *domain, GLogLevelFlags level, const char *message,
+                           gpointer data) {
+  g_log_default_handler(domain, level, message, data);
+  if (level & G_LOG_FLAG_FATAL)
+    abort();
+}
+
 int test_run_suite(int argc, char **argv, Suite *(*make_suite)(void)) {
   /* OpenCL drivers do not survive a fork, also when the binary is run by hand. */
   g_setenv("CK_FORK", "no", TRUE);
+  setlinebuf(stdout);
   start_gstreamer(&argc, &argv);
+  g_log_set_default_handler(abort_if_fatal, NULL);
   print_device();
 
   g_autofree char *name = g_path_get_basename(argv[0]);
