@@ -29,3 +29,5 @@ subdir('usage')
 subdir('lut')
 subdir('fuzz')
 
+subdir('shim')
+subdir('pipelines')

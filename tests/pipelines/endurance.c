@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: MIT */
+/* Long runs leave memory, file descriptors, threads and OpenCL objects where they were. */
+#include "pipeline.h"
+
+#include <malloc.h>
+
+#define N_CYCLES 200
+#define LONG_RUN 100000
+#define SHORT_RUN 2000
+#define TINY_CAPS "video/x-raw,format=GRAY8,width=32,height=16"
+
+typedef struct {
+  gssize heap, resident, device; /* bytes */
+  int files, threads, references;
+} Usage;
+
+static int count_entries(const char *folder) {
+  g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+  int count = 0;
+  while (g_dir_read_name(dir))
+    count++;
+  return count;
+}
+
+static Usage measure(void) {
+  g_autofree char *status = NULL;
+  malloc_trim(0);
+  struct mallinfo2 heap = mallinfo2();
+  g_file_get_contents("/proc/self/status", &status, NULL, NULL);
+  return (Usage){
+      .heap = (gssize)(heap.uordblks + heap.hblkhd),
+      .resident = g_ascii_strtoll(strstr(status, "VmRSS:") + strlen("VmRSS:"), NULL, 10) << 10,
+      .device = (gssize)test_shim_live_bytes(),
+      .files = count_entries("/proc/self/fd"),
+      .threads = count_entries("/proc/self/task"),
+      .references = test_shim_live_references(),
+  };
+}
+
+static void assert_flat(const char *what, Usage before, Usage after, Usage slack) {
+  g_autofree char *growth = g_strdup_printf(
+      "%s: heap %+zd, resident %+zd, device %+zd bytes; %+d files, %+d threads, %+d references",
+      what, after.heap - before.heap, after.resident - before.resident,
+      after.device - before.device, after.files - before.files, after.threads - before.threads,
+      after.references - before.references);
+  g_print("%s\n", growth);
+  fail_unless(after.heap <= before.heap + slack.heap &&
+                  after.resident <= before.resident + slack.resident &&
+                  after.device <= before.device + slack.device && after.files <= before.files &&
+                  after.threads <= before.threads + slack.threads &&
+                  after.references <= before.references + slack.references,
+              "%s", growth);
+}
+
+static void cycle(guint number) {
+  const Filter *filter = &filters[number % n_filters];
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new_alone(APP_SOURCE " ! %s ! queue ! " APP_SINK, filter->launch);
+  g_autoptr(TestImage) input = small_frame(number);
+  pipeline_play(pipeline);
+  pipeline_check(pipeline, filter, input);
+}
+
+GST_START_TEST(creating_and_destroying) {
+  for (int i = 0; i < 2 * n_filters; i++)
+    cycle(i);
+  Usage before = measure();
+  for (guint i = 0; i < N_CYCLES; i++)
+    cycle(i);
+  /* GLib keeps a few idle threads for a while. */
+  assert_flat("200 cycles", before, measure(),
+              (Usage){.heap = 256 << 10, .resident = 16 << 20, .threads = 2});
+}
+GST_END_TEST
+
+typedef struct {
+  guint n_frames, seen, wrong;
+  GBytes *first;
+  Usage early, late;
+} Watch;
+
+static GstPadProbeReturn watch_frame(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info,
+                                     gpointer data) {
+  Watch *watch = data;
+  GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER(info);
+  gpointer bytes;
+  gsize size;
+  gst_buffer_extract_dup(buffer, 0, gst_buffer_get_size(buffer), &bytes, &size);
+  g_autoptr(GBytes) frame = g_bytes_new_take(bytes, size);
+  if (!watch->first)
+    watch->first = g_bytes_ref(frame);
+  watch->wrong += size == 0 || !g_bytes_equal(frame, watch->first);
+  if (++watch->seen == watch->n_frames / 10)
+    watch->early = measure();
+  else if (watch->seen == watch->n_frames)
+    watch->late = measure();
+  return GST_PAD_PROBE_OK;
+}
+
+/* The picture stands still, so every frame must come out as the first did. */
+static void stream(const char *before, const char *launch, guint n_frames) {
+  if (!test_has_element("videotestsrc"))
+    return;
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      "videotestsrc pattern=circular num-buffers=%u ! " TINY_CAPS " ! %s %s ! fakesink name=sink",
+      n_frames, before, launch);
+  Watch watch = {.n_frames = n_frames};
+  gst_pad_add_probe(pipeline_pad(pipeline, "sink", "sink"), GST_PAD_PROBE_TYPE_BUFFER, watch_frame,
+                    &watch, NULL);
+  pipeline_play(pipeline);
+  pipeline_finish(pipeline);
+  g_bytes_unref(watch.first);
+  fail_unless(watch.seen == n_frames && watch.wrong == 0, "%s: %u of %u frames are wrong", launch,
+              watch.wrong, watch.seen);
+  /* What is in flight differs from moment to moment; a leak would be a thousand times that. */
+  g_autofree char *what = g_strdup_printf("%u frames of %.40s", n_frames, launch);
+  assert_flat(what, watch.early, watch.late,
+              (Usage){.heap = 48 << 10, .resident = 4 << 20, .device = 16 << 10, .references = 16});
+}
+
+GST_START_TEST(a_chain_streams_for_long) {
+  stream("", main_chain.launch, LONG_RUN);
+}
+GST_END_TEST
+
+GST_START_TEST(each_element_streams) {
+  stream(NO_POOL " !", filters[__i__].launch, SHORT_RUN);
+}
+GST_END_TEST
+
+static Suite *endurance_suite(void) {
+  Suite *suite = suite_create("endurance");
+  TCase *tcase = add_pipeline_case(suite, "endurance");
+  tcase_add_test(tcase, creating_and_destroying);
+  tcase_add_loop_test(tcase, each_element_streams, 0, n_filters);
+  tcase_add_test(tcase, a_chain_streams_for_long);
+  return suite;
+}
+
+int main(int argc, char **argv) {
+  return test_run_suite(argc, argv, endurance_suite);
+}

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: MIT
+pipeline_deps = [
+  test_reference_dep,
+  test_shim_dep,
+  gstcl_dep,
+  gst_app_dep,
+  dependency('gstreamer-allocators-1.0'),
+]
+pipeline_support = static_library('test-pipeline', 'filters.c', 'pipeline.c',
+  dependencies: pipeline_deps,
+)
+
+pipeline_suites = {
+  'buffers': 'unit',
+  'contexts': 'unit',
+  'devices': 'unit',
+  'embedding': 'threads',
+  'endurance': 'slow',
+  'faults': 'unit',
+  'fusion': 'threads',
+  'neighbours': 'unit',
+  'processes': 'slow',
+  'streaming': 'threads',
+  'transfers': 'unit',
+}
+foreach name, suite : pipeline_suites
+  program = executable('test-' + name, name + '.c',
+    link_with: pipeline_support,
+    dependencies: pipeline_deps,
+  )
+  foreach tuning : tunings
+    test('@0@-@1@'.format(name, tuning), program,
+      env: test_env + {'CLPRIM_TUNING': tuning},
+      suite: suite,
+      timeout: 600,
+    )
+  endforeach
+endforeach

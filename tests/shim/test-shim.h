@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* Stands between the product and the OpenCL loader, to count calls and to make them fail. A test
+ * that links it defines the OpenCL functions itself, so nothing has to be preloaded.
+ *
+ * Thread safety: any thread. */
+#pragma once
+
+#include <CL/cl.h>
+#include <glib.h>
+
+#define TEST_SHIM_BROKEN_GPU "Imaginary GPU"
+
+/* Zeroes the counts, but for live references, and ends every fault. Objects that have failed stay
+ * so. From now on, a transfer of `frame_size` bytes or more counts as a frame. */
+void test_shim_reset(size_t frame_size);
+
+/* For these two, NULL counts all. */
+guint test_shim_calls(const char *function);
+guint test_shim_launches(const char *kernel);
+
+guint test_shim_uploads(void);
+guint test_shim_downloads(void);
+
+/* The functions called since the reset, sorted. Free it with g_strfreev(). */
+char **test_shim_called_functions(void);
+
+/* References to OpenCL objects of every kind that were taken and not released. */
+int test_shim_live_references(void);
+/* The size of the buffers among them. */
+size_t test_shim_live_bytes(void);
+
+typedef enum {
+  TEST_FAULT_ONCE,        /* that call returns the status */
+  TEST_FAULT_FROM_THEN,   /* so does every later call of that function */
+  TEST_FAULT_DEVICE_LOST, /* so does every later call of any function */
+  /* The command is accepted but never runs. Its event reports the status, and every command that
+   * follows it in its queue or waits for it fares the same. Only for clEnqueue functions. */
+  TEST_FAULT_EVENT,
+} TestFault;
+
+/* Strikes at the `nth` call of `function` from now, counting from 1. */
+void test_shim_fail(const char *function, guint nth, TestFault fault, cl_int status);
+gboolean test_shim_has_struck(void);
+
+/* Refuses every program binary, so that each program is compiled from its source. */
+void test_shim_refuse_binaries(void);
+
+/* Lists first a discrete GPU named TEST_SHIM_BROKEN_GPU, on which no context can be made. */
+void test_shim_add_broken_gpu(void);
