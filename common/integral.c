@@ -2,10 +2,9 @@
 #include "scan.h"
 #include "validate.h"
 
-#define GPU_BAND 4 /* rows for a group of integrate() */
-#define GPU_COLUMNS                                                                                \
-  32 /* for a group of sum_columns()                                                               \
-      */
+#define GPU_BAND 4     /* rows for a group of integrate() */
+#define GPU_COLUMNS 32 /* for a group of sum_columns() */
+#define GPU_COLUMNS_GROUP 512
 #define CPU_PIXELS_PER_BAND (128 << 10)
 #define CPU_BANDS_PER_UNIT 12 /* PoCL shares fewer groups out unevenly */
 #define MAX_CPU_BANDS 96
@@ -47,11 +46,12 @@ static Shape shape_of(ClpContext *context, guint width, guint height) {
 
 static gboolean integrate(ClpContext *context, const ClpFrame *frame, ClpPlane out, cl_mem tops,
                           GError **error) {
-  ClpOptions options = {0};
+  ClpOptions options = {.gpu_group_size = GPU_COLUMNS_GROUP};
   clp_options_add(&options, "IN_BYTES", frame->layout.sample.bytes);
   clp_options_add(&options, "BAND", GPU_BAND);
   clp_options_add(&options, "COLUMNS", GPU_COLUMNS);
   ClpKernel *first = clp_kernel_get(context, "integral.cl", "sum_columns", &options, error);
+  options.gpu_group_size = 0;
   ClpKernel *second =
       first ? clp_kernel_get(context, "integral.cl", "integrate", &options, error) : NULL;
   if (!second)

@@ -8,7 +8,8 @@
 #define MAX_LENGTH ((size_t)1 << 31) /* so that every integer sum fits a gint64 */
 #define NO_RESULT G_MAXUINT32
 
-#define GPU_GROUPS_PER_UNIT 4
+#define GPU_IMAGE_GROUPS_PER_UNIT 4
+#define GPU_ARRAY_GROUPS_PER_UNIT 8
 #define CPU_GROUPS_PER_UNIT 16
 /* Half of what kernels/statistics_image.cl allows, as short rows share out unevenly. */
 #define GPU_PIXELS_PER_ITEM 32768
@@ -37,10 +38,11 @@ typedef struct {
 
 G_STATIC_ASSERT(sizeof(Summary) == CLP_STATISTICS_SIZE);
 
-static guint groups_for(ClpContext *context, const ClpKernel *kernel, guint64 bytes) {
+static guint groups_for(ClpContext *context, const ClpKernel *kernel, guint64 bytes,
+                        guint per_gpu_unit) {
   if (context->tuning == CLP_TUNING_CPU)
     return clp_kernel_groups(kernel, bytes / (128 << 10), CPU_GROUPS_PER_UNIT);
-  return clp_kernel_groups(kernel, bytes / 32, GPU_GROUPS_PER_UNIT);
+  return clp_kernel_groups(kernel, bytes / 32, per_gpu_unit);
 }
 
 /* `results` says which summary at `to` each lane gives. */
@@ -53,7 +55,8 @@ static gboolean reduce_raster(ClpContext *context, const ClpRaster *raster, cl_u
   if (!kernel)
     return FALSE;
   guint64 pixels = (guint64)raster->width * raster->height;
-  guint groups = groups_for(context, kernel, pixels * raster->lanes * raster->sample.bytes);
+  guint groups = groups_for(context, kernel, pixels * raster->lanes * raster->sample.bytes,
+                            GPU_IMAGE_GROUPS_PER_UNIT);
   if (context->tuning != CLP_TUNING_CPU)
     groups = MAX(groups, pixels / GPU_PIXELS_PER_ITEM / clp_kernel_group_size(kernel) + 1);
   const ClpArg args[] = {CLP_ARG_PLANE(raster->plane),     CLP_ARG(cl_uint, raster->width),
@@ -91,8 +94,9 @@ static gboolean reduce_array(ClpContext *context, const ClpArray *array, cl_mem 
       CLP_ARG_SPAN(*array),    CLP_ARG(cl_uint, array->length), CLP_ARG(cl_uint, array->type),
       CLP_ARG(cl_mem, bounds), CLP_ARG(cl_mem, context->tally), CLP_ARG_SPAN(to)};
   guint64 bytes = (guint64)array->length * sizeof(cl_uint);
-  return kernel && clp_kernel_launch(kernel, groups_for(context, kernel, bytes), args,
-                                     G_N_ELEMENTS(args), error);
+  return kernel &&
+         clp_kernel_launch(kernel, groups_for(context, kernel, bytes, GPU_ARRAY_GROUPS_PER_UNIT),
+                           args, G_N_ELEMENTS(args), error);
 }
 
 static double wide_to_double(Wide wide) {

@@ -81,7 +81,21 @@ INLINE Status status_of(Chain chain, uint tile) {
 
 #define LOOKERS 32
 
+/* The tiles just before this one started at the same time. Asking at once mostly finds them silent,
+ * and the traffic holds up their answers. */
+#ifndef HEAD_START_CYCLES
+#define HEAD_START_CYCLES 1000
+#endif
+
+INLINE uint cycles(void) {
+  uint now;
+  asm volatile("mov.u32 %0, %%clock;" : "=r"(now));
+  return now;
+}
+
 INLINE Value look_back(Chain chain, uint tile) {
+  for (uint start = cycles(); cycles() - start < HEAD_START_CYCLES;)
+    continue;
   Value before = 0;
   for (uint end = tile, found = 0; !found; end -= 32) {
     Status status = {SUM_SO_FAR, 0};

@@ -40,12 +40,13 @@ typedef struct {
 } Scale;
 
 INLINE uint exponent_of(uint bits) {
-  return max(bits >> 23 & 0xff, 1u);
+  return bits & 0x7f800000 ? bits >> 23 & 0xff : 1;
 }
 
 INLINE long to_fixed(uint bits, uint exponent) {
   ulong mantissa = (bits & 0x7fffff) | (bits & 0x7f800000 ? 0x800000 : 0);
-  long size = mantissa << SPARE_BITS >> min(exponent - exponent_of(bits), 63u);
+  uint below = exponent - exponent_of(bits);
+  long size = mantissa << SPARE_BITS >> (below < 63 ? below : 63);
   return bits & SIGN ? -size : size;
 }
 
