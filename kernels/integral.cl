@@ -126,7 +126,8 @@ INLINE uint4 sum_bands(__global const uchar *in, ulong stride, uint first, uint 
 INLINE uint4 sum_part(__global const uchar *in, ulong stride, Shape shape, uint x, uint part,
                       uint4 sums, __global uint4 *tops) {
   uint first = (shape.bands - 1) * part / PARTS, end = (shape.bands - 1) * (part + 1) / PARTS;
-  uint4 at = min(x + (uint4)(0, 1, 2, 3), shape.width - 1);
+  /* Oclgrind gets min() of a vector and a scalar wrong. */
+  uint4 at = min(x + (uint4)(0, 1, 2, 3), (uint4)(shape.width - 1));
   if (x >= shape.width)
     return sums;
   if (x + 4 <= shape.width && ((size_t)in | stride) % sizeof(Sample4) == 0)
