@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "device.h"
 
+#include <CL/cl_ext.h>
 #include <string.h>
 
 #define MAX_PLATFORMS 32
@@ -83,7 +84,8 @@ GPtrArray *clp_list_devices(GError **error) {
   cl_uint count = 0;
 
   g_mutex_lock(&lock);
-  if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) == CL_SUCCESS)
+  cl_int status = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
+  if (status != CL_PLATFORM_NOT_FOUND_KHR && clp_check(status, "clGetPlatformIDs", &problem))
     for (cl_uint i = 0; i < MIN(count, MAX_PLATFORMS); i++)
       add_devices(devices, platforms[i], &problem);
   g_mutex_unlock(&lock);
