@@ -8,7 +8,8 @@
 
 #define N_FRAMES 6
 #define FRAMES MOVING_SOURCE " num-buffers=" G_STRINGIFY(N_FRAMES)
-#define I420_CAPS "video/x-raw,format=I420,width=100,height=72,framerate=25/1"
+/* Whole JPEG blocks, or jpegenc would read the padding. */
+#define I420_CAPS "video/x-raw,format=I420,width=112,height=80,framerate=25/1"
 #define H264 "x264enc threads=1 speed-preset=veryfast bframes=2 ! avdec_h264"
 
 typedef struct {
@@ -85,7 +86,8 @@ GST_START_TEST(after_a_real_element) {
   const char *source = upstream[__i__].launch;
   if (!can_run(upstream[__i__].elements))
     return;
-  g_autoptr(GPtrArray) inputs = frames_of(pipeline_new("%s ! video/x-raw ! " APP_SINK, source));
+  g_autoptr(GPtrArray) inputs =
+      frames_of(pipeline_new("%s ! identity ! video/x-raw ! " APP_SINK, source));
   for (int f = 0; f < n_filters; f++) {
     g_autoptr(GPtrArray) outputs =
         frames_of(pipeline_new("%s ! %s ! queue ! cllut ! " APP_SINK, source, filters[f].launch));
@@ -111,13 +113,16 @@ GST_START_TEST(before_a_real_element) {
   if (!can_run(downstream[__i__].elements))
     return;
   for (int f = 0; f < n_filters; f++) {
-    Pipeline *stand_in = pipeline_new(
-        FRAMES " ! " I420_CAPS " ! " NO_POOL " name=filter ! %s ! video/x-raw ! " APP_SINK, sink);
+    Pipeline *stand_in =
+        pipeline_new(FRAMES " ! " I420_CAPS " ! " NO_POOL
+                            " name=filter ! %s ! identity ! video/x-raw ! " APP_SINK,
+                     sink);
     gst_pad_add_probe(pipeline_pad(stand_in, "filter", "src"), GST_PAD_PROBE_TYPE_BUFFER,
                       apply_reference, (gpointer)&filters[f], NULL);
     g_autoptr(GPtrArray) expected = frames_of(stand_in);
-    g_autoptr(GPtrArray) actual = frames_of(pipeline_new(
-        FRAMES " ! " I420_CAPS " ! %s ! %s ! video/x-raw ! " APP_SINK, filters[f].launch, sink));
+    g_autoptr(GPtrArray) actual = frames_of(
+        pipeline_new(FRAMES " ! " I420_CAPS " ! %s ! %s ! identity ! video/x-raw ! " APP_SINK,
+                     filters[f].launch, sink));
     g_autofree char *label = g_strdup_printf("%s ! %s", filters[f].launch, sink);
     for (guint i = 0; i < N_FRAMES; i++)
       test_assert_image_equal(actual->pdata[i], expected->pdata[i], label);
@@ -189,5 +194,8 @@ static Suite *neighbours_suite(void) {
 }
 
 int main(int argc, char **argv) {
+  /* OpenGL with no display: Mesa's software device, if there is no other. */
+  g_setenv("GST_GL_PLATFORM", "egl", FALSE);
+  g_setenv("GST_GL_WINDOW", "egl-device", FALSE);
   return test_run_suite(argc, argv, neighbours_suite);
 }
