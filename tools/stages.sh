@@ -10,11 +10,12 @@ selection=() # more arguments for `meson test`
 configure() {
   local tree=$1
   shift
-  if [[ -e $tree/build.ninja ]]; then
-    meson configure "$tree" "$@"
-  else
+  if [[ ! -e $tree/build.ninja ]]; then
     meson setup "$tree" "$root" "$@"
+  elif [[ ! -e $tree/options || $(<"$tree/options") != "$*" ]]; then
+    meson configure "$tree" "$@"
   fi
+  echo "$*" >"$tree/options"
 }
 
 build_with_tests() {
