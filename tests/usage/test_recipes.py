@@ -75,7 +75,7 @@ class Recipes(UsageTest):
             if recipe.poll() is None:
                 os.killpg(recipe.pid, signal.SIGINT)
             recipe.wait(60)
-        self.assertNotRegex(log.read_text(), "WARNING|ERROR")
+        self.assertNotRegex(log.read_text(), "WARNING|ERROR|CRITICAL")
         self.print_latency(name)
         last = np.fromfile(frames, np.uint8, FRAME_BYTES, offset=(FRAMES - 1) * FRAME_BYTES)
         return last.reshape(HEIGHT, WIDTH, 3).astype(int), log.read_text()

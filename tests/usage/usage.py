@@ -35,6 +35,8 @@ class UsageTest(unittest.TestCase):
             timeout=400,
         )
         self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}")
+        # PoCL's signal handler keeps G_DEBUG=fatal-criticals from ending the process.
+        self.assertNotIn("CRITICAL", done.stdout)
         return done.stdout
 
     def launch(self, line):
