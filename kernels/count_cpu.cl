@@ -90,6 +90,24 @@ INLINE void count_array(Counters *counters, __global const Level *levels, uint c
   }
 }
 
+#if HAVE_AVX2 && TALLIED && IN_LANES >= 3 && !EACH
+#include "luma_avx2.cl"
+
+/* Returns how many pixels' luma it has put in `chunk`, in any order. */
+INLINE uint pick_vectors(Rasters part, uint4 weights, __global Level *chunk) {
+  uint x = 0;
+  for (; x + VECTOR_REACH <= part.width; x += 32) {
+    Bytes pixels[4];
+    UNROLLED_FOR (i, 4)
+      pixels[i] = load_eight(part.in + IN_LANES * (x + 8 * i));
+    *(__global Bytes *)(chunk + x) = luma_of_32(pixels, weights);
+  }
+  return x;
+}
+#else
+#define pick_vectors(part, weights, chunk) 0
+#endif
+
 /* Picking the levels out first is a loop that vectorises. */
 INLINE void count_span(Counters *counters, Rasters span, uint4 weights, uint only_lane,
                        __global Level *chunk) {
@@ -99,7 +117,7 @@ INLINE void count_span(Counters *counters, Rasters span, uint4 weights, uint onl
   }
   for (uint start = 0; start < span.width; start += CHUNK) {
     Rasters part = span_at(span, start, 0, min(span.width - start, (uint)CHUNK));
-    for (size_t x = 0; x < part.width; x++) {
+    for (size_t x = pick_vectors(part, weights, chunk); x < part.width; x++) {
       uint in[4];
       UNROLLED_FOR (lane, IN_LANES)
         in[lane] = read_sample(part.in, x * IN_LANES + lane, IN_BYTES);

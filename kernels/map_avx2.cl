@@ -1,12 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Part of map.cl: 32 bytes at a time, for rules and at most one table. */
-
-typedef uchar Bytes __attribute__((ext_vector_type(32), aligned(1)));
-typedef uchar AlignedBytes __attribute__((ext_vector_type(32)));
-typedef char X86Bytes __attribute__((vector_size(32)));
-
-#define AS_BYTES(vector) __builtin_astype(vector, AlignedBytes)
-#define AS_X86(vector) __builtin_astype(vector, X86Bytes)
+#include "bytes_avx2.cl"
 
 /* Past this many output bytes a frame will not be in the cache when it is read, so stores that
  * bypass it save fetching the old contents. */
@@ -18,29 +12,8 @@ typedef struct {
   /* The rules, lane by lane: each comparison is level >= start, and 256 is never reached. */
   Bytes middle_start, above_start, below, middle, above, keep_below, keep_middle, keep_above;
   Bytes tabled;
-  Bytes rows[16];
+  ByteTable table;
 } VectorForm;
-
-/* `set` where the mask's top bit is set. */
-INLINE Bytes blend(Bytes unset, Bytes set, Bytes mask) {
-  return AS_BYTES(__builtin_ia32_pblendvb256(AS_X86(unset), AS_X86(set), AS_X86(mask)));
-}
-
-INLINE Bytes shuffle_row(Bytes row, Bytes index) {
-  return AS_BYTES(__builtin_ia32_pshufb256(AS_X86(row), AS_X86(index)));
-}
-
-/* A shuffle looks up 16 entries, and gives 0 for a negative index. Each row is stored XORed with
- * the one before, so XORing the shuffles of index, index - 16, ... leaves the wanted row. */
-INLINE Bytes look_up_bytes(const VectorForm *form, Bytes levels) {
-  Bytes index = levels & (uchar)127, low = (uchar)0, high = (uchar)0;
-  UNROLLED_FOR (row, 8) {
-    low ^= shuffle_row(form->rows[row], index);
-    high ^= shuffle_row(form->rows[8 + row], index);
-    index -= (uchar)16;
-  }
-  return blend(low, high, levels);
-}
 
 INLINE Bytes apply_rules_to_bytes(const VectorForm *form, Bytes levels) {
   Bytes result = form->below | (levels & form->keep_below);
@@ -77,19 +50,10 @@ INLINE void set_rules(VectorForm *form, const State *state) {
     *fields[i] = AS_BYTES((uint8)words[i]);
 }
 
-INLINE void set_rows(VectorForm *form, const uchar *table) {
-  for (uint row = 0; row < 16; row++) {
-    uint4 entries = as_uint4(vload16(row, table));
-    if (row % 8)
-      entries ^= as_uint4(vload16(row - 1, table));
-    form->rows[row] = AS_BYTES((uint8)(entries, entries));
-  }
-}
-
 INLINE Bytes map_bytes(const VectorForm *form, Bytes levels, bool with_table) {
   if (!with_table)
     return apply_rules_to_bytes(form, levels);
-  Bytes result = look_up_bytes(form, levels);
+  Bytes result = look_up_bytes(&form->table, levels);
   return IN_LANES == 1 ? result : blend(apply_rules_to_bytes(form, levels), result, form->tabled);
 }
 
@@ -128,7 +92,7 @@ INLINE bool walk_vectors(const State *state, Rasters all) {
   VectorForm form;
   set_rules(&form, state);
   if (only) {
-    set_rows(&form, entries);
+    load_byte_table(&form.table, entries);
     walk_with(state, &form, all, true);
   } else {
     walk_with(state, &form, all, false);
