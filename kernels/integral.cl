@@ -52,7 +52,7 @@ typedef struct __attribute__((packed)) {
 } UnalignedSamples;
 
 INLINE void integrate_row(__global const Sample *in, __global uint *columns, __global uint *out,
-                          uint width, bool streams) {
+                          uint width) {
   size_t x = 0;
   uint sum = 0;
   for (uint head = values_until_aligned(out, width); x < head; x++)
@@ -61,7 +61,7 @@ INLINE void integrate_row(__global const Sample *in, __global uint *columns, __g
   for (; x + 8 <= width; x += 8) {
     uint8 samples = convert_uint8(((__global const UnalignedSamples *)(in + x))->samples);
     uint8 sums = running_sums(((__global Unaligned8 *)(columns + x))->values += samples);
-    store_eight(out + x, carry + sums, streams);
+    *(__global uint8 *)(out + x) = carry + sums;
     carry += sums.s7;
   }
   for (sum = carry.s0; x < width; x++)
@@ -72,7 +72,6 @@ KERNEL void integrate(__global const uchar *in, ulong offset, ulong stride, Shap
                       __global uint *tops, __global uchar *out, ulong out_offset,
                       ulong out_stride) {
   uint band = get_global_id(0), first = band * shape.band_height;
-  bool streams = (ulong)shape.width * shape.height * sizeof(uint) > STREAMING_BYTES;
   for (uint x = 0; band == 0 && x <= shape.width; x++)
     AT(uint, out, out_offset)[x] = 0;
   __global uint *columns = tops + band * shape.tops_stride;
@@ -84,9 +83,8 @@ KERNEL void integrate(__global const uchar *in, ulong offset, ulong stride, Shap
   for (uint y = first; y < min(first + shape.band_height, shape.height); y++) {
     __global uint *to = AT(uint, out, out_offset + (y + 1) * out_stride);
     to[0] = 0;
-    integrate_row(row_at(in + offset, stride, y), columns, to + 1, shape.width, streams);
+    integrate_row(row_at(in + offset, stride, y), columns, to + 1, shape.width);
   }
-  finish_streaming();
 }
 
 #elif defined(KERNEL_sum_columns)

@@ -29,12 +29,6 @@ typedef struct __attribute__((packed)) {
   Value8 values;
 } Unaligned8;
 
-/* Past this size an output will not be in the cache when it is read, so stores that bypass it save
- * fetching the old contents. */
-#ifndef STREAMING_BYTES
-#define STREAMING_BYTES (4 << 20)
-#endif
-
 /* Inclusive. Only the last step crosses the halves, which is the slow kind of shuffle. */
 INLINE Value8 running_sums(Value8 v) {
   const Value zero = 0;
@@ -43,26 +37,9 @@ INLINE Value8 running_sums(Value8 v) {
   return v + (Value8)((Value4)zero, v.s3333);
 }
 
-/* How many of `count` values lie before the first place where store_eight() may write. */
+/* How many of `count` values lie before the first place that is aligned for eight. */
 INLINE uint values_until_aligned(__global const Value *to, uint count) {
   return min((uint)(-(size_t)to % sizeof(Value8) / sizeof(Value)), count);
-}
-
-/* A kernel that `streams` ends with finish_streaming(). */
-INLINE void store_eight(__global Value *to, Value8 values, bool streams) {
-#if HAVE_AVX2
-  if (streams) {
-    __builtin_nontemporal_store(values, (__global Value8 *)to);
-    return;
-  }
-#endif
-  ((__global Unaligned8 *)to)->values = values;
-}
-
-INLINE void finish_streaming(void) {
-#if HAVE_AVX2
-  __builtin_ia32_sfence();
-#endif
 }
 
 #elif HAVE_WARPS

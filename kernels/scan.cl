@@ -48,13 +48,13 @@ INLINE Value write_one_by_one(Tile tile, uint first, uint end, Value before, Val
 }
 
 /* `before` is added last, so that small floats are not lost in a large sum one by one. */
-INLINE void write_tile(Tile tile, Value before, bool streams) {
+INLINE void write_tile(Tile tile, Value before) {
   uint i = values_until_aligned(tile.out, tile.count);
   Value8 carry = write_one_by_one(tile, 0, i, before, 0);
   for (; i + 8 <= tile.count; i += 8) {
     Value8 sums = running_sums(((__global const Unaligned8 *)(tile.in + i))->values);
     Value8 own = tile.inclusive ? sums : (Value8)((Value)0, sums.s012, sums.s3456);
-    store_eight(tile.out + i, before + (carry + own), streams);
+    *(__global Value8 *)(tile.out + i) = before + (carry + own);
     carry += sums.s7;
   }
   write_one_by_one(tile, i, tile.count, before, carry.s0);
@@ -65,13 +65,11 @@ KERNEL void scan(__global const uchar *in, ulong in_offset, __global uchar *out,
                  __global ulong *state) {
   Tile all = {AT(const Value, in, in_offset), AT(Value, out, out_offset), 0, inclusive};
   Chain chain = {state + 1, all.in, patience};
-  bool streams = !in_place && length * sizeof(Value) > STREAMING_BYTES;
   for (uint index; (ulong)(index = atomic_inc((__global uint *)state)) * TILE < length;) {
     Tile tile = tile_at(all, length, index);
     Value sum = tile.count == TILE ? sum_of(tile.in) : 0; /* nobody asks for the last one's */
-    write_tile(tile, sum_before_tile(chain, index, sum, in_place), streams);
+    write_tile(tile, sum_before_tile(chain, index, sum, in_place));
   }
-  finish_streaming();
 }
 
 #else

@@ -18,7 +18,6 @@ tunings = ['cpu', 'gpu']
 
 subdir('support')
 subdir('reference')
-subdir('clprim')
 subdir('conformance')
 subdir('behaviour')
 subdir('neighbourhood')
@@ -31,3 +30,4 @@ subdir('fuzz')
 
 subdir('shim')
 subdir('pipelines')
+subdir('clprim')

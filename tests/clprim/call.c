@@ -1,36 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "call.h"
 
-#include <dlfcn.h>
-
-_Thread_local guint buffers_created, commands_queued;
-
-/* The program's own definitions come before the OpenCL loader's, for the library too. */
-cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr,
-                      cl_int *errcode_ret) {
-  __typeof__(clCreateBuffer) *real = dlsym(RTLD_NEXT, __func__);
-  buffers_created++;
-  return real(context, flags, size, host_ptr, errcode_ret);
-}
-
-cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
-                              const size_t *global_work_offset, const size_t *global_work_size,
-                              const size_t *local_work_size, cl_uint num_events_in_wait_list,
-                              const cl_event *event_wait_list, cl_event *event) {
-  __typeof__(clEnqueueNDRangeKernel) *real = dlsym(RTLD_NEXT, __func__);
-  commands_queued++;
-  return real(command_queue, kernel, work_dim, global_work_offset, global_work_size,
-              local_work_size, num_events_in_wait_list, event_wait_list, event);
-}
-
-cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const void *pattern,
-                           size_t pattern_size, size_t offset, size_t size,
-                           cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                           cl_event *event) {
-  __typeof__(clEnqueueFillBuffer) *real = dlsym(RTLD_NEXT, __func__);
-  commands_queued++;
-  return real(command_queue, buffer, pattern, pattern_size, offset, size, num_events_in_wait_list,
-              event_wait_list, event);
+guint count_commands(void) {
+  return test_shim_launches(NULL) + test_shim_calls("clEnqueueFillBuffer") +
+         test_shim_calls("clEnqueueWriteBuffer");
 }
 
 static gboolean threshold(const Call *c, GError **error) {

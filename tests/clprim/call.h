@@ -3,6 +3,7 @@
 #pragma once
 
 #include "rig.h"
+#include "test-shim.h"
 
 #define CALL_SIDE 16
 #define CALL_BUFFER_SIZE 4096
@@ -42,5 +43,5 @@ Call call_new(ClpContext *context, const Primitive *primitive);
 void call_clear(Call *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Call, call_clear)
 
-/* So far, on this thread. */
-extern _Thread_local guint buffers_created, commands_queued;
+/* That have been queued so far and can change a buffer. */
+guint count_commands(void);

@@ -1,13 +1,12 @@
-clprim_test_deps = [test_reference_dep, clprim_dep, math_dep, cc.find_library('dl', required: false)]
+clprim_test_deps = [test_reference_dep, clprim_dep, math_dep]
 clprim_rig = static_library('test-clprim', 'call.c', 'rig.c',
-  c_args: '-D_GNU_SOURCE',
-  dependencies: clprim_test_deps,
+  dependencies: [clprim_test_deps, test_shim_dep.partial_dependency(includes: true)],
 )
 
 foreach name, suite : {'images': 'kernels', 'arrays': 'kernels', 'calls': 'threads', 'errors': 'unit'}
   program = executable('test-clprim-' + name, 'test-@0@.c'.format(name),
     link_with: clprim_rig,
-    dependencies: clprim_test_deps,
+    dependencies: [clprim_test_deps, test_shim_dep],
   )
   foreach tuning : tunings
     test('clprim-@0@-@1@'.format(name, tuning), program,

@@ -7,7 +7,7 @@
 #include "common/scan.h" /* only to take away the patience that hides the scan's fallback */
 #include "rig.h"
 
-/* Around every size of vector and tile, then many tiles, then enough to bypass a CPU's cache. */
+/* Around every size of vector and tile, then many tiles. */
 static const size_t lengths[] = {0, 1, 7, 16389, 1023, 8192, 16384, 300007, 1100003};
 
 static guint count_lengths(void) {

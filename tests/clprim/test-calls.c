@@ -71,17 +71,17 @@ GST_START_TEST(calls_with_scratch_allocate_nothing) {
   g_autoptr(ClpContext) context = context_on_new_queue(FALSE);
   const Primitive *primitive = &primitives[__i__];
   g_auto(Call) call = call_new(context, primitive);
-  guint buffers = buffers_created, commands = commands_queued;
+  guint buffers = test_shim_calls("clCreateBuffer"), commands = count_commands();
   learn_result(primitive, &call);
-  fail_unless(buffers > 0 && commands_queued > commands, "OpenCL calls are not being counted");
-  fail_unless(buffers_created == buffers, "%s allocated", primitive->name);
+  fail_unless(buffers > 0 && count_commands() > commands, "OpenCL calls are not being counted");
+  fail_unless(test_shim_calls("clCreateBuffer") == buffers, "%s allocated", primitive->name);
 
   /* The library's own scratch gives the same, and is made only once. */
   call.scratch = NULL;
   ASSERT_OK(primitive->run(&call, &rig_error));
-  buffers = buffers_created;
+  buffers = test_shim_calls("clCreateBuffer");
   ASSERT_OK(primitive->run(&call, &rig_error));
-  fail_unless(buffers_created == buffers, "%s allocated again", primitive->name);
+  fail_unless(test_shim_calls("clCreateBuffer") == buffers, "%s allocated again", primitive->name);
   ASSERT_CL(clFinish(clp_context_get_queue(context)));
   mirror_assert_same(call.out);
 }

@@ -8,7 +8,7 @@ static guint commands_before;
 
 /* Pass `&rig_error` to the call. */
 #define ASSERT_REFUSED(name, call)                                                                 \
-  (commands_before = commands_queued, assert_refused(name, (call) != 0, #call))
+  (commands_before = count_commands(), assert_refused(name, (call) != 0, #call))
 
 static void assert_refused(const char *name, gboolean ok, const char *what) {
   g_autoptr(GError) error = g_steal_pointer(&rig_error);
@@ -16,11 +16,11 @@ static void assert_refused(const char *name, gboolean ok, const char *what) {
   fail_unless(g_error_matches(error, CLP_ERROR, CLP_ERROR_ARGUMENT) &&
                   g_str_has_prefix(error->message, name),
               "%s blames \"%s\" instead of %s", what, error->message, name);
-  fail_unless(commands_queued == commands_before, "%s queued work", what);
+  fail_unless(count_commands() == commands_before, "%s queued work", what);
 }
 
 static void refuse(const Primitive *primitive, const char *name, const Call *call) {
-  commands_before = commands_queued;
+  commands_before = count_commands();
   assert_refused(name, primitive->run(call, &rig_error), primitive->name);
 }
 

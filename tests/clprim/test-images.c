@@ -28,7 +28,7 @@ typedef struct {
 } Case;
 
 static void for_each_shape(ClpFormat format, void (*check)(const Case *)) {
-  /* The largest is there for the gray primitives' long spans and streaming stores. */
+  /* The largest is there for the gray primitives' many bands and long spans. */
   guint count = test_is_small() ? 3 : G_N_ELEMENTS(shapes) - (rig_lanes(format) > 1);
   for (guint i = 0; i < count; i++) {
     Shape shape = shapes[i];
