@@ -12,6 +12,7 @@
 
 /* Each group ends by adding its bins to the same few cache lines, so there are few, large ones. */
 #define GPU_GROUP_SIZE 1024
+#define BYTES_FOR_TWO_GROUPS (10 << 20)     /* on each compute unit */
 #define MOST_PIXELS_PER_GPU_GROUP (1 << 25) /* see COUNT_BITS in kernels/count_gpu.cl */
 
 size_t clp_count_levels_scratch_size(ClpContext *context) {
@@ -35,7 +36,9 @@ guint clp_count_groups(ClpContext *context, const ClpKernel *kernel, const ClpRa
   guint64 pixels = (guint64)raster->width * raster->height;
   if (context->tuning == CLP_TUNING_CPU)
     return MIN(clp_kernel_groups(kernel, pixels / CPU_SAMPLES_PER_ITEM, 1), MAX_CPU_ITEMS);
-  guint per_unit = clp_kernel_group_size(kernel) < GPU_GROUP_SIZE ? 4 : 2;
+  guint per_unit = clp_kernel_group_size(kernel) < GPU_GROUP_SIZE                         ? 4
+                   : pixels * raster->lanes * raster->sample.bytes > BYTES_FOR_TWO_GROUPS ? 2
+                                                                                          : 1;
   return MAX(clp_kernel_groups(kernel, pixels / 16, per_unit),
              pixels / MOST_PIXELS_PER_GPU_GROUP + 1);
 }

@@ -11,9 +11,10 @@
 /* Nobody waits here: each group takes a ticket, and the last one sees what all have added. It must
  * take every word that they used with atomic_xchg(), to leave the tally zero again. */
 INLINE bool is_last_group(__global uint *tally, __local uint *is_last) {
-  device_fence();
-  group_barrier();
+  if (GROUP > 1)
+    barrier(CLK_GLOBAL_MEM_FENCE);
   if (get_local_id(0) == 0) {
+    device_fence();
     *is_last = atomic_inc(tally) == get_num_groups(0) - 1;
     if (*is_last)
       atomic_xchg(tally, 0);
