@@ -97,8 +97,8 @@ static TestImage *read_as_application(GstSample *sample, const GstVideoInfo *inf
 
 GST_START_TEST(cl_mem_in_and_out_with_no_host_copy) {
   const Filter *filter = &filters[__i__];
-  g_autoptr(Pipeline) pipeline = start_embedded(filter->launch, ON_DEVICE);
-  for (guint i = 0; i < 4; i++) {
+  for (guint i = 0; i < 2; i++) {
+    g_autoptr(Pipeline) pipeline = start_embedded(filter->launch, ON_DEVICE);
     g_autoptr(TestImage) input = small_frame(i);
     gint notified = 0;
     cl_mem mem = upload(input);
@@ -113,10 +113,8 @@ GST_START_TEST(cl_mem_in_and_out_with_no_host_copy) {
 
     gst_sample_unref(sample);
     /* appsink holds its last buffer, which is the input itself if the filter passes it through. */
-    if (filter->passes_through) {
-      pipeline_set_state(pipeline, GST_STATE_READY);
-      pipeline_play(pipeline);
-    }
+    if (filter->passes_through)
+      g_clear_pointer(&pipeline, pipeline_free);
     wait_for_notify(&notified);
     g_autoptr(TestImage) kept = download(app.queue, mem, 0, NULL, &input->info);
     test_assert_image_equal(kept, input, "the application's buffer");

@@ -3,6 +3,7 @@
 #include "pipeline.h"
 
 #include <malloc.h>
+#include <unistd.h>
 
 #define N_CYCLES 200
 #define LONG_RUN 100000
@@ -69,7 +70,7 @@ GST_START_TEST(creating_and_destroying) {
     cycle(i);
   /* GLib keeps a few idle threads for a while. */
   assert_flat("200 cycles", before, measure(),
-              (Usage){.heap = 256 << 10, .resident = 16 << 20, .threads = 2});
+              (Usage){.heap = 64 << 10, .resident = 16 << 20, .threads = 2});
 }
 GST_END_TEST
 
@@ -138,5 +139,12 @@ static Suite *endurance_suite(void) {
 }
 
 int main(int argc, char **argv) {
+  /* The allocators' own caches fill slowly, and would hide a small leak. They are set at start. */
+  if (!g_getenv("GLIBC_TUNABLES")) {
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", TRUE);
+    g_setenv("G_SLICE", "always-malloc", TRUE);
+    execv(self, argv);
+  }
   return test_run_suite(argc, argv, endurance_suite);
 }

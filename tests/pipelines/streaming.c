@@ -101,13 +101,15 @@ static void seek(Stream *stream, guint start, guint end) {
 }
 
 GST_START_TEST(seeks_pauses_and_ends) {
-  g_autoptr(Stream) stream = stream_new(&filters[__i__], TO_SINK);
+  /* No limit on the sink: an appsink that is full can block the change to PLAYING. */
+  g_autoptr(Stream) stream =
+      stream_new(&filters[__i__], SHORT_QUEUE " ! identity sleep-time=500 ! cllut ! " APP_SINK);
   expect_frames(stream, 0, 3);
   for (guint i = 0; i < 6; i++) {
     guint start = 500 - i * 77;
     if (i % 2)
       pipeline_set_state(stream->pipeline, GST_STATE_PAUSED);
-    seek(stream, start, 1000);
+    seek(stream, start, 1000000);
     pipeline_play(stream->pipeline);
     expect_frames(stream, start, i);
     pipeline_set_state(stream->pipeline, GST_STATE_PAUSED);
