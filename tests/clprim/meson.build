@@ -6,7 +6,8 @@ clprim_rig = static_library('test-clprim', 'call.c', 'rig.c',
 foreach name, suite : {'images': 'kernels', 'arrays': 'kernels', 'calls': 'threads', 'errors': 'unit'}
   program = executable('test-clprim-' + name, 'test-@0@.c'.format(name),
     link_with: clprim_rig,
-    dependencies: [clprim_test_deps, test_shim_dep],
+    # The shim calls the system's loader, so under Oclgrind it would run kernels on another device.
+    dependencies: [clprim_test_deps, suite == 'kernels' ? [] : test_shim_dep],
   )
   foreach tuning : tunings
     test('clprim-@0@-@1@'.format(name, tuning), program,

@@ -226,6 +226,29 @@ GST_START_TEST(primitive_matches_a_loop) {
 }
 GST_END_TEST
 
+GST_START_TEST(statistics_of_the_largest_white_image_do_not_overflow) {
+  const guint64 pixels = (guint64)CLP_MAX_IMAGE_SIDE * CLP_MAX_IMAGE_SIDE;
+  const guint8 white = 0xff;
+  ClpImage image = {.width = CLP_MAX_IMAGE_SIDE, .height = CLP_MAX_IMAGE_SIDE, .format = __i__};
+  const guint bits = rig_bits(image.format), max = (1U << bits) - 1;
+  cl_int status;
+  image.mem = clCreateBuffer(rig_cl, 0, pixels * bits / 8, NULL, &status);
+  if (status == CL_INVALID_BUFFER_SIZE) {
+    g_print("SKIP: the device has no buffer for the largest image\n");
+    return;
+  }
+  ASSERT_CL(clEnqueueFillBuffer(clp_context_get_queue(rig_context), image.mem, &white, 1, 0,
+                                pixels * bits / 8, 0, NULL, NULL));
+  g_autoptr(Mirror) results = mirror_new(CLP_STATISTICS_SIZE);
+  ClpStatistics actual;
+  ASSERT_OK(clp_image_statistics(rig_context, &image, results->mem, 0, NULL, &rig_error));
+  ASSERT_OK(clp_read_statistics(rig_context, results->mem, 0, 1, &actual, &rig_error));
+  ASSERT_CL(clReleaseMemObject(image.mem));
+  fail_unless_equals_uint64(actual.integer_sum, pixels * max);
+  fail_unless(actual.min == max && actual.mean == max && actual.deviation == 0);
+}
+GST_END_TEST
+
 static Suite *make_suite(void) {
   Suite *suite = suite_create("clprim-images");
   for (int i = 0; i < (int)G_N_ELEMENTS(primitives); i++) {
@@ -233,6 +256,10 @@ static Suite *make_suite(void) {
     tcase_add_loop_test(test_add_case(suite, primitives[i].name), primitive_matches_a_loop,
                         i * N_FORMATS, i * N_FORMATS + (int)last + 1);
   }
+  if (!test_is_small())
+    tcase_add_loop_test(test_add_case(suite, "largest"),
+                        statistics_of_the_largest_white_image_do_not_overflow, CLP_FORMAT_GRAY8,
+                        CLP_FORMAT_GRAY16 + 1);
   return suite;
 }
 
