@@ -334,11 +334,19 @@ static void clean_up(void) {
     gst_element_set_state(living->data, GST_STATE_NULL);
 }
 
+static void exit_with_failure(void) {
+  _Exit(EXIT_FAILURE);
+}
+
+/* Check does not count an assertion that fails this late, and the results are still to be printed.
+ */
 static void release_context(void) {
   clean_up();
   gst_clear_object(&shared_context);
-  fail_unless(test_shim_live_references() == 0, "%d references to OpenCL objects are left",
-              test_shim_live_references());
+  if (test_shim_live_references() == 0)
+    return;
+  g_print("FAILED: %d references to OpenCL objects are left\n", test_shim_live_references());
+  atexit(exit_with_failure);
 }
 
 TCase *add_pipeline_case(Suite *suite, const char *name) {
