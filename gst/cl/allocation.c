@@ -53,6 +53,45 @@ static GstBufferPool *pool_new(GstAllocator *allocator, GstCaps *caps, guint siz
   return pool;
 }
 
+/* Stands in for the real allocator in queries, without keeping its context alive: compositor in
+ * GStreamer 1.22 never releases the allocator that it is offered. */
+G_DECLARE_FINAL_TYPE(GstCLProxyAllocator, gst_cl_proxy_allocator, GST_CL, PROXY_ALLOCATOR,
+                     GstAllocator)
+
+struct _GstCLProxyAllocator {
+  GstAllocator parent;
+  GWeakRef real;
+};
+
+G_DEFINE_TYPE(GstCLProxyAllocator, gst_cl_proxy_allocator, GST_TYPE_ALLOCATOR)
+
+/* Ordinary memory, once the real one is gone. */
+static GstMemory *proxy_alloc(GstAllocator *proxy, gsize size, GstAllocationParams *params) {
+  g_autoptr(GstAllocator) real = g_weak_ref_get(&GST_CL_PROXY_ALLOCATOR(proxy)->real);
+  return gst_allocator_alloc(real, size, params);
+}
+
+static void proxy_finalize(GObject *object) {
+  g_weak_ref_clear(&GST_CL_PROXY_ALLOCATOR(object)->real);
+  G_OBJECT_CLASS(gst_cl_proxy_allocator_parent_class)->finalize(object);
+}
+
+static void gst_cl_proxy_allocator_class_init(GstCLProxyAllocatorClass *klass) {
+  G_OBJECT_CLASS(klass)->finalize = proxy_finalize;
+  GST_ALLOCATOR_CLASS(klass)->alloc = proxy_alloc;
+}
+
+static void gst_cl_proxy_allocator_init(GstCLProxyAllocator *self) {
+  GST_OBJECT_FLAG_SET(self, GST_OBJECT_FLAG_MAY_BE_LEAKED);
+}
+
+static GstAllocator *proxy_new(GstAllocator *real) {
+  GstCLProxyAllocator *self = g_object_new(gst_cl_proxy_allocator_get_type(), NULL);
+  self->parent.mem_type = real->mem_type;
+  g_weak_ref_init(&self->real, real);
+  return gst_object_ref_sink(self);
+}
+
 gboolean gst_cl_propose_pool(GstQuery *query, GstAllocator *allocator) {
   GstCaps *caps;
   gboolean wants_pool;
@@ -62,7 +101,8 @@ gboolean gst_cl_propose_pool(GstQuery *query, GstAllocator *allocator) {
     return FALSE;
   g_autoptr(GstBufferPool) pool = wants_pool ? pool_new(allocator, caps, info.size) : NULL;
   gst_query_add_allocation_pool(query, pool, info.size, MIN_BUFFERS, 0);
-  gst_query_add_allocation_param(query, allocator, NULL);
+  g_autoptr(GstAllocator) proxy = proxy_new(allocator);
+  gst_query_add_allocation_param(query, proxy, NULL);
   return TRUE;
 }
 

@@ -374,6 +374,7 @@ GST_START_TEST(the_offered_allocator_honours_its_parameters) {
     fail_unless(gst_buffer_map(buffer, &map, GST_MAP_READ));
     fail_unless(((gsize)map.data & align) == 0 && map.maxsize >= input->info.size + 5);
     gst_buffer_unmap(buffer, &map);
+    fail_unless(align > 127 || gst_is_cl_memory(gst_buffer_peek_memory(buffer, 0)));
     fill_buffer(buffer, input);
     pipeline_push_buffer(pipeline, &input->info, buffer);
     g_autoptr(TestImage) output = pipeline_pull(pipeline, "out");

@@ -12,6 +12,14 @@
 #define I420_CAPS "video/x-raw,format=I420,width=112,height=80,framerate=25/1"
 #define H264 "x264enc threads=1 speed-preset=veryfast bframes=2 ! avdec_h264"
 
+#ifdef __SANITIZE_ADDRESS__
+/* compositor and fontconfig leak, with stacks too short to suppress. The shim and GStreamer's leak
+ * tracer still watch our own objects. */
+int __lsan_is_turned_off(void) {
+  return 1;
+}
+#endif
+
 typedef struct {
   const char *elements; /* that must be installed */
   const char *launch;
