@@ -43,7 +43,7 @@ INLINE void accumulate(__global const uint *from, __global uint *to, int count) 
   uint8 carried = 0;
   for (long x = 0; x < count; x += 8) {
     uint8 sums = running_sums(((__global const Unaligned8 *)(from + x))->values);
-    store_eight(to + x, sums + carried, false);
+    ((__global Unaligned8 *)(to + x))->values = sums + carried;
     carried += sums.s7;
   }
 }
