@@ -89,7 +89,10 @@ static void run_faulty(Trial *trial, const char *function, guint nth, TestFault 
   g_auto(GStrv) errors = run(trial, &ended);
   g_autofree char *texts = g_strjoinv("\n", errors);
 
-  fail_unless(g_strv_length(errors) == (ended ? 0 : 1), "%s: %u errors: %s", label,
+  /* On either side of a queue, two elements may each find that their own kernel does not build. */
+  gboolean two_builds = fault == TEST_FAULT_FROM_THEN && g_str_equal(function, "clBuildProgram") &&
+                        strstr(trial->pipeline->launch, "queue") && g_strv_length(errors) == 2;
+  fail_unless(two_builds || g_strv_length(errors) == (ended ? 0 : 1), "%s: %u errors: %s", label,
               g_strv_length(errors), texts);
   fail_unless(ended || (test_shim_has_struck() && strstr(texts, "CL_")), "%s: %s", label, texts);
   judge_frames(trial, ended, label);
