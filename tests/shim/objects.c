@@ -5,7 +5,7 @@
 #include <string.h>
 
 static char broken_gpu_handle;
-static const cl_device_id broken_gpu = (cl_device_id)&broken_gpu_handle;
+static cl_device_id broken_gpu = (cl_device_id)&broken_gpu_handle;
 static cl_device_id understudy; /* a real device, which answers most questions for it */
 
 static gboolean admits(cl_int status, cl_int *errcode_ret) {

@@ -39,7 +39,7 @@ typedef enum {
 } TestFault;
 
 /* Strikes at the `nth` call of `function` from now, counting from 1. */
-void test_shim_fail(const char *function, guint nth, TestFault fault, cl_int status);
+void test_shim_fail(const char *function, guint nth, TestFault kind, cl_int status);
 gboolean test_shim_has_struck(void);
 
 /* Refuses every program binary, so that each program is compiled from its source. */
