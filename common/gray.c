@@ -2,6 +2,7 @@
 #include "gray.h"
 
 #include "map.h"
+#include "transfer.h"
 
 #define ROW_ALIGNMENT 16
 
@@ -126,8 +127,11 @@ static gboolean change_channel(const Run *run, guint channel, const ClpRaster *f
       return FALSE;
   }
   if (!is_plain(&out)) {
+    /* An odd row of YUY2 ends in a luma that is no pixel's. It must not show an older frame. */
+    gboolean has_spare_sample = out.width * out.lanes < to->width * to->lanes;
     result = move_to_plain(run->context, &out, error);
-    if (!result)
+    if (!result ||
+        (has_spare_sample && !clp_zero(run->context, clp_buffer_span(result), result->size, error)))
       return FALSE;
   }
   return run->operation->func(run->context, channel, &in, &out, run->operation->data, error) &&

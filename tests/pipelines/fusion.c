@@ -159,16 +159,13 @@ static GstPadProbeReturn set_for_frame(GstPad *pad, GstPadProbeInfo *info, gpoin
 }
 
 /* Every other frame, so that the next element sees both kinds of memory in turn. */
-static GstPadProbeReturn map_frame(GstPad *pad, GstPadProbeInfo *info, gpointer sum) {
+static GstPadProbeReturn map_frame(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info, gpointer sum) {
   GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER(info);
-  if (GST_BUFFER_PTS(buffer) / FRAME_DURATION % 2 == 0)
-    return GST_PAD_PROBE_OK;
-  g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pad);
-  g_autoptr(GstSample) sample = gst_sample_new(buffer, caps, NULL, NULL);
-  g_autoptr(TestImage) image = sample_image(sample);
-  for (int c = 0; c < image->n_components; c++)
-    g_checksum_update(sum, (const guchar *)image->components[c].samples,
-                      (gssize)(test_component_size(&image->components[c]) * sizeof(guint16)));
+  GstMapInfo map;
+  if (GST_BUFFER_PTS(buffer) / FRAME_DURATION % 2 && gst_buffer_map(buffer, &map, GST_MAP_READ)) {
+    g_checksum_update(sum, map.data, (gssize)map.size);
+    gst_buffer_unmap(buffer, &map);
+  }
   return GST_PAD_PROBE_OK;
 }
 
