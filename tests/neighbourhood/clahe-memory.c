@@ -1,6 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 /* A grid too large for the device, which is PoCL held to 1 GiB and so to buffers of 256 MiB. */
+#include <clprim/clprim.h>
+
 #include "test-support.h"
+
+static cl_ulong largest_buffer(void) {
+  g_autoptr(ClpContext) context = clp_context_new(g_getenv("GST_CL_DEVICE"), NULL);
+  cl_ulong size = 0;
+  fail_unless(context &&
+              clGetDeviceInfo(clp_context_get_device(context)->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE,
+                              sizeof size, &size, NULL) == CL_SUCCESS);
+  return size;
+}
 
 GST_START_TEST(too_large_a_grid_is_an_error_with_a_cure) {
   static const char *const settings[] = {"tiles-x=64 tiles-y=64",
@@ -10,8 +21,8 @@ GST_START_TEST(too_large_a_grid_is_an_error_with_a_cure) {
   g_autoptr(TestRunner) runner = test_runner_new("clclahe");
   g_autofree char *device = NULL;
   g_object_get(runner->element, "device-name", &device, NULL);
-  if (!g_str_has_prefix(device, "pthread-") && !g_str_has_prefix(device, "cpu-")) {
-    g_print("SKIP: the memory of %s cannot be limited\n", device);
+  if (largest_buffer() > 256 << 20) {
+    g_print("SKIP: the buffers of %s cannot be held to 256 MiB\n", device);
     return;
   }
   test_image_free(test_runner_process(runner, image, TEST_LAYOUT_DEFAULT));

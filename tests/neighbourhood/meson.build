@@ -10,7 +10,7 @@ foreach tuning : tunings
 endforeach
 
 test('clahe-memory',
-  executable('test-clahe-memory', 'clahe-memory.c', dependencies: test_support_dep),
+  executable('test-clahe-memory', 'clahe-memory.c', dependencies: [test_support_dep, clprim_dep]),
   env: test_env,
   suite: 'unit',
   timeout: 120,

@@ -8,8 +8,8 @@
 /* The filter sits between queues and other OpenCL elements, so frames wait there unrendered. */
 #define SHORT_QUEUE "queue max-size-buffers=2"
 #define STREAM                                                                                     \
-  MOVING_SOURCE " ! capsfilter name=caps caps=" SMALL_CAPS " ! cllut name=first ! " SHORT_QUEUE    \
-                " ! %s name=filter ! "
+  MOVING_SOURCE " ! capsfilter name=caps caps-change-mode=delayed caps=" SMALL_CAPS                \
+                " ! cllut name=first ! " SHORT_QUEUE " ! %s name=filter ! "
 #define TO_SINK SHORT_QUEUE " ! cllut ! " APP_SINK " max-buffers=2"
 
 /* A pipeline that keeps a copy of each frame that goes in, to check what comes out against. */
@@ -49,7 +49,7 @@ static GstPadProbeReturn record_input(GstPad *pad, GstPadProbeInfo *info, gpoint
   return GST_PAD_PROBE_OK;
 }
 
-static Stream *stream_new(const Filter *filter, const char *end) {
+static Stream *stream_new_stopped(const Filter *filter, const char *end) {
   Stream *stream = g_new0(Stream, 1);
   stream->pipeline = pipeline_new(STREAM "%s", filter->launch, end);
   stream->filter = filter;
@@ -57,6 +57,11 @@ static Stream *stream_new(const Filter *filter, const char *end) {
   g_mutex_init(&stream->lock);
   gst_pad_add_probe(pipeline_pad(stream->pipeline, "first", "sink"), GST_PAD_PROBE_TYPE_BUFFER,
                     record_input, stream, NULL);
+  return stream;
+}
+
+static Stream *stream_new(const Filter *filter, const char *end) {
+  Stream *stream = stream_new_stopped(filter, end);
   pipeline_play(stream->pipeline);
   return stream;
 }
@@ -182,8 +187,7 @@ GST_START_TEST(a_tee_feeds_host_device_and_writing_branches) {
       "tee name=t" BRANCH("identity name=writer ! cllut ! ", "written") BRANCH("cllut ! ", "out")
           BRANCH("cllut ! " ON_DEVICE " ! ", "device"),
   };
-  g_autoptr(Stream) stream = stream_new(&filters[__i__ / 2], ends[__i__ % 2]);
-  pipeline_set_state(stream->pipeline, GST_STATE_READY);
+  g_autoptr(Stream) stream = stream_new_stopped(&filters[__i__ / 2], ends[__i__ % 2]);
   gst_pad_add_probe(pipeline_pad(stream->pipeline, "writer", "src"), GST_PAD_PROBE_TYPE_BUFFER,
                     scribble, NULL, NULL);
   pipeline_play(stream->pipeline);
