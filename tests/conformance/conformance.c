@@ -55,7 +55,11 @@ static void assert_default_strides(const TestImage *image, GstBuffer *buffer) {
 
 static void assert_same_caps(const GstVideoInfo *output, const GstVideoInfo *input) {
   g_autoptr(GstCaps) output_caps = gst_video_info_to_caps(output);
-  g_autoptr(GstCaps) input_caps = gst_video_info_to_caps(input);
+  /* `output` was parsed from caps, which in newer versions fills in a default chroma site. */
+  g_autoptr(GstCaps) sent = gst_video_info_to_caps(input);
+  GstVideoInfo parsed;
+  fail_unless(gst_video_info_from_caps(&parsed, sent));
+  g_autoptr(GstCaps) input_caps = gst_video_info_to_caps(&parsed);
   if (!gst_caps_is_equal(output_caps, input_caps))
     ck_abort_msg("%s became %s", gst_caps_to_string(input_caps), gst_caps_to_string(output_caps));
 }
