@@ -16,6 +16,15 @@
 #define HAVE_AVX2 0
 #endif
 
+/* Hints for a CPU, which does not fetch ahead across pages by itself. */
+#if HAVE_AVX2
+#define FETCH_AHEAD(address) __builtin_prefetch((const void *)((size_t)(address) + 2048))
+#define RARELY(condition) __builtin_expect(condition, 0)
+#else
+#define FETCH_AHEAD(address)
+#define RARELY(condition) (condition)
+#endif
+
 /* The typed address of a ClpSpan or ClpPlane. */
 #define AT(type, base, offset) ((__global type *)((__global uchar *)(base) + (offset)))
 

@@ -55,7 +55,7 @@ INLINE void add_key(Counters *counters, uint key, uint count) {
 INLINE void count_words(Counters *counters, ulong4 words, uint *run_key, uint *run) {
   __global Level *narrow = counters->narrow;
   ulong flat = (words.x & 0xffff) * 0x0001000100010001;
-  if (words.x == flat && words.y == flat && words.z == flat && words.w == flat) {
+  if (RARELY(words.x == flat && words.y == flat && words.z == flat && words.w == flat)) {
     if ((words.x & 0xffff) != *run_key) {
       add_key(counters, *run_key, *run);
       *run_key = words.x & 0xffff;
@@ -67,7 +67,7 @@ INLINE void count_words(Counters *counters, ulong4 words, uint *run_key, uint *r
   ulong each[4] = {words.x, words.y, words.z, words.w};
   UNROLLED_FOR (i, 16) {
     uint key = (ushort)(each[i / 4] >> 16 * (i % 4));
-    if (++narrow[key] == 0)
+    if (RARELY(++narrow[key] == 0))
       add_key(counters, key, 1u << 8 * sizeof(Level));
   }
 }
@@ -77,6 +77,7 @@ INLINE void count_array(Counters *counters, __global const Level *levels, uint c
   uint at = 0, run_key = 0, run = 0;
   for (; (!TALLIED || counters->in_pairs) && at + step <= count; at += step) {
     __global const Word *words = (__global const Word *)(levels + at);
+    FETCH_AHEAD(words);
     count_words(counters, (ulong4)(words[0].value, words[1].value, words[2].value, words[3].value),
                 &run_key, &run);
   }

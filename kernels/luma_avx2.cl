@@ -23,6 +23,7 @@ INLINE Bytes both_halves(uint4 indices) {
 
 /* Eight pixels, a word each. */
 INLINE Bytes load_eight(__global const uchar *from) {
+  FETCH_AHEAD(from);
   if (IN_LANES == 4)
     return *(__global const Bytes *)from;
   uint8 packed = (uint8)(((__global const FourWords *)from)->words,

@@ -4,9 +4,7 @@
 
 /* Past this many output bytes a frame will not be in the cache when it is read, so stores that
  * bypass it save fetching the old contents. */
-#ifndef STREAMING_BYTES
 #define STREAMING_BYTES (4 << 20)
-#endif
 
 typedef struct {
   /* The rules, lane by lane: each comparison is level >= start, and 256 is never reached. */
@@ -66,6 +64,7 @@ INLINE void walk_with(const State *state, const VectorForm *form, Rasters all, b
     uint at = streams ? head : 0;
     visit_one_by_one(state, span_at(span, 0, 0, at / IN_LANES));
     for (; at + 32 <= bytes; at += 32) {
+      FETCH_AHEAD(span.in + at);
       Bytes result = map_bytes(form, *(__global const Bytes *)(span.in + at), with_table);
       if (streams)
         __builtin_nontemporal_store(result, (__global AlignedBytes *)(span.out + at));
@@ -77,11 +76,26 @@ INLINE void walk_with(const State *state, const VectorForm *form, Rasters all, b
   __builtin_ia32_sfence();
 }
 
+/* A chain that ends in a threshold usually comes to one step, and comparing is twice as fast as
+ * looking up. */
+INLINE bool find_step(const uchar *entries, Rule *step) {
+  int changes = 0, last_below = 0;
+  for (int level = 0; level < 255; level++) {
+    changes += entries[level] != entries[level + 1];
+    last_below += entries[level] != entries[level + 1] ? level : 0;
+  }
+  if (changes <= 1)
+    *step = (Rule){last_below, 255, entries[0], entries[255], entries[255]};
+  return changes <= 1;
+}
+
 /* False, with nothing done, if lanes have different tables. */
-INLINE bool walk_vectors(const State *state, Rasters all) {
+INLINE bool walk_vectors(State *state, Rasters all) {
   __global const ushort *only = 0;
   const uchar *entries = 0;
   UNROLLED_FOR (lane, IN_LANES) {
+    if (state->table[lane] && find_step(state->byte_tables + 256 * lane, &state->rules.lane[lane]))
+      state->table[lane] = 0;
     if (state->table[lane] && only && state->table[lane] != only)
       return false;
     if (state->table[lane]) {
