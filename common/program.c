@@ -76,16 +76,43 @@ static void store(ClpContext *context, cl_program program, const char *path) {
                            G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
 }
 
-static void report_build_failure(ClpContext *context, cl_program program, GError **error) {
+static gboolean name_line(const GMatchInfo *match, GString *result, gpointer data) {
+  char **lines = data;
+  g_autofree char *digits = g_match_info_fetch(match, 1);
+  guint64 line = g_ascii_strtoull(digits, NULL, 10);
+  for (guint64 at = MIN(line - 1, g_strv_length(lines)); at > 0; at--) {
+    char *name;
+    if (!g_str_has_prefix(lines[at - 1], "#line "))
+      continue;
+    guint64 first = g_ascii_strtoull(lines[at - 1] + strlen("#line "), &name, 10);
+    if (!g_str_has_prefix(name, " \""))
+      continue;
+    g_string_append_printf(result, "%.*s:%" G_GUINT64_FORMAT ":", (int)strcspn(name + 2, "\""),
+                           name + 2, first + line - at - 1);
+    return FALSE;
+  }
+  g_string_append_printf(result, "<kernel>:%s:", digits);
+  return FALSE;
+}
+
+char *clp_name_log_lines(const char *log, const char *source) {
+  g_autoptr(GRegex) place = g_regex_new("<kernel>:(\\d+):", G_REGEX_RAW, 0, NULL);
+  g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
+  g_autofree char *named = g_regex_replace_eval(place, log, -1, 0, 0, name_line, lines, NULL);
+  return g_strstrip(g_utf8_make_valid(named ? named : log, -1));
+}
+
+static void report_build_failure(ClpContext *context, cl_program program, const char *source,
+                                 GError **error) {
   cl_device_id device = context->device->public.id;
   size_t size = 0;
   clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
   g_autofree char *log = g_malloc0(size + 1);
   clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-  g_autofree char *text = g_utf8_make_valid(log, -1);
+  g_autofree char *text = clp_name_log_lines(log, source);
   g_set_error(error, CLP_ERROR, CLP_ERROR_BUILD,
               "The kernel did not build on %s (CL_BUILD_PROGRAM_FAILURE):\n%s",
-              context->device->public.name, g_strstrip(text));
+              context->device->public.name, text);
 }
 
 cl_program clp_program_build(ClpContext *context, const char *source, const char *options,
@@ -101,7 +128,7 @@ cl_program clp_program_build(ClpContext *context, const char *source, const char
     return NULL;
   status = clBuildProgram(program, 1, &context->device->public.id, options, NULL, NULL);
   if (status == CL_BUILD_PROGRAM_FAILURE)
-    report_build_failure(context, program, error);
+    report_build_failure(context, program, source, error);
   else if (clp_check(status, "clBuildProgram", error))
     store(context, program, path);
   if (status != CL_SUCCESS)

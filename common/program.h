@@ -9,5 +9,9 @@
 cl_program clp_program_build(ClpContext *context, const char *source, const char *options,
                              GError **error);
 
+/* NVIDIA's compiler ignores #line, so this puts the files and lines that `source` names in a log.
+ */
+char *clp_name_log_lines(const char *log, const char *source);
+
 /* The text of a file in kernels/, with its includes expanded. Generated at build time. */
 const char *clp_kernel_source(const char *file);

@@ -13,6 +13,7 @@ plugin_sources = files(
   'measuring.c',
   'plugin.c',
   'settings.c',
+  'stream.c',
 )
 
 plugin = shared_module('gstclfilters', plugin_sources,

@@ -2,6 +2,7 @@
 /* clkernel's properties: bad values, and changes while playing. */
 #include <glib/gstdio.h>
 
+#include "common/program.h"
 #include "test-support.h"
 
 #define RETURNING(value) "float4 pixel(Frame frame, int x, int y) { return " value "; }"
@@ -190,6 +191,17 @@ GST_START_TEST(sources_swap_between_frames) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_log_that_ignores_line_directives_is_mended) {
+  const char *source = "a\n#line 1 \"ours.cl\"\nb\n#line 1 \"my kernel.cl\"\nc\r\nd\r\noops\n";
+  g_autofree char *log = clp_name_log_lines(
+      "<kernel>:7:10: error\n<kernel>:3:1: note\n<kernel>:1:1: note\ncl_kernel.h:7:2: note\n",
+      source);
+  fail_unless_equals_string(
+      log,
+      "my kernel.cl:3:10: error\nours.cl:1:1: note\n<kernel>:1:1: note\ncl_kernel.h:7:2: note");
+}
+GST_END_TEST
+
 static Suite *make_suite(void) {
   Suite *suite = suite_create("kernel-changes");
   TCase *tcase = test_add_case(suite, "kernel-changes");
@@ -200,6 +212,7 @@ static Suite *make_suite(void) {
   tcase_add_test(tcase, the_source_set_last_runs);
   tcase_add_test(tcase, a_failed_build_leaves_the_old_kernel);
   tcase_add_test(tcase, a_failed_build_stops_the_start);
+  tcase_add_test(tcase, a_log_that_ignores_line_directives_is_mended);
   tcase_add_test(tcase, bad_files_stop_the_start);
   tcase_add_test(tcase, sources_swap_between_frames);
   return suite;

@@ -8,7 +8,7 @@ foreach tuning : tunings
 endforeach
 
 test('kernel-changes',
-  executable('test-kernel-changes', 'changes.c', dependencies: test_support_dep),
+  executable('test-kernel-changes', 'changes.c', dependencies: [test_support_dep, clprim_dep]),
   env: test_env,
   suite: 'threads',
   timeout: 300,
