@@ -117,8 +117,10 @@ static void report_build_failure(ClpContext *context, cl_program program, const 
 
 cl_program clp_program_build(ClpContext *context, const char *source, const char *options,
                              GError **error) {
-  g_autofree char *path = cache_path(context, source, options);
-  cl_program program = load_cached(context, path, options);
+  /* The key cannot see into a file that a user's kernel includes. */
+  gboolean cacheable = !g_regex_match_simple("#\\s*include", source, G_REGEX_RAW, 0);
+  g_autofree char *path = cacheable ? cache_path(context, source, options) : NULL;
+  cl_program program = path ? load_cached(context, path, options) : NULL;
   if (program)
     return program;
 
@@ -129,7 +131,7 @@ cl_program clp_program_build(ClpContext *context, const char *source, const char
   status = clBuildProgram(program, 1, &context->device->public.id, options, NULL, NULL);
   if (status == CL_BUILD_PROGRAM_FAILURE)
     report_build_failure(context, program, source, error);
-  else if (clp_check(status, "clBuildProgram", error))
+  else if (clp_check(status, "clBuildProgram", error) && path)
     store(context, program, path);
   if (status != CL_SUCCESS)
     g_clear_pointer(&program, clReleaseProgram);

@@ -14,6 +14,7 @@ typedef struct {
   double clip_limit;      /* a bin's cap, as a multiple of a tile's mean bin; 0 is none */
   guint tiles_x, tiles_y; /* 1 to CLP_CLAHE_MAX_TILES */
   guint bits;             /* that the samples really have, larger ones being clamped; 0 is all */
+  guint64 reserved[4];    /* leave at 0 */
 } ClpClahe;
 
 /* Equals cv::CLAHE on a gray image. With fewer `bits`, the result still spans the whole range.

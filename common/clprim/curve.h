@@ -25,6 +25,7 @@ typedef struct {
   guint count; /* of each, 1 to 65537 */
   ClpCurveShape shape;
   ClpOutside outside;
+  guint64 reserved[4]; /* leave at 0 */
 } ClpLevels;
 
 /* A table for samples of `bits` bits, 8 or 16. Levels and values may lie beyond the samples' range:

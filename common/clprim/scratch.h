@@ -18,6 +18,7 @@ typedef struct {
   guint bits;          /* of an image's samples, 8 or 16; 0 is 8 */
   guint clahe_tiles;   /* tiles_x * tiles_y */
   size_t length;       /* of an array */
+  guint64 reserved[4]; /* leave at 0 */
 } ClpLimits;
 
 /* Bytes of one buffer that serves every primitive within `limits`. On an error it returns 0. */

@@ -26,6 +26,7 @@ typedef struct {
   guint high[4];
   guint low[4];
   gboolean keep_alpha; /* copy the fourth channel from `src` */
+  guint64 reserved[4]; /* leave at 0 */
 } ClpThreshold;
 
 /* `src` and `dst` have the same format and size. They are the same pixels, or share none. */

@@ -217,7 +217,10 @@ gboolean gst_cl_open_buffer(GstCLContext *context, GstBuffer *buffer, const GstV
   GstVideoInfo located = *info;
   if (!locate_planes(buffer, gst_buffer_get_video_meta(buffer), &located, error))
     return FALSE;
-  ClpFrame frame = gst_cl_frame_from_info(info, NULL, 0);
+  if (located.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+      !GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED))
+    located.interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
+  ClpFrame frame = gst_cl_frame_from_info(&located, NULL, 0);
   gboolean on_device = is_on_this_device(context, buffer, &located, &frame);
   if (on_device &&
       gst_cl_memory_get_picture(gst_buffer_peek_memory(buffer, 0), &located, picture)) {

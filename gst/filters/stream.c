@@ -100,6 +100,9 @@ static gboolean propose_allocation(GstBaseTransform *transform, G_GNUC_UNUSED Gs
   if (class_of(transform)->output == GST_CL_OUTPUT_INPUT) {
     /* The buffers go on as they are, so downstream has the say. */
     gst_pad_peer_query(transform->srcpad, question);
+    /* But upstream must crop for itself, or other pixels would be measured. */
+    for (guint at; gst_query_find_allocation_meta(question, GST_VIDEO_CROP_META_API_TYPE, &at);)
+      gst_query_remove_nth_allocation_meta(question, at);
     return gst_query_get_n_allocation_pools(question) > 0 ||
            gst_cl_propose_pool(question, allocator);
   }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* 8K frames, whose sums overflow 32 bits and whose counts are past a float's whole numbers. */
+/* The largest frames, whose sums overflow 32 bits and whose counts are past a float's whole
+ * numbers. */
 #include "reference.h"
 #include "test-support.h"
 
@@ -34,6 +35,28 @@ GST_START_TEST(histogram_rules_hold) {
 }
 GST_END_TEST
 
+/* Four bands of rows, so that the right output needs no reference: equalizing spaces them evenly.
+ */
+GST_START_TEST(the_largest_frame_is_equalized) {
+  const gsize side = 16384, band = side * side / 4;
+  g_autoptr(TestRunner) runner = test_runner_new("clhisteq");
+  GstVideoInfo info;
+  fail_unless(gst_video_info_set_format(&info, GST_VIDEO_FORMAT_GRAY8, side, side));
+  test_runner_set_info(runner, &info);
+  GstBuffer *in = gst_buffer_new_allocate(NULL, info.size, NULL);
+  for (guint i = 0; i < 4; i++)
+    gst_buffer_memset(in, i * band, 100 + i, band);
+  g_autoptr(GstBuffer) out = test_runner_process_buffer(runner, in);
+  GstMapInfo map;
+  fail_unless(gst_buffer_map(out, &map, GST_MAP_READ));
+  gsize wrong = 0;
+  for (gsize i = 0; i < info.size; i++)
+    wrong += map.data[i] != i / band * 85;
+  gst_buffer_unmap(out, &map);
+  fail_unless_equals_uint64(wrong, 0);
+}
+GST_END_TEST
+
 static Suite *make_suite(void) {
   Suite *suite = suite_create("huge");
   TCase *tcase = test_add_case(suite, "huge");
@@ -41,6 +64,7 @@ static Suite *make_suite(void) {
   test_runners_share_context();
   tcase_add_test(tcase, white_frame_sums_do_not_overflow);
   tcase_add_test(tcase, histogram_rules_hold);
+  tcase_add_test(tcase, the_largest_frame_is_equalized);
   return suite;
 }
 

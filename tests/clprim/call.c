@@ -81,7 +81,11 @@ Call call_new(ClpContext *context, const Primitive *primitive) {
       .context = context,
       .in = mirror_new(CALL_BUFFER_SIZE),
       .out = mirror_new(CALL_BUFFER_SIZE),
-      .work = rig_scratch_new((ClpLimits){CALL_SIDE, CALL_SIDE, 8, 4, ARRAY_LENGTH}),
+      .work = rig_scratch_new((ClpLimits){.width = CALL_SIDE,
+                                          .height = CALL_SIDE,
+                                          .bits = 8,
+                                          .clahe_tiles = 4,
+                                          .length = ARRAY_LENGTH}),
   };
   call.table = clp_table_new(context, 8, inverted, &rig_error);
   ASSERT_OK(call.table);

@@ -182,10 +182,11 @@ GST_START_TEST(bad_parameters_are_refused) {
   ASSERT_REFUSED("params",
                  clp_threshold(context, &c.src, &c.dst, &(ClpThreshold){.high = {256}}, error));
   ASSERT_REFUSED("params", clp_clahe(context, &c.src, &c.dst, NULL, NULL, error));
+  ASSERT_REFUSED("params", clp_clahe(context, &c.src, &c.dst,
+                                     &(ClpClahe){.clip_limit = 2, .tiles_y = 1}, NULL, error));
   ASSERT_REFUSED("params",
-                 clp_clahe(context, &c.src, &c.dst, &(ClpClahe){2, 0, 1, 0}, NULL, error));
-  ASSERT_REFUSED("params",
-                 clp_clahe(context, &c.src, &c.dst, &(ClpClahe){-1, 1, 1, 0}, NULL, error));
+                 clp_clahe(context, &c.src, &c.dst,
+                           &(ClpClahe){.clip_limit = -1, .tiles_x = 1, .tiles_y = 1}, NULL, error));
   ASSERT_REFUSED("dst", clp_scan(context, &c.src_array, NULL, CLP_SCAN_INCLUSIVE, NULL, error));
   ASSERT_REFUSED("kind", clp_scan(context, &c.src_array, &c.src_array, 2, NULL, error));
   ASSERT_REFUSED("stride",

@@ -191,6 +191,19 @@ GST_START_TEST(sources_swap_between_frames) {
 }
 GST_END_TEST
 
+GST_START_TEST(an_included_file_is_read_again) {
+  for (int level = 30; level <= 60; level += 30) {
+    g_autofree char *definition = g_strdup_printf("#define LEVEL %d\n", level);
+    g_autofree char *path = write_kernel(definition, -1);
+    g_autofree char *source =
+        g_strdup_printf("#include \"%s\"\n" RETURNING("LEVEL / 255.0f"), path);
+    g_autoptr(TestRunner) runner = test_runner_new("clkernel");
+    g_object_set(runner->element, "source", source, NULL);
+    fail_unless_equals_int(next_level(runner), level);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(a_log_that_ignores_line_directives_is_mended) {
   const char *source = "a\n#line 1 \"ours.cl\"\nb\n#line 1 \"my kernel.cl\"\nc\r\nd\r\noops\n";
   g_autofree char *log = clp_name_log_lines(
@@ -213,6 +226,7 @@ static Suite *make_suite(void) {
   tcase_add_test(tcase, a_failed_build_leaves_the_old_kernel);
   tcase_add_test(tcase, a_failed_build_stops_the_start);
   tcase_add_test(tcase, a_log_that_ignores_line_directives_is_mended);
+  tcase_add_test(tcase, an_included_file_is_read_again);
   tcase_add_test(tcase, bad_files_stop_the_start);
   tcase_add_test(tcase, sources_swap_between_frames);
   return suite;

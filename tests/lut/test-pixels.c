@@ -128,6 +128,27 @@ GST_START_TEST(fields_keep_their_own_chroma) {
 }
 GST_END_TEST
 
+GST_START_TEST(mixed_streams_go_by_each_frames_flag) {
+  g_autofree char *settings = recipe_settings(&recipes[0], 0);
+  g_autoptr(TestRunner) runner = test_runner_new("cllut %s", settings);
+  GstVideoInfo mixed = yuv_info(GST_VIDEO_FORMAT_NV12, 18, 8, "bt601"), info = mixed;
+  mixed.interlace_mode = GST_VIDEO_INTERLACE_MODE_MIXED;
+  test_runner_set_info(runner, &mixed);
+  for (int fields = 0; fields < 2; fields++) {
+    info.interlace_mode =
+        fields ? GST_VIDEO_INTERLACE_MODE_INTERLEAVED : GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
+    g_autoptr(TestImage) in = test_image_new_for_info(&info);
+    test_image_fill(in, TEST_CONTENT_NOISE, 3);
+    GstBuffer *buffer = test_image_to_buffer(in, TEST_LAYOUT_DEFAULT);
+    if (fields)
+      GST_BUFFER_FLAG_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+    g_autoptr(GstBuffer) result = test_runner_process_buffer(runner, buffer);
+    g_autoptr(TestImage) out = test_image_from_buffer(&info, result);
+    assert_matches(&recipes[0], in, out, fields ? "fields" : "a whole frame");
+  }
+}
+GST_END_TEST
+
 /* Pure colours that change at every pixel: the hardest chroma edges there are. */
 static TestImage *saturated_picture(GstVideoFormat format) {
   g_autoptr(TestImage) rgb =
@@ -198,6 +219,7 @@ static Suite *make_suite(void) {
   TCase *tcase = test_add_case(suite, "pixels");
   test_runners_share_context();
   tcase_add_loop_test(tcase, every_recipe, 0, TEST_N_FORMATS);
+  tcase_add_test(tcase, mixed_streams_go_by_each_frames_flag);
   tcase_add_loop_test(tcase, fields_keep_their_own_chroma, 0, test_is_small() ? 1 : 3);
   if (test_is_small())
     return suite;

@@ -158,7 +158,11 @@ static gboolean stays_within(guint8 *result, const ClpLevels *curve) {
 
 static void check_tables(void) {
   static const gint32 levels[] = {20, 60, 90, 170, 230}, values[] = {40, 41, 200, 207, 207};
-  ClpLevels curve = {levels, values, G_N_ELEMENTS(levels), CLP_CURVE_STEP, CLP_OUTSIDE_PASS};
+  ClpLevels curve = {.levels = levels,
+                     .values = values,
+                     .count = G_N_ELEMENTS(levels),
+                     .shape = CLP_CURVE_STEP,
+                     .outside = CLP_OUTSIDE_PASS};
   const Npp32s *npp_levels = on_device(0, levels, sizeof levels),
                *npp_values = on_device(1, values, sizeof values);
   use_source(source, CLP_FORMAT_GRAY8);

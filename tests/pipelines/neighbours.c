@@ -138,6 +138,23 @@ GST_START_TEST(before_a_real_element) {
 }
 GST_END_TEST
 
+/* This sink takes GstVideoCropMeta, which would let videocrop leave its frames whole. */
+GST_START_TEST(clstats_measures_the_cropped_picture) {
+  if (!can_run("videobox videocrop fakevideosink"))
+    return;
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      "videotestsrc num-buffers=1 pattern=white ! video/x-raw,format=GRAY8,width=64,height=8 ! "
+      "videobox left=-64 fill=black ! videocrop left=64 ! clstats name=stats ! "
+      "fakevideosink name=sink");
+  pipeline_set_state(pipeline, GST_STATE_PAUSED);
+  g_autoptr(GstSample) sample = NULL;
+  g_object_get(pipeline_element(pipeline, "sink"), "last-sample", &sample, NULL);
+  GstCustomMeta *meta = gst_buffer_get_custom_meta(gst_sample_get_buffer(sample), "GstCLStatsMeta");
+  const GValue *lowest = gst_structure_get_value(gst_custom_meta_get_structure(meta), "min");
+  fail_unless(g_value_get_uint(gst_value_array_get_value(lowest, 0)) >= 235);
+}
+GST_END_TEST
+
 static Pipeline *player_of(const char *path, const char *filter) {
   Pipeline *player = pipeline_new("playbin flags=video");
   g_autofree char *uri = gst_filename_to_uri(path, NULL);
@@ -196,6 +213,7 @@ static Suite *neighbours_suite(void) {
   TCase *tcase = add_pipeline_case(suite, "neighbours");
   tcase_add_loop_test(tcase, after_a_real_element, 0, G_N_ELEMENTS(upstream));
   tcase_add_loop_test(tcase, before_a_real_element, 0, G_N_ELEMENTS(downstream));
+  tcase_add_test(tcase, clstats_measures_the_cropped_picture);
   tcase_add_test(tcase, as_playbins_video_filter);
   tcase_add_test(tcase, after_decodebin_on_a_real_clip);
   return suite;
