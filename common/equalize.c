@@ -61,7 +61,7 @@ ClpTable *clp_table_new_equalizing(ClpContext *context, const ClpMeasurement *me
 static gboolean fill_byte_table(ClpContext *context, const ClpFrame *frame, ClpSpan then,
                                 ClpSpan table, ClpSpan counters, GError **error) {
   ClpRaster raster = clp_frame_plane(frame, 0);
-  ClpOptions options = clp_count_options(&raster, FALSE);
+  ClpOptions options = clp_count_options(context, &raster, FALSE);
   ClpKernel *kernel = clp_kernel_get(context, "equalize.cl", "count_and_equalize", &options, error);
   cl_ulong4 shape = clp_count_shape(&raster);
   cl_ulong2 offsets = {{table.offset, counters.offset}};

@@ -2,6 +2,7 @@
 #include "frame.h"
 
 #define GPU_ITEMS_PER_UNIT 2048
+#define FEWEST_PLAIN_PIXELS (1 << 20)
 
 /* cv::cvtColor's weights of R, G and B. */
 static const guint gray_weights[] = {9798, 19235, 3735};
@@ -50,6 +51,13 @@ void clp_options_add_raster(ClpOptions *options, const char *prefix, const ClpRa
   clp_options_add_prefixed(options, prefix, "DEPTH", raster->sample.depth);
   clp_options_add_prefixed(options, prefix, "SHIFT", raster->sample.shift);
   clp_options_add_prefixed(options, prefix, "SWAP", raster->sample.big_endian);
+}
+
+gboolean clp_walk_is_plain(ClpContext *context, const ClpRaster *raster) {
+  size_t pixels = (size_t)raster->width * raster->height;
+  return context->tuning == CLP_TUNING_GPU && raster->lanes * raster->sample.bytes == 1 &&
+         raster->plane.stride == raster->width && (raster->plane.offset | pixels) % 16 == 0 &&
+         pixels >= FEWEST_PLAIN_PIXELS;
 }
 
 guint clp_walk_groups(ClpContext *context, const ClpKernel *kernel, const ClpRaster *raster) {

@@ -102,5 +102,9 @@ cl_uint4 clp_layout_luma_weights(const ClpLayout *layout);
 /* Defines <prefix>LANES, BYTES, DEPTH, SHIFT and SWAP. */
 void clp_options_add_raster(ClpOptions *options, const char *prefix, const ClpRaster *raster);
 
+/* Whether walk.cl may be built with PLAIN for `raster`. Without the code for ragged rows, a large
+ * gray frame is a twentieth faster on a GPU. Nothing else gains enough to be worth a program. */
+gboolean clp_walk_is_plain(ClpContext *context, const ClpRaster *raster);
+
 /* How many groups a kernel that uses walk.cl wants for `raster`. */
 guint clp_walk_groups(ClpContext *context, const ClpKernel *kernel, const ClpRaster *raster);

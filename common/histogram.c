@@ -21,10 +21,11 @@ size_t clp_count_levels_scratch_size(ClpContext *context) {
   return (size_t)MIN(context->device->compute_units, MAX_CPU_ITEMS) * CPU_SCRATCH_PER_ITEM;
 }
 
-ClpOptions clp_count_options(const ClpRaster *raster, gboolean each_lane) {
+ClpOptions clp_count_options(ClpContext *context, const ClpRaster *raster, gboolean each_lane) {
   ClpOptions options = {.gpu_group_size = GPU_GROUP_SIZE};
   clp_options_add_raster(&options, "IN_", raster);
   clp_options_add(&options, "EACH", each_lane);
+  clp_options_add(&options, "PLAIN", clp_walk_is_plain(context, raster));
   return options;
 }
 
@@ -53,7 +54,7 @@ typedef struct {
 static gboolean count(ClpContext *context, const Pass *pass, ClpSpan counts, ClpSpan scratch,
                       GError **error) {
   const ClpRaster *raster = &pass->raster;
-  ClpOptions options = clp_count_options(raster, pass->n_rows > 1);
+  ClpOptions options = clp_count_options(context, raster, pass->n_rows > 1);
   ClpKernel *kernel = clp_kernel_get(context, "histogram.cl", "histogram", &options, error);
   size_t size = pass->n_rows * sizeof(cl_uint) << raster->sample.depth;
   if (!kernel || (raster->sample.depth > 8 && !clp_zero(context, counts, size, error)))

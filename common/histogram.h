@@ -19,7 +19,7 @@ typedef struct {
 size_t clp_count_levels_scratch_size(ClpContext *context);
 
 /* How a kernel that uses count.cl is built and launched for `raster`. */
-ClpOptions clp_count_options(const ClpRaster *raster, gboolean each_lane);
+ClpOptions clp_count_options(ClpContext *context, const ClpRaster *raster, gboolean each_lane);
 cl_ulong4 clp_count_shape(const ClpRaster *raster);
 guint clp_count_groups(ClpContext *context, const ClpKernel *kernel, const ClpRaster *raster);
 

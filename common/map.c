@@ -61,6 +61,8 @@ gboolean clp_map_raster(ClpContext *context, const ClpRaster *in, const ClpRaste
   ClpOptions options = {.gpu_group_size = 512};
   clp_options_add_raster(&options, "IN_", &from);
   clp_options_add_raster(&options, "OUT_", &to);
+  clp_options_add(&options, "PLAIN",
+                  clp_walk_is_plain(context, &from) && clp_walk_is_plain(context, &to));
   ClpKernel *kernel = clp_kernel_get(context, "map.cl", "map", &options, error);
 
   Numbers numbers = {

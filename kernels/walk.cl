@@ -17,6 +17,11 @@
 #define AUX_BYTES 1
 #endif
 
+/* Optional: the rasters are each one aligned row of whole blocks. See clp_walk_is_plain(). */
+#ifndef PLAIN
+#define PLAIN 0
+#endif
+
 #define IN_PIXEL (IN_LANES * IN_BYTES)
 #define OUT_PIXEL (OUT_LANES * OUT_BYTES)
 #define AUX_PIXEL (AUX_LANES * AUX_BYTES)
@@ -69,9 +74,9 @@ INLINE void write_sample(__global uchar *row, size_t index, uint bytes, uint val
 
 /* Rows with no padding are one long row, which keeps wide accesses aligned at any width. */
 INLINE Rasters join_rows(Rasters all) {
-  if (all.in_stride == (ulong)all.width * IN_PIXEL &&
-      all.aux_stride == (ulong)all.width * AUX_PIXEL &&
-      all.out_stride == (ulong)all.width * OUT_PIXEL) {
+  if (PLAIN || (all.in_stride == (ulong)all.width * IN_PIXEL &&
+                all.aux_stride == (ulong)all.width * AUX_PIXEL &&
+                all.out_stride == (ulong)all.width * OUT_PIXEL)) {
     all.width *= all.height;
     all.height = 1;
   }
@@ -166,11 +171,10 @@ INLINE Block fetch_block(Rasters all, uint index) {
   uint per_row = (all.width + BLOCK - 1) / BLOCK;
   uint y = all.height == 1 ? 0 : index / per_row, x = (index - y * per_row) * BLOCK;
   Block block;
-  block.span =
-      span_at(all, x, y, index < per_row * all.height ? min(all.width - x, (uint)BLOCK) : 0);
-  block.in_words =
-      block.span.width == BLOCK &&
-      ((size_t)block.span.in | (size_t)block.span.aux | (size_t)block.span.out) % 4 == 0;
+  uint width = PLAIN ? BLOCK : min(all.width - x, (uint)BLOCK);
+  block.span = span_at(all, x, y, index < per_row * all.height ? width : 0);
+  size_t addresses = (size_t)block.span.in | (size_t)block.span.aux | (size_t)block.span.out;
+  block.in_words = block.span.width == BLOCK && (PLAIN || addresses % 4 == 0);
   if (block.in_words) {
     load_words(block.in, WORDS(IN_PIXEL), block.span.in);
     load_words(block.aux, WORDS(AUX_PIXEL), block.span.aux);
@@ -179,7 +183,7 @@ INLINE Block fetch_block(Rasters all, uint index) {
 }
 
 INLINE void visit_block(const State *state, const Block *block) {
-  if (!block->in_words) {
+  if (!PLAIN && !block->in_words) {
     visit_one_by_one(state, block->span);
     return;
   }
