@@ -43,7 +43,10 @@ static gboolean fill_table(ClpContext *context, const ClpMeasurement *measuremen
   const ClpArg args[] = {CLP_ARG_SPAN(histogram->counts), CLP_ARG_SPAN(table),
                          CLP_ARG_STRUCT(range),           CLP_ARG(cl_uint, cap),
                          CLP_ARG_STRUCT(shape),           CLP_ARG_SMOOTHING(smoothing)};
-  guint groups = context->tuning == CLP_TUNING_CPU ? 1 : MAX(levels / LEVELS_PER_GPU_GROUP, 1);
+  /* A power of two. Each group reads every bin, so more than run at once would only cost time. */
+  guint most =
+      context->tuning == CLP_TUNING_CPU ? 1 : 1U << g_bit_storage(context->device->compute_units);
+  guint groups = CLAMP(levels / LEVELS_PER_GPU_GROUP, 1, most);
   return clp_kernel_launch(kernel, groups, args, G_N_ELEMENTS(args), error);
 }
 

@@ -47,7 +47,7 @@ guint clp_count_groups(ClpContext *context, const ClpKernel *kernel, const ClpRa
 typedef struct {
   ClpRaster raster;
   cl_uint4 weights; /* for one row */
-  cl_uint4 rows;    /* for several: the row of each lane */
+  cl_uint4 rows;    /* for several: the first bin of each lane's row */
   guint n_rows;
 } Pass;
 
@@ -83,7 +83,7 @@ static Pass pass_from(const ClpFrame *frame, guint first, const ClpRect *roi) {
        c < frame->layout.n_colours && component[c].plane == component[first].plane &&
        component[c].step == component[first].step;
        c++)
-    pass.rows.s[component[c].lane] = pass.n_rows++;
+    pass.rows.s[component[c].lane] = pass.n_rows++ << frame->layout.sample.depth;
   return pass;
 }
 

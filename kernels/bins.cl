@@ -22,7 +22,8 @@ INLINE Extent find_extent(__global const uint *counts, uint levels, uint cap, ui
     shared[1] = shared[2] = shared[3] = 0;
   }
   _Pragma("unroll 8") for (uint level = 4 * get_local_id(0); level < levels; level += 4 * GROUP) {
-    uint4 four = min(*(__global const uint4 *)(counts + level), cap);
+    /* Oclgrind gets min() of a vector and a scalar wrong. */
+    uint4 four = min(*(__global const uint4 *)(counts + level), (uint4)cap);
     uint sum = four.x + four.y + four.z + four.w;
     if (sum) {
       mine.lowest = min(mine.lowest, level + (four.x ? 0 : four.y ? 1 : four.z ? 2 : 3));

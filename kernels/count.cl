@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Counts levels: the luma that `weights` give, or with EACH the lanes that have a row in `rows`.
+/* Counts levels: the luma that `weights` give, or with EACH the lanes for which `rows` has a first
+ * bin.
  *
  * Deep samples are added to totals that start as zeros. Bytes are added to the context's
  * tally, and the last group to finish takes the totals from there, which saves a launch. */

@@ -162,8 +162,7 @@ INLINE void count_levels(Rasters all, uint4 weights, uint4 rows, __global uint *
     if (row == NO_ROW)
       continue;
     Share share = my_share(all);
-    Counters counters = {
-        narrow, totals + row * LEVELS, {0}, share.end - share.next >= FEWEST_FOR_PAIRS};
+    Counters counters = {narrow, totals + row, {0}, share.end - share.next >= FEWEST_FOR_PAIRS};
     for (uint key = 0; key < (!TALLIED ? LEVELS : counters.in_pairs ? 65536 : 0); key++)
       narrow[key] = 0;
     for (Rasters span; take_span(&share, &span);)

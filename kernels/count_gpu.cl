@@ -44,7 +44,7 @@ INLINE void count_in_shared_slot(const State *state, uint bin) {
 INLINE void visit(const State *state, const uint *in, const uint *aux, uint *out) {
   UNROLLED_FOR (lane, COUNTED) {
     uint row = EACH ? lane_of(state->rows, lane) : 0;
-    uint bin = row * LEVELS + (EACH ? level_of(in[lane]) : luma_of(in, state->weights));
+    uint bin = row + (EACH ? level_of(in[lane]) : luma_of(in, state->weights));
     if (row == NO_ROW)
       continue;
     if (SHARES_SLOTS)

@@ -61,7 +61,7 @@ typedef struct {
 INLINE void add_vector(Running *running, Pairs stored) {
   Pairs levels = stored;
 #if IN_SWAP
-  levels = (stored << 8 | stored >> 8) & 0xffff;
+  levels = stored * 0x10001u >> 8 & 0xffff; /* Oclgrind cannot run what two shifts compile to */
 #endif
   levels >>= IN_SHIFT;
   if (IN_DEPTH + IN_SHIFT < SAMPLE_BITS)

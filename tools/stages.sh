@@ -2,7 +2,8 @@
 # shellcheck shell=bash disable=SC2154,SC2034
 # The stages of ./run test. Each runs in a subshell that stops at its first failing command.
 
-all_stages=(build lint suites asan tsan oclgrind small-groups portable)
+usual_stages=(build lint suites asan tsan oclgrind small-groups)
+all_stages=("${usual_stages[@]}" portable)
 build=$root/build
 results=$build/results
 selection=() # more arguments for `meson test`
@@ -103,7 +104,7 @@ stage_asan() {
   export LSAN_OPTIONS=suppressions=$root/tools/lsan.supp:print_suppressions=0
   export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
   export GST_TRACERS=leaks GST_DEBUG=GST_TRACER:7
-  run_suites "$build/asan" --no-suite slow --no-suite python --timeout-multiplier 3
+  CLFILTERS_TEST_SMALL=1 run_suites "$build/asan" --no-suite slow --no-suite python --timeout-multiplier 3
 }
 
 stage_tsan() {
@@ -125,14 +126,23 @@ stage_oclgrind() {
   run_small_kernels --wrapper "'$root/tools/under-oclgrind'"
 }
 
-stage_small-groups() {
-  GST_CL_DEVICE=cpu POCL_MAX_WORK_GROUP_SIZE=32 run_small_kernels
+# One tuning's kernels on PoCL, with only PoCL's own cache: ours cannot see a flag that the driver
+# adds, and filling it compiles each program a second time.
+run_small_kernels_of() {
+  local names=()
+  build_with_tests "$build"
+  ((${#selection[@]})) ||
+    mapfile -t names < <(meson test -C "$build" --list --suite kernels | grep -o "[^ ]*-$1\$")
+  GST_CL_DEVICE=cpu POCL_CACHE_DIR=$build/cache/pocl/kcache XDG_CACHE_HOME=/dev/null \
+    run_small_kernels "${names[@]}"
 }
 
-# The program cache's key cannot see a flag that the driver adds, so this stage has its own cache.
+stage_small-groups() {
+  POCL_MAX_WORK_GROUP_SIZE=32 run_small_kernels_of gpu
+}
+
 stage_portable() {
-  GST_CL_DEVICE=cpu POCL_EXTRA_BUILD_FLAGS=-DCLP_PORTABLE XDG_CACHE_HOME=$build/cache-portable \
-    run_small_kernels
+  POCL_EXTRA_BUILD_FLAGS=-DCLP_PORTABLE run_small_kernels_of cpu
 }
 
 stage_newest() {

@@ -3,6 +3,7 @@
 #include "clprim/error.h"
 #include "lut-files.h"
 #include "lut/read.h"
+#include "test-support.h"
 
 #include <glib/gstdio.h>
 #include <gst/check/gstcheck.h>
@@ -330,4 +331,6 @@ static Suite *readers_suite(void) {
   return suite;
 }
 
-GST_CHECK_MAIN(readers)
+int main(int argc, char **argv) {
+  return test_run_suite(argc, argv, readers_suite);
+}
