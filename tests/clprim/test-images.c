@@ -14,9 +14,9 @@ typedef struct {
 } Shape;
 
 static const Shape shapes[] = {
-    {1, 1, 0, 0, FALSE, 0},      {67, 19, 1, 3, FALSE, 0},   {64, 9, 0, 0, TRUE, 0x0f3c},
-    {5, 70, 3, 0, TRUE, 0},      {4099, 11, 0, 4, FALSE, 0}, {640, 480, 0, 0, FALSE, 0x011f},
-    {1283, 821, 4, 1, FALSE, 0},
+    {1, 1, 0, 0, FALSE, 0},      {67, 19, 1, 3, FALSE, 0},    {64, 9, 0, 0, TRUE, 0x0f3c},
+    {5, 70, 3, 0, TRUE, 0},      {4099, 11, 0, 4, FALSE, 0},  {640, 480, 0, 0, FALSE, 0x011f},
+    {1283, 821, 4, 1, FALSE, 0}, {1280, 832, 0, 0, FALSE, 0},
 };
 
 typedef struct {
@@ -28,8 +28,8 @@ typedef struct {
 } Case;
 
 static void for_each_shape(ClpFormat format, void (*check)(const Case *)) {
-  /* The largest is there for the gray primitives' many bands and long spans. */
-  guint count = test_is_small() ? 3 : G_N_ELEMENTS(shapes) - (rig_lanes(format) > 1);
+  /* The two largest are for the gray primitives' many bands, long spans and aligned forms. */
+  guint count = test_is_small() ? 3 : G_N_ELEMENTS(shapes) - (rig_lanes(format) > 1 ? 2 : 0);
   for (guint i = 0; i < count; i++) {
     Shape shape = shapes[i];
     Case c = {.lanes = rig_lanes(format), .max = (1U << rig_bits(format)) - 1, .variant = i};
