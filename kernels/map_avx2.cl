@@ -77,16 +77,26 @@ INLINE void walk_with(const State *state, const VectorForm *form, Rasters all, b
 }
 
 /* A chain that ends in a threshold usually comes to one step, and comparing is twice as fast as
- * looking up. */
+ * looking up. It is unrolled because with a loop here PoCL 7.1 runs the rest of the kernel twice.
+ */
 INLINE bool find_step(const uchar *entries, Rule *step) {
-  int changes = 0, last_below = 0;
-  for (int level = 0; level < 255; level++) {
-    changes += entries[level] != entries[level + 1];
-    last_below += entries[level] != entries[level + 1] ? level : 0;
+  uchar first = entries[0], last = entries[255];
+  uchar16 below = 0;
+  char16 strays = 0;
+  UNROLLED_FOR (row, 16)
+    below -= as_uchar16(vload16(row, entries) == first);
+  ushort8 sums = convert_ushort8(below.lo) + convert_ushort8(below.hi);
+  int count = sums.s0 + sums.s1 + sums.s2 + sums.s3 + sums.s4 + sums.s5 + sums.s6 + sums.s7;
+  uchar16 levels = (uchar16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  UNROLLED_FOR (row, 16) {
+    char16 is_above = levels + (uchar)(16 * row) > (uchar)(count - 1);
+    strays |= vload16(row, entries) != (is_above ? (uchar16)last : (uchar16)first);
   }
-  if (changes <= 1)
-    *step = (Rule){last_below, 255, entries[0], entries[255], entries[255]};
-  return changes <= 1;
+  ulong2 halves = as_ulong2(strays);
+  bool is_step = (halves.x | halves.y) == 0;
+  if (is_step)
+    *step = (Rule){count - 1, 255, first, last, last};
+  return is_step;
 }
 
 /* False, with nothing done, if lanes have different tables. */

@@ -15,7 +15,7 @@ foreach tuning : tunings
     args: ['-B', files('bench.py'), '--smoke'],
     env: test_env + {'CLPRIM_TUNING': tuning},
     depends: bench_programs,
-    suite: 'slow',
+    suite: 'python',
     timeout: 600,
   )
 endforeach
