@@ -90,12 +90,6 @@ gboolean clp_map_raster(ClpContext *context, const ClpRaster *in, const ClpRaste
          clp_kernel_launch(kernel, clp_walk_groups(context, kernel, &from), args, n_args, error);
 }
 
-gboolean clp_copy_raster(ClpContext *context, const ClpRaster *in, const ClpRaster *out,
-                         GError **error) {
-  ClpMap copy = clp_map_new();
-  return clp_map_raster(context, in, out, &copy, error);
-}
-
 gboolean clp_map_luma(ClpContext *context, const ClpFrame *in, const ClpFrame *out, ClpTable *table,
                       gboolean colourless, GError **error) {
   ClpRaster from = clp_frame_plane(in, 0), to = clp_frame_plane(out, 0);

@@ -24,9 +24,6 @@ gboolean clp_map_set_table(ClpMap *map, guint lane, ClpTable *table, GError **er
 gboolean clp_map_raster(ClpContext *context, const ClpRaster *in, const ClpRaster *out,
                         const ClpMap *map, GError **error);
 
-gboolean clp_copy_raster(ClpContext *context, const ClpRaster *in, const ClpRaster *out,
-                         GError **error);
-
 /* RGB only: adds the gray value's change to R, G and B, or if `colourless` sets them to it. */
 gboolean clp_map_luma(ClpContext *context, const ClpFrame *in, const ClpFrame *out, ClpTable *table,
                       gboolean colourless, GError **error);
