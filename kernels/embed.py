@@ -6,17 +6,18 @@ import re
 import sys
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parent
 INCLUDE = re.compile(r'#include "(.+)"')
 
 
-def expand(path: Path) -> str:
+def expand(name: str) -> str:
     """The file with its includes in place, keeping line numbers true for build logs."""
-    lines = [f'#line 1 "{path.name}"']
-    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+    lines = [f'#line 1 "{name}"']
+    for number, line in enumerate((ROOT / name).read_text(encoding="utf-8").splitlines(), 1):
         included = INCLUDE.match(line)
         if included:
-            lines.append(expand(path.parent / included[1]))
-            lines.append(f'#line {number + 1} "{path.name}"')
+            lines.append(expand(included[1]))
+            lines.append(f'#line {number + 1} "{name}"')
         else:
             lines.append(line)
     return "\n".join(lines) + "\n"
@@ -33,14 +34,15 @@ def c_string(text: str) -> str:
 
 def main() -> None:
     output, depfile, *kernels = map(Path, sys.argv[1:])
-    every_file = (str(path).replace(" ", "\\ ") for path in kernels[0].parent.glob("*.cl"))
+    every_file = (str(path).replace(" ", "\\ ") for path in ROOT.rglob("*.cl"))
     depfile.write_text(f"{output}: {' '.join(every_file)}\n", encoding="utf-8")
+    names = (path.resolve().relative_to(ROOT).as_posix() for path in kernels)
     cases = "".join(
-        f'  if (strcmp(file, "{path.name}") == 0)\n    return {c_string(expand(path))};\n'
-        for path in kernels
+        f'  if (strcmp(file, "{name}") == 0)\n    return {c_string(expand(name))};\n'
+        for name in names
     )
     output.write_text(
-        '#include "program.h"\n\n#include <string.h>\n\n'
+        '#include "common/runtime/program.h"\n\n#include <string.h>\n\n'
         f"const char *clp_kernel_source(const char *file) {{\n{cases}"
         '  g_error("%s is not an embedded kernel", file);\n}\n',
         encoding="utf-8",

@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: MIT
-"""Prints common/palette-data.h from Matplotlib's colour maps."""
+"""Prints common/ops/tone/palette-data.h from Matplotlib's colour maps."""
 
 import matplotlib
 

@@ -3,7 +3,7 @@
 
 #include <gst/cl/context.h>
 
-#include "common/context.h"
+#include "common/runtime/startup.h"
 
 struct _GstCLContext {
   GstObject parent;

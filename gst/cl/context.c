@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "context-private.h"
 
-#include "common/status.h"
+#include "common/runtime/status.h"
 
 G_DEFINE_TYPE(GstCLContext, gst_cl_context, GST_TYPE_OBJECT)
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "common/transfer.h"
+#include "common/runtime/storage.h"
 #include "layout.h"
 
 /* The bytes that a plane's rows cover. With a negative stride the first row is the last of them. */
@@ -213,7 +213,7 @@ static gboolean is_on_this_device(GstCLContext *context, GstBuffer *buffer,
 }
 
 gboolean gst_cl_open_buffer(GstCLContext *context, GstBuffer *buffer, const GstVideoInfo *info,
-                            ClpStep step, ClpPicture *picture, GError **error) {
+                            ClpUse use, ClpDeferred *deferred, GError **error) {
   GstVideoInfo located = *info;
   if (!locate_planes(buffer, gst_buffer_get_video_meta(buffer), &located, error))
     return FALSE;
@@ -223,16 +223,16 @@ gboolean gst_cl_open_buffer(GstCLContext *context, GstBuffer *buffer, const GstV
   ClpFrame frame = gst_cl_frame_from_info(&located, NULL, 0);
   gboolean on_device = is_on_this_device(context, buffer, &located, &frame);
   if (on_device &&
-      gst_cl_memory_get_picture(gst_buffer_peek_memory(buffer, 0), &located, picture)) {
-    if (clp_picture_allows(picture, step))
+      gst_cl_memory_get_deferred(gst_buffer_peek_memory(buffer, 0), &located, deferred)) {
+    if (clp_deferred_allows(deferred, use))
       return TRUE;
-    clp_picture_clear(picture);
+    clp_deferred_clear(deferred);
   }
 
   g_autoptr(ClpSource) source = clp_source_new(context->clprim);
   source->frame = frame;
   if (!(on_device ? open_on_device : open_on_host)(source, buffer, &located, error))
     return FALSE;
-  *picture = clp_picture_of(source);
+  *deferred = clp_deferred_of(source);
   return TRUE;
 }

@@ -4,7 +4,7 @@
 
 #include "memory-private.h"
 
-/* A picture of `buffer` that allows `step`, with its pixels rendered or uploaded only if they must
- * be. A buffer that does not hold the frame that `info` describes gives CLP_ERROR_ARGUMENT. */
+/* A deferred frame of `buffer` that allows `use`, with its pixels rendered or uploaded only if they
+ * must be. A buffer that does not hold the frame that `info` describes gives CLP_ERROR_ARGUMENT. */
 gboolean gst_cl_open_buffer(GstCLContext *context, GstBuffer *buffer, const GstVideoInfo *info,
-                            ClpStep step, ClpPicture *picture, GError **error);
+                            ClpUse use, ClpDeferred *deferred, GError **error);

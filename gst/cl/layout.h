@@ -4,7 +4,7 @@
 
 #include <gst/video/video.h>
 
-#include "common/frame.h"
+#include "common/image/frame.h"
 
 /* The frame that `info` lays out in `mem`, from `offset` on. */
 ClpFrame gst_cl_frame_from_info(const GstVideoInfo *info, cl_mem mem, size_t offset);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "common/validate.h"
+#include "common/image/arguments.h"
 #include "layout.h"
 
 GST_DEBUG_CATEGORY_STATIC(memory_debug);
@@ -31,7 +31,7 @@ typedef enum {
 typedef struct {
   GstMemory parent;
   GMutex lock;
-  ClpPicture picture;       /* has a source until it is rendered */
+  ClpDeferred deferred;     /* has a source until it is rendered */
   GstVideoInfo info;        /* of a frame that an element made; it outlives renegotiation */
   ClpBuffer *device, *host; /* one buffer if the device works in host memory */
   gboolean device_is_current;
@@ -109,12 +109,13 @@ static gboolean end_write(Memory *self, GError **error) {
 
 static gboolean render(Memory *self, GError **error) {
   ClpFrame frame;
-  if (!self->picture.source)
+  if (!self->deferred.source)
     return TRUE;
   if (!clp_context_is_sound(clprim_of(self), error) || !begin_write(self, &frame, error) ||
-      !clp_picture_render(&self->picture, &frame, error) || !end_write(self, error))
+      !clp_deferred_render(CLP_PASS(clprim_of(self)), &self->deferred, &frame, error) ||
+      !end_write(self, error))
     return FALSE;
-  clp_picture_clear(&self->picture);
+  clp_deferred_clear(&self->deferred);
   return TRUE;
 }
 
@@ -251,7 +252,7 @@ static GstMemory *alloc(GstAllocator *allocator, gsize size, GstAllocationParams
 static void free_memory(G_GNUC_UNUSED GstAllocator *allocator, GstMemory *memory) {
   if (!memory->parent) {
     Memory *self = (Memory *)memory;
-    clp_picture_clear(&self->picture);
+    clp_deferred_clear(&self->deferred);
     drop_device_buffer(self);
     clp_buffer_unref(self->host);
     if (self->notify)
@@ -295,9 +296,9 @@ GstMemory *gst_cl_memory_new_frame(GstAllocator *allocator, const GstVideoInfo *
   return &self->parent;
 }
 
-void gst_cl_memory_set_picture(GstMemory *memory, ClpPicture *picture) {
-  root_of(memory)->picture = *picture;
-  *picture = (ClpPicture){0};
+void gst_cl_memory_set_deferred(GstMemory *memory, ClpDeferred *deferred) {
+  root_of(memory)->deferred = *deferred;
+  *deferred = (ClpDeferred){0};
 }
 
 gboolean gst_cl_memory_begin_write(GstMemory *memory, ClpFrame *frame, GError **error) {
@@ -316,14 +317,14 @@ gboolean gst_cl_memory_start(GstMemory *memory, gboolean to_host, GError **error
   return unlock_after(self, ok, failure, error);
 }
 
-gboolean gst_cl_memory_get_picture(GstMemory *memory, const GstVideoInfo *info,
-                                   ClpPicture *picture) {
+gboolean gst_cl_memory_get_deferred(GstMemory *memory, const GstVideoInfo *info,
+                                    ClpDeferred *deferred) {
   Memory *self = root_of(memory);
   g_mutex_lock(&self->lock);
   gboolean found =
-      self->picture.source && memory->offset == 0 && gst_cl_same_layout(&self->info, info);
+      self->deferred.source && memory->offset == 0 && gst_cl_same_layout(&self->info, info);
   if (found)
-    *picture = clp_picture_copy(&self->picture);
+    *deferred = clp_deferred_copy(&self->deferred);
   g_mutex_unlock(&self->lock);
   return found;
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/scan.h" /* only to take away the patience that hides the scan's fallback */
+#include "common/ops/measure/scan.h" /* only to take away the patience that hides the scan's fallback */
 #include "rig.h"
 
 /* Around every size of vector and tile, then many tiles. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Built once for each reader, which READER names. */
-#include "lut/read.h"
+#include "common/ops/lut/read.h"
 
 #include <math.h>
 #include <png.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "lut/curve.h"
+#include "common/ops/lut/curve.h"
 
 #include <stdint.h>
 

@@ -2,7 +2,7 @@
 /* clkernel's properties: bad values, and changes while playing. */
 #include <glib/gstdio.h>
 
-#include "common/program.h"
+#include "common/runtime/program.h"
 #include "test-support.h"
 
 #define RETURNING(value) "float4 pixel(Frame frame, int x, int y) { return " value "; }"

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The LUT file readers, with no device. */
 #include "clprim/error.h"
+#include "common/ops/lut/read.h"
 #include "lut-files.h"
-#include "lut/read.h"
 #include "test-support.h"
 
 #include <glib/gstdio.h>

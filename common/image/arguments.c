@@ -1,0 +1,243 @@
+/* SPDX-License-Identifier: MIT */
+#include "common/image/arguments.h"
+
+#define GRAY(bits)                                                                                 \
+  {                                                                                                \
+    .model = CLP_MODEL_GRAY, .sample = {.bytes = (bits) / 8, .depth = (bits)}, .n_planes = 1,      \
+    .n_colours = 1, .component = {{.step = 1}}, .white = (1 << (bits)) - 1                         \
+  }
+#define PACKED(bits, lanes, red, blue)                                                             \
+  {                                                                                                \
+    .model = CLP_MODEL_RGB, .sample = {.bytes = (bits) / 8, .depth = (bits)}, .n_planes = 1,       \
+    .n_colours = 3, .has_alpha = (lanes) == 4,                                                     \
+    .component = {{.lane = (red), .step = (lanes)},                                                \
+                  {.lane = 1, .step = (lanes)},                                                    \
+                  {.lane = (blue), .step = (lanes)},                                               \
+                  {.lane = 3, .step = (lanes)}},                                                   \
+    .white = (1 << (bits)) - 1                                                                     \
+  }
+
+const ClpLayout *clp_format_layout(ClpFormat format) {
+  static const ClpLayout layouts[] = {
+      [CLP_FORMAT_GRAY8] = GRAY(8),
+      [CLP_FORMAT_GRAY16] = GRAY(16),
+      [CLP_FORMAT_RGB8] = PACKED(8, 3, 0, 2),
+      [CLP_FORMAT_BGR8] = PACKED(8, 3, 2, 0),
+      [CLP_FORMAT_RGBA8] = PACKED(8, 4, 0, 2),
+      [CLP_FORMAT_BGRA8] = PACKED(8, 4, 2, 0),
+      [CLP_FORMAT_RGBA16] = PACKED(16, 4, 0, 2),
+  };
+  return (guint)format < G_N_ELEMENTS(layouts) ? &layouts[format] : NULL;
+}
+
+gboolean clp_validate_context(const ClpContext *context, GError **error) {
+  return context || clp_reject(error, "context is NULL. Make one with clp_context_new().");
+}
+
+static gboolean query(cl_mem mem, cl_mem_info what, size_t size, void *value, GError **error) {
+  return clp_check(clGetMemObjectInfo(mem, what, size, value, NULL), "clGetMemObjectInfo", error);
+}
+
+gboolean clp_validate_extent(ClpContext *context, const char *name, cl_mem mem, size_t offset,
+                             size_t size, GError **error) {
+  cl_context owner;
+  cl_mem_object_type type;
+  size_t capacity;
+  if (!mem)
+    return clp_reject(error, "%s has no cl_mem. Give it an OpenCL buffer.", name);
+  if (!query(mem, CL_MEM_CONTEXT, sizeof(cl_context), &owner, error) ||
+      !query(mem, CL_MEM_TYPE, sizeof type, &type, error) ||
+      !query(mem, CL_MEM_SIZE, sizeof capacity, &capacity, error)) {
+    g_prefix_error(error, "%s: ", name);
+    return FALSE;
+  }
+  if (owner != context->cl)
+    return clp_reject(error,
+                      "%s belongs to another OpenCL context. Create it in "
+                      "clp_context_get_cl_context(), or use clp_context_new_for_queue().",
+                      name);
+  if (type != CL_MEM_OBJECT_BUFFER)
+    return clp_reject(error, "%s is an OpenCL image. Copy it into a buffer.", name);
+  if (offset > capacity || size > capacity - offset)
+    return clp_reject(error,
+                      "%s is too small: it needs %zu bytes at offset %zu, and its buffer has %zu.",
+                      name, size, offset, capacity);
+  return TRUE;
+}
+
+gboolean clp_validate_mem(ClpContext *context, const char *name, cl_mem mem, size_t offset,
+                          size_t size, ClpAccess access, GError **error) {
+  cl_mem_flags flags;
+  if (!clp_validate_extent(context, name, mem, offset, size, error) ||
+      !query(mem, CL_MEM_FLAGS, sizeof flags, &flags, error))
+    return FALSE;
+  gboolean writes = access == CLP_ACCESS_WRITE;
+  if (flags & (writes ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
+    return clp_reject(error, "%s is %s. Create its buffer with CL_MEM_READ_WRITE.", name,
+                      writes ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
+  return TRUE;
+}
+
+gboolean clp_read(ClpContext *context, cl_mem mem, size_t offset, size_t size, void *host,
+                  GError **error) {
+  if (!clp_validate_context(context, error) ||
+      !clp_validate_extent(context, "mem", mem, offset, size, error))
+    return FALSE;
+  if (size == 0)
+    return TRUE;
+  if (!host)
+    return clp_reject(error, "host is NULL. Pass room for %zu bytes.", size);
+  return clp_read_at(CLP_PASS(context), (ClpAddress){mem, offset}, size, host, error);
+}
+
+static gboolean validate_roi(const char *name, const ClpImage *image, ClpRect *roi,
+                             GError **error) {
+  *roi = image->roi;
+  if (roi->x >= image->width || roi->y >= image->height || roi->width > image->width - roi->x ||
+      roi->height > image->height - roi->y)
+    return clp_reject(error, "%s has a %ux%u roi at %u,%u. It must lie within the %ux%u image.",
+                      name, roi->width, roi->height, roi->x, roi->y, image->width, image->height);
+  roi->width = roi->width ? roi->width : image->width - roi->x;
+  roi->height = roi->height ? roi->height : image->height - roi->y;
+  return TRUE;
+}
+
+gboolean clp_validate_image(ClpContext *context, const char *name, const ClpImage *image,
+                            ClpAccess access, ClpFrame *frame, GError **error) {
+  *frame = (ClpFrame){0};
+  if (!clp_validate_context(context, error))
+    return FALSE;
+  if (!image)
+    return clp_reject(error, "%s is NULL. Pass a ClpImage.", name);
+  const ClpLayout *layout = clp_format_layout(image->format);
+  if (!layout)
+    return clp_reject(error, "%s has format %d. Use a ClpFormat.", name, (int)image->format);
+  if (image->width < 1 || image->width > CLP_MAX_IMAGE_SIDE || image->height < 1 ||
+      image->height > CLP_MAX_IMAGE_SIDE)
+    return clp_reject(error, "%s is %ux%u. Each side must be 1 to %d.", name, image->width,
+                      image->height, CLP_MAX_IMAGE_SIDE);
+
+  size_t pixel = (size_t)layout->sample.bytes * layout->component[0].step;
+  size_t row = pixel * image->width, stride = image->stride ? image->stride : row;
+  if (stride < row || stride > G_MAXINT32 || stride % layout->sample.bytes != 0)
+    return clp_reject(error,
+                      "%s has stride %zu. It counts bytes, and must be a multiple of %u from %zu "
+                      "to 2^31.",
+                      name, stride, layout->sample.bytes, row);
+  if (image->offset % layout->sample.bytes != 0)
+    return clp_reject(error, "%s has offset %zu. It must be a multiple of %u.", name, image->offset,
+                      layout->sample.bytes);
+  ClpRect roi;
+  if (!validate_roi(name, image, &roi, error) ||
+      !clp_validate_mem(context, name, image->mem, image->offset,
+                        stride * (image->height - 1) + row, access, error))
+    return FALSE;
+  *frame = (ClpFrame){
+      .layout = *layout,
+      .width = roi.width,
+      .height = roi.height,
+      .plane = {{image->mem, image->offset + roi.y * stride + roi.x * pixel, stride}},
+  };
+  return TRUE;
+}
+
+ClpRegion clp_region_at(const char *name, ClpAddress address, size_t size) {
+  return (ClpRegion){name, {address.mem, address.offset, size}, size, size > 0};
+}
+
+ClpRegion clp_array_region(const char *name, const ClpArray *array) {
+  return clp_region_at(name, (ClpAddress){array->mem, array->offset},
+                       array->length * sizeof(cl_uint));
+}
+
+ClpRegion clp_image_region(const char *name, const ClpFrame *frame) {
+  size_t row = (size_t)frame->width * frame->layout.sample.bytes * frame->layout.component[0].step;
+  return (ClpRegion){name, frame->plane[0], row, frame->height};
+}
+
+/* Turns a place in a sub-buffer into the same place in its parent. */
+static gboolean resolve(ClpPlane *plane, GError **error) {
+  cl_mem parent;
+  size_t origin = 0;
+  if (!query(plane->mem, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, error) ||
+      (parent && !query(plane->mem, CL_MEM_OFFSET, sizeof origin, &origin, error)))
+    return FALSE;
+  plane->mem = parent ? parent : plane->mem;
+  plane->offset += origin;
+  return TRUE;
+}
+
+/* Rows may interleave, as those of two ROIs side by side do. */
+static gboolean share_bytes(ClpRegion a, ClpRegion b) {
+  while (a.rows > 0 && b.rows > 0) {
+    ClpRegion *first = a.plane.offset < b.plane.offset ? &a : &b;
+    if (first->plane.offset + first->row > MAX(a.plane.offset, b.plane.offset))
+      return TRUE;
+    first->plane.offset += first->plane.stride;
+    first->rows--;
+  }
+  return FALSE;
+}
+
+gboolean clp_validate_apart(ClpRegion written, ClpRegion other, gboolean in_place, GError **error) {
+  if (!resolve(&written.plane, error) || !resolve(&other.plane, error))
+    return FALSE;
+  gboolean same = written.plane.offset == other.plane.offset &&
+                  (written.plane.stride == other.plane.stride || written.rows == 1);
+  if (written.plane.mem != other.plane.mem || (same && in_place) || !share_bytes(written, other))
+    return TRUE;
+  return clp_reject(error, "%s overlaps %s. Use %sother memory.", written.name, other.name,
+                    in_place ? "exactly the same bytes, or " : "");
+}
+
+gboolean clp_validate_scratch_apart(cl_mem scratch, ClpRegion in, ClpRegion out, GError **error) {
+  size_t size;
+  if (!scratch)
+    return TRUE;
+  if (!query(scratch, CL_MEM_SIZE, sizeof size, &size, error))
+    return FALSE;
+  ClpRegion all = clp_region_at("scratch", (ClpAddress){.mem = scratch}, size);
+  return clp_validate_apart(all, in, FALSE, error) && clp_validate_apart(all, out, FALSE, error);
+}
+
+gboolean clp_validate_image_pair(ClpContext *context, const ClpImage *src, const ClpImage *dst,
+                                 gboolean in_place, ClpFrame *in, ClpFrame *out, GError **error) {
+  if (!clp_validate_image(context, "src", src, CLP_ACCESS_READ, in, error) ||
+      !clp_validate_image(context, "dst", dst, CLP_ACCESS_WRITE, out, error))
+    return FALSE;
+  if (src->format != dst->format)
+    return clp_reject(error, "dst has another format than src. Give them the same one.");
+  if (in->width != out->width || in->height != out->height)
+    return clp_reject(error, "dst covers %ux%u pixels and src %ux%u. They must be the same size.",
+                      out->width, out->height, in->width, in->height);
+  return clp_validate_apart(clp_image_region("dst", out), clp_image_region("src", in), in_place,
+                            error);
+}
+
+gboolean clp_validate_array(ClpContext *context, const char *name, const ClpArray *array,
+                            ClpAccess access, GError **error) {
+  if (!clp_validate_context(context, error))
+    return FALSE;
+  if (!array)
+    return clp_reject(error, "%s is NULL. Pass a ClpArray.", name);
+  if ((guint)array->type > CLP_TYPE_FLOAT)
+    return clp_reject(error, "%s has type %d. Use a ClpType.", name, (int)array->type);
+  if (array->offset % sizeof(cl_uint) != 0)
+    return clp_reject(error, "%s has offset %zu. It counts bytes, and must be a multiple of 4.",
+                      name, array->offset);
+  size_t size = MIN(array->length, G_MAXSIZE / sizeof(cl_uint)) * sizeof(cl_uint);
+  return clp_validate_mem(context, name, array->mem, array->offset, size, access, error);
+}
+
+gboolean clp_take_scratch(ClpContext *context, cl_mem scratch, size_t size, ClpAddress *address,
+                          ClpBuffer **owned, GError **error) {
+  *address = (ClpAddress){.mem = scratch};
+  if (scratch)
+    return clp_validate_mem(context, "scratch", scratch, 0, size, CLP_ACCESS_READ, error) &&
+           clp_validate_mem(context, "scratch", scratch, 0, size, CLP_ACCESS_WRITE, error);
+  if (size == 0)
+    return TRUE;
+  *owned = clp_buffer_new_work(context, size, error);
+  *address = clp_buffer_address(*owned);
+  return *owned != NULL;
+}

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: MIT */
+#include "common/ops/lut/look.h"
+
+#include <math.h>
+
+ClpLook clp_look_copy(const ClpLook *look) {
+  ClpLook copy = *look;
+  copy.master = look->master ? clp_curve_ref(look->master) : NULL;
+  for (guint c = 0; c < 3; c++)
+    copy.channel[c] = look->channel[c] ? clp_curve_ref(look->channel[c]) : NULL;
+  copy.data = look->data ? clp_lut_data_ref(look->data) : NULL;
+  return copy;
+}
+
+void clp_look_clear(ClpLook *copy) {
+  g_clear_pointer(&copy->master, clp_curve_unref);
+  for (guint c = 0; c < 3; c++)
+    g_clear_pointer(&copy->channel[c], clp_curve_unref);
+  g_clear_pointer(&copy->data, clp_lut_data_unref);
+}
+
+static gboolean is_curved(const ClpCurve *curve) {
+  return curve && !clp_curve_is_identity(curve);
+}
+
+gboolean clp_look_has_cube(const ClpLook *look) {
+  return look->data && look->data->cube.size > 0;
+}
+
+gboolean clp_look_has_channel_stages(const ClpLook *look) {
+  return is_curved(look->channel[0]) || is_curved(look->channel[1]) ||
+         is_curved(look->channel[2]) || (look->data && look->data->shaper.size > 0);
+}
+
+gboolean clp_look_is_separable(const ClpLook *look, const ClpLayout *layout) {
+  if (layout->model == CLP_MODEL_GRAY)
+    return TRUE;
+  return !clp_look_has_cube(look) &&
+         (layout->model == CLP_MODEL_RGB || !clp_look_has_channel_stages(look));
+}
+
+/* A curve takes input levels and gives output levels, but `level` is on the output's scale. */
+static double apply_curve(const ClpLook *look, const ClpCurve *curve, guint in_max, guint out_max,
+                          double level) {
+  if (!is_curved(curve))
+    return level;
+  double in = in_max == out_max ? level : level * in_max / out_max;
+  /* Rescaling, or the curve before, must not leave a whole level a hair short of its step. */
+  if (fabs(in - rint(in)) < 1e-7)
+    in = rint(in);
+  double out = clp_curve_evaluate(curve, look->shape, in);
+  return CLAMP(out, 0, out_max);
+}
+
+double clp_look_apply_master(const ClpLook *look, guint maximum, double level) {
+  return apply_curve(look, look->master, maximum, maximum, level);
+}
+
+double clp_look_apply_channel(const ClpLook *look, guint channel, guint maximum, double level) {
+  double value = apply_curve(look, look->channel[channel], maximum, maximum, level) / maximum;
+  return look->data ? clp_lut_data_apply_shaper(look->data, channel, value) : value;
+}
+
+/* Takes and gives levels up to `maximum`. */
+static void apply_file(const ClpLook *look, guint maximum, double rgb[3]) {
+  for (guint c = 0; c < 3; c++)
+    rgb[c] = clp_lut_data_apply_shaper(look->data, c, rgb[c] / maximum);
+  clp_lut_data_apply_cube(look->data, look->interpolation, rgb);
+  for (guint c = 0; c < 3; c++)
+    rgb[c] = CLAMP(rgb[c], 0, 1) * maximum;
+}
+
+static double gray_result(const ClpLook *look, guint in_max, guint out_max, double level) {
+  static const ClpLayout rgb_layout = {.model = CLP_MODEL_RGB,
+                                       .component = {{.lane = 0}, {.lane = 1}, {.lane = 2}}};
+  double rgb[3];
+  for (guint c = 0; c < 3; c++)
+    rgb[c] = apply_curve(look, look->channel[c], in_max, out_max, level);
+  if (look->data)
+    apply_file(look, out_max, rgb);
+  cl_uint4 weights = clp_layout_luma_weights(&rgb_layout);
+  return rgb[1] + (weights.s[0] * (rgb[0] - rgb[1]) + weights.s[2] * (rgb[2] - rgb[1])) / (1 << 15);
+}
+
+static double channel_result(const ClpLook *look, guint channel, guint maximum, double level) {
+  if (!look->data)
+    return apply_curve(look, look->channel[channel], maximum, maximum, level);
+  double value = clp_look_apply_channel(look, channel, maximum, level);
+  return CLAMP(value, 0, 1) * maximum;
+}
+
+void clp_look_fill_table(const ClpLook *look, const ClpLayout *layout, guint out_max,
+                         guint component, guint16 *values) {
+  guint in_max = clp_layout_max(layout);
+  gboolean has_rgb_stages = look->data || clp_look_has_channel_stages(look);
+  for (guint level = 0; level <= in_max; level++) {
+    double in = in_max == out_max ? level : (double)level * out_max / in_max;
+    double out = apply_curve(look, look->master, in_max, out_max, in);
+    if (has_rgb_stages)
+      out = layout->model == CLP_MODEL_GRAY ? gray_result(look, in_max, out_max, out)
+                                            : channel_result(look, component, out_max, out);
+    values[level] = (guint16)rint(look->strength == 1 ? out : in + look->strength * (out - in));
+  }
+}

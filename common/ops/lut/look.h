@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* A look is curves, then a LUT, then a blend with the input. This is its arithmetic on the host. */
+#pragma once
+
+#include "common/image/frame.h"
+#include "common/ops/lut/curve.h"
+#include "common/ops/lut/data.h"
+
+/* It borrows its pointers. Each may be NULL, which changes nothing. */
+typedef struct {
+  ClpCurve *master;     /* for gray, Y, or each of R, G and B */
+  ClpCurve *channel[3]; /* for R, G and B, after `master` */
+  ClpCurveShape shape;
+  ClpLutData *data;
+  ClpInterpolation interpolation;
+  double strength;
+} ClpLook;
+
+/* A copy that holds references, until it is cleared. */
+ClpLook clp_look_copy(const ClpLook *look);
+void clp_look_clear(ClpLook *copy);
+
+gboolean clp_look_has_cube(const ClpLook *look);
+
+/* Whether R, G or B goes through anything other than `master` and the cube. */
+gboolean clp_look_has_channel_stages(const ClpLook *look);
+
+/* Whether each output sample depends on one input sample, so that plain tables can do the work. */
+gboolean clp_look_is_separable(const ClpLook *look, const ClpLayout *layout);
+
+/* Fills the table of a separable look for one colour component, with an entry per input level. */
+void clp_look_fill_table(const ClpLook *look, const ClpLayout *layout, guint out_max,
+                         guint component, guint16 *values);
+
+/* `level` through `master`, from and to levels up to `maximum`. */
+double clp_look_apply_master(const ClpLook *look, guint maximum, double level);
+
+/* A level up to `maximum` through a channel's curve and the shaper: the input to the cube. */
+double clp_look_apply_channel(const ClpLook *look, guint channel, guint maximum, double level);

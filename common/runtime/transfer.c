@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+#include "common/runtime/transfer.h"
+
+#include <string.h>
+
+gboolean clp_buffer_transfer(ClpBuffer *to, ClpBuffer *from, size_t size, GError **error) {
+  ClpContext *context = to->context;
+  gboolean down = to->kind == CLP_BUFFER_PINNED;
+  ClpQueue which = down ? CLP_QUEUE_DOWNLOAD : CLP_QUEUE_UPLOAD;
+  cl_command_queue queue = clp_context_queue(context, which, error);
+  if (!queue)
+    return FALSE;
+  GSList *obstacles = clp_buffer_add_obstacles(NULL, from, CLP_ACCESS_READ, which);
+  if (!clp_queue_after(queue, clp_buffer_add_obstacles(obstacles, to, CLP_ACCESS_WRITE, which),
+                       error))
+    return FALSE;
+
+  cl_event event;
+  cl_int status =
+      down ? clEnqueueReadBuffer(queue, from->mem, CL_FALSE, 0, size, to->host, 0, NULL, &event)
+           : clEnqueueWriteBuffer(queue, to->mem, CL_FALSE, 0, size, from->host, 0, NULL, &event);
+  if (!clp_check(status, down ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer", error))
+    return FALSE;
+  g_autoptr(ClpEvent) copied = clp_event_take(event);
+  g_mutex_lock(&context->lock);
+  clp_buffer_record_locked(from, CLP_ACCESS_READ, which, copied);
+  clp_buffer_record_locked(to, CLP_ACCESS_WRITE, which, copied);
+  if (down)
+    clp_event_replace(&context->last_download, copied);
+  g_mutex_unlock(&context->lock);
+  return clp_check(clFlush(queue), "clFlush", error);
+}
+
+gboolean clp_buffer_upload(ClpBuffer *to, const void *from, size_t size, GError **error) {
+  /* Wait here, asleep, for what the blocking write would spin on. */
+  cl_command_queue queue = clp_context_queue(to->context, CLP_QUEUE_UPLOAD, error);
+  cl_event event;
+  if (!queue || !clp_buffer_wait(to, CLP_ACCESS_WRITE, error) ||
+      !clp_check(clEnqueueWriteBuffer(queue, to->mem, CL_TRUE, 0, size, from, 0, NULL, &event),
+                 "clEnqueueWriteBuffer", error))
+    return FALSE;
+  /* A blocking write has only taken the bytes; they may not have arrived. */
+  g_autoptr(ClpEvent) copied = clp_event_take(event);
+  g_mutex_lock(&to->context->lock);
+  clp_buffer_record_locked(to, CLP_ACCESS_WRITE, CLP_QUEUE_UPLOAD, copied);
+  g_mutex_unlock(&to->context->lock);
+  return TRUE;
+}
+
+gboolean clp_zero(const ClpPass *pass, ClpAddress address, size_t size, GError **error) {
+  static const cl_uint zero = 0;
+  if (pass->builds_only)
+    return TRUE;
+  size_t pattern = (address.offset | size) % sizeof zero ? 1 : sizeof zero;
+  return clp_context_before_command(pass->context, error) &&
+         clp_check(clEnqueueFillBuffer(pass->context->queue, address.mem, &zero, pattern,
+                                       address.offset, size, 0, NULL, NULL),
+                   "clEnqueueFillBuffer", error) &&
+         clp_context_after_command(pass->context, error);
+}
+
+gboolean clp_read_at(const ClpPass *pass, ClpAddress address, size_t size, void *host,
+                     GError **error) {
+  if (pass->builds_only) {
+    memset(host, 0, size);
+    return TRUE;
+  }
+  /* A read into ordinary memory spins until the queue is empty, so sleep until then. The caller's
+   * own commands count too. */
+  g_atomic_int_set(&pass->context->unmarked, TRUE);
+  g_autoptr(ClpEvent) mark = clp_context_mark(pass->context, error);
+  return mark && clp_event_wait(pass->context, mark, error) &&
+         clp_check(clEnqueueReadBuffer(pass->context->queue, address.mem, CL_TRUE, address.offset,
+                                       size, host, 0, NULL, NULL),
+                   "clEnqueueReadBuffer", error);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* Moves bytes between host and device. Thread safety: any thread. */
+#pragma once
+
+#include "common/runtime/buffer.h"
+#include "common/runtime/pass.h"
+
+/* Queues a copy of `size` bytes between a pinned buffer and a device buffer, either way. */
+gboolean clp_buffer_transfer(ClpBuffer *to, ClpBuffer *from, size_t size, GError **error);
+
+/* Copies from ordinary memory, which is free again on return. */
+gboolean clp_buffer_upload(ClpBuffer *to, const void *from, size_t size, GError **error);
+
+/* On the compute queue, in order with the kernels. */
+gboolean clp_zero(const ClpPass *pass, ClpAddress address, size_t size, GError **error);
+
+/* As clp_read(), with no checks on the arguments. A pass that only builds gives zeros. */
+gboolean clp_read_at(const ClpPass *pass, ClpAddress address, size_t size, void *host,
+                     GError **error);

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+/* clcolormap: shows gray, or the luma of any format, in false colour.
+ *
+ *   gst-launch-1.0 videotestsrc ! clcolormap palette=turbo ! videoconvert ! autovideosink */
+#include "common/ops/tone/palette.h"
+#include "gst/filters/base/filter.h"
+
+typedef struct {
+  ClpPalette palette;
+} Settings;
+
+G_DECLARE_FINAL_TYPE(GstCLColorMap, gst_cl_color_map, GST_CL, COLOR_MAP, GstCLFilter)
+
+struct _GstCLColorMap {
+  GstCLFilter parent;
+  ClpTable *index;
+  ClpTable *colours[CLP_MAX_COLOURS];
+};
+
+G_DEFINE_TYPE(GstCLColorMap, gst_cl_color_map, GST_TYPE_CL_FILTER)
+
+static void reset(GstCLFilter *filter, GstCLReset reason) {
+  GstCLColorMap *self = GST_CL_COLOR_MAP(filter);
+  if (reason != GST_CL_RESET_ALL)
+    return;
+  g_clear_pointer(&self->index, clp_table_unref);
+  for (guint c = 0; c < CLP_MAX_COLOURS; c++)
+    g_clear_pointer(&self->colours[c], clp_table_unref);
+}
+
+static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
+  GstCLColorMap *self = GST_CL_COLOR_MAP(filter);
+  const Settings *settings = job->settings;
+  if (job->changed) {
+    reset(filter, GST_CL_RESET_ALL);
+    self->index = clp_table_new_palette_index(job->context, &job->in);
+    for (guint c = 0; c < CLP_MAX_COLOURS; c++)
+      self->colours[c] = clp_table_new_palette(job->context, settings->palette, &job->out, c);
+  }
+  return gst_cl_job_colour(job, self->index, self->colours, error);
+}
+
+static void gst_cl_color_map_init(G_GNUC_UNUSED GstCLColorMap *self) {}
+
+static void gst_cl_color_map_class_init(GstCLColorMapClass *own_class) {
+  static const GEnumValue palettes[] = {
+      {CLP_PALETTE_INFERNO, "Black, purple, orange, pale yellow", "inferno"},
+      {CLP_PALETTE_MAGMA, "Black, purple, pink, cream", "magma"},
+      {CLP_PALETTE_PLASMA, "Blue, magenta, yellow", "plasma"},
+      {CLP_PALETTE_VIRIDIS, "Purple, teal, yellow", "viridis"},
+      {CLP_PALETTE_TURBO, "A smooth rainbow", "turbo"},
+      {CLP_PALETTE_IRON, "Black, violet, orange, white", "iron"},
+      {CLP_PALETTE_WHITE_HOT, "Black to white", "white-hot"},
+      {CLP_PALETTE_BLACK_HOT, "White to black", "black-hot"},
+      {0},
+  };
+  GstCLFilterClass *klass = GST_CL_FILTER_CLASS(own_class);
+  gst_cl_filter_class_describe(klass, &(GstCLFilterInfo){
+                                          .name = "OpenCL false colour",
+                                          .description = "Maps gray or luma to a palette's colours",
+                                          .settings_size = sizeof(Settings),
+                                          .output = GST_CL_OUTPUT_COLOUR,
+                                      });
+  klass->process = process;
+  klass->reset = reset;
+
+  gst_cl_filter_class_add(klass, offsetof(Settings, palette),
+                          g_param_spec_enum("palette", "Palette", "The colours, from low to high",
+                                            gst_cl_register_enum("GstCLPalette", palettes),
+                                            CLP_PALETTE_INFERNO, GST_CL_CONTROLLABLE));
+}

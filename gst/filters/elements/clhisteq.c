@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* clhisteq: histogram equalization, with the limits that thermal cameras use.
+ *
+ *   gst-launch-1.0 videotestsrc ! clhisteq plateau=1 smoothing=0.9 ! videoconvert ! autovideosink
+ */
+#include "gst/filters/base/measuring.h"
+
+typedef struct {
+  GstCLMeasuring measuring;
+  ClpEqualization equalization;
+} Settings;
+
+G_DECLARE_FINAL_TYPE(GstCLHistEq, gst_cl_hist_eq, GST_CL, HIST_EQ, GstCLFilter)
+
+struct _GstCLHistEq {
+  GstCLFilter parent;
+  GstCLTracker tracker;
+};
+
+G_DEFINE_TYPE(GstCLHistEq, gst_cl_hist_eq, GST_TYPE_CL_FILTER)
+
+static gpointer make_table(const GstCLJob *job, const ClpMeasurement *measurement, GError **error) {
+  const Settings *settings = job->settings;
+  return clp_table_new_equalizing(job->pass, measurement, clp_range(&job->in, &job->out),
+                                  &settings->equalization, error);
+}
+
+static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
+  const Settings *settings = job->settings;
+  return gst_cl_tracker_apply(&GST_CL_HIST_EQ(filter)->tracker, job, &settings->measuring, error);
+}
+
+static void reset(GstCLFilter *filter, GstCLReset reason) {
+  gst_cl_tracker_reset(&GST_CL_HIST_EQ(filter)->tracker, reason);
+}
+
+static void gst_cl_hist_eq_init(GstCLHistEq *self) {
+  self->tracker = (GstCLTracker){.make = make_table, .release = (GDestroyNotify)clp_table_unref};
+}
+
+static void gst_cl_hist_eq_class_init(GstCLHistEqClass *own_class) {
+  GstCLFilterClass *klass = GST_CL_FILTER_CLASS(own_class);
+  gst_cl_filter_class_describe(klass, &(GstCLFilterInfo){
+                                          .name = "OpenCL histogram equalization",
+                                          .description = "Spreads a frame's levels evenly",
+                                          .settings_size = sizeof(Settings),
+                                      });
+  klass->process = process;
+  klass->reset = reset;
+
+  gst_cl_add_measuring_properties(klass, offsetof(Settings, measuring));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, equalization.plateau),
+      g_param_spec_double("plateau", "Plateau",
+                          "Cap each bin at this percent of the pixels (0 = off)", 0, 100, 0,
+                          GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(klass, offsetof(Settings, equalization.linear),
+                          g_param_spec_double("linear", "Linear",
+                                              "Blend toward a straight minimum-to-maximum stretch",
+                                              0, 1, 0, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(klass, offsetof(Settings, equalization.max_gain),
+                          gst_cl_max_gain_param());
+}

@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: MIT */
+/* clkernel: runs the user's OpenCL C on every pixel.
+ *
+ *   gst-launch-1.0 videotestsrc ! clkernel location=sobel.cl ! videoconvert ! autovideosink */
+#include <math.h>
+
+#include "common/ops/custom/custom.h"
+#include "gst/filters/base/filter.h"
+
+typedef struct {
+  GstCLParsed *location, *source, *params;
+} Settings;
+
+/* The value of `location` or `source`. */
+typedef struct {
+  ClpCustomSource *source;
+  guint serial; /* the one that was set last runs */
+} Code;
+
+G_DECLARE_FINAL_TYPE(GstCLKernel, gst_cl_kernel, GST_CL, KERNEL, GstCLFilter)
+
+struct _GstCLKernel {
+  GstCLFilter parent;
+  ClpCustomSource *identity; /* runs while there is no other */
+  guint serial;              /* atomic */
+  ClpCustomKernel *prepared; /* by a setter, for the next frame; under the object lock */
+
+  /* The streaming thread's. */
+  ClpCustomKernel *kernel;
+  float params[CLP_CUSTOM_MAX_PARAMS];
+  char *last_warning;
+};
+
+G_DEFINE_TYPE(GstCLKernel, gst_cl_kernel, GST_TYPE_CL_FILTER)
+
+static void set_prepared(GstCLKernel *self, ClpCustomKernel *kernel) {
+  GST_OBJECT_LOCK(self);
+  ClpCustomKernel *old = self->prepared;
+  self->prepared = kernel;
+  GST_OBJECT_UNLOCK(self);
+  g_clear_pointer(&old, clp_custom_kernel_free);
+}
+
+/* Builds in the thread that sets the property, while the frames go on. */
+static gboolean prepare(GstCLKernel *self, ClpCustomSource *source, GError **error) {
+  /* Before there are caps, any format shows whether the source builds. */
+  ClpFrame in = {.layout = {.sample.bytes = 1, .n_colours = 1}}, out = in;
+  gboolean negotiated;
+  g_autoptr(ClpContext) context =
+      gst_cl_filter_ref_context(GST_CL_FILTER(self), &in, &out, &negotiated);
+  if (!context)
+    return TRUE;
+  ClpCustomKernel *kernel = clp_custom_kernel_new(context, source, &in.layout, &out.layout, error);
+  if (kernel)
+    set_prepared(self, kernel);
+  return kernel != NULL;
+}
+
+static Code *code_new(GstElement *element, ClpCustomSource *source, GError **error) {
+  GstCLKernel *self = GST_CL_KERNEL(element);
+  if (!source || !prepare(self, source, error))
+    return NULL;
+  Code *code = g_new(Code, 1);
+  *code = (Code){clp_custom_source_ref(source), g_atomic_int_add(&self->serial, 1)};
+  return code;
+}
+
+static void code_free(gpointer value) {
+  Code *code = value;
+  clp_custom_source_unref(code->source);
+  g_free(code);
+}
+
+static gpointer parse_location(GstElement *element, const char *path, GError **error) {
+  g_autoptr(ClpCustomSource) source = clp_custom_source_load(path, error);
+  return code_new(element, source, error);
+}
+
+static gpointer parse_source(GstElement *element, const char *text, GError **error) {
+  g_autoptr(ClpCustomSource) source = clp_custom_source_new(text, "source", error);
+  return code_new(element, source, error);
+}
+
+/* NaN if there is no such field, or it is no number. */
+static float number_in(const GstStructure *params, const char *name) {
+  const GValue *value = params ? gst_structure_get_value(params, name) : NULL;
+  g_auto(GValue) number = G_VALUE_INIT;
+  g_value_init(&number, G_TYPE_FLOAT);
+  return value && g_value_transform(value, &number) ? g_value_get_float(&number) : NAN;
+}
+
+static gpointer parse_params(G_GNUC_UNUSED GstElement *element, const char *text, GError **error) {
+  g_autoptr(GstStructure) params = gst_structure_from_string(text, NULL);
+  if (!params) {
+    g_set_error(error, CLP_ERROR, CLP_ERROR_PARSE, "\"%s\" must hold only numbers", text);
+    return NULL;
+  }
+  for (int i = 0; i < gst_structure_n_fields(params); i++) {
+    const char *name = gst_structure_nth_field_name(params, i);
+    if (!isfinite(number_in(params, name))) {
+      g_set_error(error, CLP_ERROR, CLP_ERROR_PARSE, "%s is not a finite number in \"%s\"", name,
+                  text);
+      return NULL;
+    }
+  }
+  return g_steal_pointer(&params);
+}
+
+static ClpCustomSource *newest_source(GstCLKernel *self, const Settings *settings) {
+  const Code *file = settings->location ? settings->location->value : NULL;
+  const Code *text = settings->source ? settings->source->value : NULL;
+  const Code *newest = !text || (file && file->serial > text->serial) ? file : text;
+  return newest ? newest->source : self->identity;
+}
+
+static gboolean update_kernel(GstCLKernel *self, GstCLJob *job, ClpCustomSource *source,
+                              GError **error) {
+  if (clp_custom_kernel_fits(self->kernel, job->context, source, &job->in, &job->out))
+    return TRUE;
+  g_clear_pointer(&self->kernel, clp_custom_kernel_free);
+  GST_OBJECT_LOCK(self);
+  if (clp_custom_kernel_fits(self->prepared, job->context, source, &job->in, &job->out))
+    self->kernel = g_steal_pointer(&self->prepared);
+  GST_OBJECT_UNLOCK(self);
+  if (!self->kernel)
+    self->kernel = clp_custom_kernel_new(job->context, source, &job->in, &job->out, error);
+  return self->kernel != NULL;
+}
+
+/* A misspelt name would silently do nothing. One that is animated is reported only once. */
+static void warn_of_unread(GstCLKernel *self, const GstStructure *params,
+                           const char *const *names) {
+  g_autofree char *warning = NULL;
+  for (int i = 0; params && i < gst_structure_n_fields(params) && !warning; i++) {
+    const char *name = gst_structure_nth_field_name(params, i);
+    if (g_strv_contains(names, name))
+      continue;
+    g_autofree char *list = g_strjoinv(", ", (char **)names);
+    warning = g_strdup_printf("params: the source never reads %s. It reads: %s", name,
+                              *list ? list : "no param()");
+  }
+  if (warning && g_strcmp0(warning, self->last_warning) != 0)
+    GST_ELEMENT_WARNING(self, RESOURCE, SETTINGS, ("%s", warning), (NULL));
+  g_free(self->last_warning);
+  self->last_warning = g_steal_pointer(&warning);
+}
+
+static void update_params(GstCLKernel *self, const Settings *settings,
+                          const ClpCustomSource *source) {
+  const GstStructure *params = settings->params ? settings->params->value : NULL;
+  const char *const *names = clp_custom_source_params(source);
+  for (guint i = 0; names[i]; i++)
+    self->params[i] = number_in(params, names[i]);
+  warn_of_unread(self, params, names);
+}
+
+static float seconds_of(const GstCLJob *job) {
+  const GstSegment *segment = &GST_BASE_TRANSFORM(job->element)->segment;
+  if (!job->buffer || segment->format != GST_FORMAT_TIME)
+    return 0;
+  GstClockTime time =
+      gst_segment_to_stream_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(job->buffer));
+  return GST_CLOCK_TIME_IS_VALID(time) ? (float)((double)time / GST_SECOND) : 0;
+}
+
+static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
+  GstCLKernel *self = GST_CL_KERNEL(filter);
+  if (job->changed) {
+    ClpCustomSource *source = newest_source(self, job->settings);
+    if (!update_kernel(self, job, source, error))
+      return FALSE;
+    update_params(self, job->settings, source);
+  }
+  const ClpFrame *in, *out;
+  return gst_cl_job_get_frames(job, &in, &out, error) &&
+         clp_custom_kernel_run(job->pass, self->kernel, in, out, seconds_of(job), self->params,
+                               error);
+}
+
+/* A kernel outlasts new caps of its kind of format, so it is released here and not in reset(). */
+static gboolean stop(GstBaseTransform *transform) {
+  GstCLKernel *self = GST_CL_KERNEL(transform);
+  gboolean ok = GST_BASE_TRANSFORM_CLASS(gst_cl_kernel_parent_class)->stop(transform);
+  g_clear_pointer(&self->kernel, clp_custom_kernel_free);
+  g_clear_pointer(&self->last_warning, g_free);
+  set_prepared(self, NULL);
+  return ok;
+}
+
+static void finalize(GObject *object) {
+  clp_custom_source_unref(GST_CL_KERNEL(object)->identity);
+  /* A setter may finish its build after the element has stopped. */
+  set_prepared(GST_CL_KERNEL(object), NULL);
+  G_OBJECT_CLASS(gst_cl_kernel_parent_class)->finalize(object);
+}
+
+static void gst_cl_kernel_init(GstCLKernel *self) {
+  self->identity = clp_custom_source_new(
+      "float4 pixel(Frame frame, int x, int y) { return read_pixel(frame, x, y); }", "source",
+      NULL);
+}
+
+static void gst_cl_kernel_class_init(GstCLKernelClass *own_class) {
+  GstCLFilterClass *klass = GST_CL_FILTER_CLASS(own_class);
+  gst_cl_filter_class_describe(klass, &(GstCLFilterInfo){
+                                          .name = "OpenCL kernel",
+                                          .description = "Runs your OpenCL C on every pixel",
+                                          .settings_size = sizeof(Settings),
+                                      });
+  klass->process = process;
+  GST_BASE_TRANSFORM_CLASS(klass)->stop = stop;
+  G_OBJECT_CLASS(klass)->finalize = finalize;
+
+  const GstCLField fields[] = {
+      {offsetof(Settings, location), parse_location, code_free,
+       .pspec = g_param_spec_string("location", "Location",
+                                    "A file that defines float4 pixel(Frame frame, int x, int y)",
+                                    NULL, GST_CL_LIVE)},
+      {offsetof(Settings, source), parse_source, code_free,
+       .pspec = g_param_spec_string("source", "Source", "OpenCL C, in place of a file", NULL,
+                                    GST_CL_LIVE)},
+      {offsetof(Settings, params), parse_params, (GDestroyNotify)gst_structure_free,
+       .pspec = g_param_spec_boxed("params", "Parameters",
+                                   "The numbers that param() reads, such as params,gain=2",
+                                   GST_TYPE_STRUCTURE, GST_CL_LIVE)},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(fields); i++)
+    gst_cl_filter_class_add_field(klass, &fields[i]);
+}

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: MIT */
+/* cllevels: stretches a window of levels over the output range, then applies a gamma.
+ *
+ *   gst-launch-1.0 videotestsrc ! cllevels auto=true gamma=1.2 ! videoconvert ! autovideosink */
+#include "gst/filters/base/measuring.h"
+
+typedef struct {
+  GstCLMeasuring measuring;
+  gint black, white;
+  gdouble gamma, tail, max_gain;
+  gboolean automatic;
+} Settings;
+
+G_DECLARE_FINAL_TYPE(GstCLLevels, gst_cl_levels, GST_CL, LEVELS, GstCLFilter)
+
+struct _GstCLLevels {
+  GstCLFilter parent;
+  GstCLTracker tracker;
+  ClpTable *manual;
+  ClpBuffer *gamma_curve; /* NULL for a gamma of 1 */
+  gdouble gamma;
+};
+
+G_DEFINE_TYPE(GstCLLevels, gst_cl_levels, GST_TYPE_CL_FILTER)
+
+static gpointer make_table(const GstCLJob *job, const ClpMeasurement *measurement, GError **error) {
+  const Settings *settings = job->settings;
+  guint max = clp_layout_max(&job->in);
+  ClpStretch stretch = {
+      .black = gst_cl_level(settings->black, job->in.black, max),
+      .white = gst_cl_level(settings->white, job->in.white, max),
+      .tail = settings->tail,
+      .max_gain = settings->max_gain,
+      .gamma = GST_CL_LEVELS(job->element)->gamma_curve,
+  };
+  return clp_table_new_stretching(job->pass, measurement, clp_range(&job->in, &job->out), &stretch,
+                                  error);
+}
+
+static gboolean update_gamma(GstCLLevels *self, const GstCLJob *job, GError **error) {
+  const Settings *settings = job->settings;
+  if (self->gamma != settings->gamma)
+    g_clear_pointer(&self->gamma_curve, clp_buffer_unref);
+  self->gamma = settings->gamma;
+  if (self->gamma == 1 || self->gamma_curve)
+    return TRUE;
+  self->gamma_curve =
+      clp_gamma_new(job->context, clp_range(&job->in, &job->out), self->gamma, error);
+  return self->gamma_curve != NULL;
+}
+
+static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
+  GstCLLevels *self = GST_CL_LEVELS(filter);
+  const Settings *settings = job->settings;
+  if (!update_gamma(self, job, error))
+    return FALSE;
+  if (settings->automatic)
+    return gst_cl_tracker_apply(&self->tracker, job, &settings->measuring, error);
+
+  if (job->changed) {
+    gst_cl_tracker_reset(&self->tracker, GST_CL_RESET_ALL);
+    clp_table_unref(self->manual);
+    self->manual = make_table(job, NULL, error);
+  }
+  ClpTable *tables[] = {self->manual, self->manual, self->manual};
+  return self->manual &&
+         gst_cl_job_map_channels(job, settings->measuring.channels, tables, NULL, error);
+}
+
+static void reset(GstCLFilter *filter, GstCLReset reason) {
+  GstCLLevels *self = GST_CL_LEVELS(filter);
+  gst_cl_tracker_reset(&self->tracker, reason);
+  if (reason == GST_CL_RESET_ALL) {
+    g_clear_pointer(&self->manual, clp_table_unref);
+    g_clear_pointer(&self->gamma_curve, clp_buffer_unref);
+  }
+}
+
+static void gst_cl_levels_init(GstCLLevels *self) {
+  self->tracker = (GstCLTracker){.make = make_table, .release = (GDestroyNotify)clp_table_unref};
+}
+
+static void gst_cl_levels_class_init(GstCLLevelsClass *own_class) {
+  GstCLFilterClass *klass = GST_CL_FILTER_CLASS(own_class);
+  gst_cl_filter_class_describe(
+      klass, &(GstCLFilterInfo){
+                 .name = "OpenCL levels",
+                 .description = "Stretches given or measured levels, and applies a gamma",
+                 .settings_size = sizeof(Settings),
+             });
+  klass->process = process;
+  klass->reset = reset;
+
+  gst_cl_add_measuring_properties(klass, offsetof(Settings, measuring));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, black),
+      gst_cl_level_param("black", "Black", "The input level that becomes black (-1 = black)"));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, white),
+      gst_cl_level_param("white", "White", "The input level that becomes white (-1 = white)"));
+  gst_cl_filter_class_add(klass, offsetof(Settings, gamma),
+                          g_param_spec_double("gamma", "Gamma",
+                                              "Applied after the stretch; above 1 brightens", 0.01,
+                                              10, 1, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(klass, offsetof(Settings, automatic),
+                          g_param_spec_boolean("auto", "Automatic",
+                                               "Take black and white from the frame", FALSE,
+                                               GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(klass, offsetof(Settings, tail),
+                          g_param_spec_double("tail", "Tail",
+                                              "Percent of the pixels that auto drops at each end",
+                                              0, 50, 0.5, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(klass, offsetof(Settings, max_gain), gst_cl_max_gain_param());
+}

@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: MIT */
+/* cllut: curves and LUT files.
+ *
+ *   gst-launch-1.0 videotestsrc ! cllut points=0:0,64:100,255:255 ! videoconvert ! autovideosink
+ *   gst-launch-1.0 videotestsrc ! cllut location=film.cube ! videoconvert ! autovideosink */
+#include "common/ops/lut/cache.h"
+#include "common/ops/lut/read.h"
+#include "gst/filters/base/filter.h"
+
+typedef struct {
+  GstCLParsed *points, *channel_points[3], *location;
+  ClpCurveShape curve;
+  ClpInterpolation interpolation;
+  gdouble strength;
+} Settings;
+
+G_DECLARE_FINAL_TYPE(GstCLLut, gst_cl_lut, GST_CL, LUT, GstCLFilter)
+
+struct _GstCLLut {
+  GstCLFilter parent;
+  ClpLookCache cache;
+};
+
+G_DEFINE_TYPE(GstCLLut, gst_cl_lut, GST_TYPE_CL_FILTER)
+
+typedef struct {
+  ClpLutData *data;
+  GPtrArray *warnings; /* until the file's first frame posts them */
+} File;
+
+static void file_free(gpointer value) {
+  File *file = value;
+  g_clear_pointer(&file->data, clp_lut_data_unref);
+  g_ptr_array_unref(file->warnings);
+  g_free(file);
+}
+
+/* An element may have no bus yet when its properties are set. */
+static void post_warnings(GstElement *element, File *file) {
+  for (guint i = 0; i < file->warnings->len; i++)
+    GST_ELEMENT_WARNING(element, RESOURCE, READ, ("%s", (char *)file->warnings->pdata[i]), (NULL));
+  g_ptr_array_set_size(file->warnings, 0);
+}
+
+/* Does the slow work for a new value in the thread that sets it, while the frames go on. */
+static gboolean prepare(GstElement *element, const ClpLook *look, GError **error) {
+  ClpFrame in, out;
+  gboolean negotiated;
+  g_autoptr(ClpContext) context =
+      gst_cl_filter_ref_context(GST_CL_FILTER(element), &in, &out, &negotiated);
+  return !context || !negotiated ||
+         clp_look_cache_prepare(&GST_CL_LUT(element)->cache, context, look, &in, &out, error);
+}
+
+static gpointer parse_points(GstElement *element, const char *text, GError **error) {
+  g_autoptr(ClpCurve) curve = clp_curve_parse(text, error);
+  ClpLook look = {.master = curve, .strength = 1};
+  return curve && prepare(element, &look, error) ? g_steal_pointer(&curve) : NULL;
+}
+
+static gpointer parse_channel_points(GstElement *element, const char *text, GError **error) {
+  g_autoptr(ClpCurve) curve = clp_curve_parse(text, error);
+  ClpLook look = {.channel = {curve, curve, curve}, .strength = 1};
+  return curve && prepare(element, &look, error) ? g_steal_pointer(&curve) : NULL;
+}
+
+static gpointer parse_location(GstElement *element, const char *path, GError **error) {
+  File *file = g_new(File, 1);
+  file->warnings = g_ptr_array_new_with_free_func(g_free);
+  file->data = clp_lut_load(path, file->warnings, error);
+  if (!file->data || !prepare(element, &(ClpLook){.data = file->data, .strength = 1}, error))
+    g_clear_pointer(&file, file_free);
+  return file;
+}
+
+static gpointer value_of(const GstCLParsed *parsed) {
+  return parsed ? parsed->value : NULL;
+}
+
+static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
+  ClpLookCache *cache = &GST_CL_LUT(filter)->cache;
+  const Settings *settings = job->settings;
+  File *file = value_of(settings->location);
+  if (file)
+    post_warnings(job->element, file);
+  ClpLook look = {
+      .master = value_of(settings->points),
+      .shape = settings->curve,
+      .data = file ? file->data : NULL,
+      .interpolation = settings->interpolation,
+      .strength = settings->strength,
+  };
+  for (guint c = 0; c < 3; c++)
+    look.channel[c] = value_of(settings->channel_points[c]);
+
+  if (job->changed &&
+      !clp_look_cache_update(cache, job->context, &look, &job->in, &job->out, error))
+    return FALSE;
+  if (!cache->grade)
+    return gst_cl_job_map(job, cache->tables, error);
+  const ClpFrame *in, *out;
+  return gst_cl_job_get_frames(job, &in, &out, error) &&
+         clp_grade_apply(job->pass, cache->grade, look.interpolation, look.strength, in, out,
+                         error);
+}
+
+static void reset(GstCLFilter *filter, GstCLReset reason) {
+  if (reason == GST_CL_RESET_ALL)
+    clp_look_cache_forget_layout(&GST_CL_LUT(filter)->cache);
+}
+
+/* The cube on the device outlasts new caps, so reset() does not release it. */
+static gboolean stop(GstBaseTransform *transform) {
+  gboolean ok = GST_BASE_TRANSFORM_CLASS(gst_cl_lut_parent_class)->stop(transform);
+  clp_look_cache_empty(&GST_CL_LUT(transform)->cache);
+  return ok;
+}
+
+static void finalize(GObject *object) {
+  clp_look_cache_clear(&GST_CL_LUT(object)->cache);
+  G_OBJECT_CLASS(gst_cl_lut_parent_class)->finalize(object);
+}
+
+static void gst_cl_lut_init(GstCLLut *self) {
+  clp_look_cache_init(&self->cache);
+}
+
+static void add_curves(GstCLFilterClass *klass) {
+  static const struct {
+    gsize offset;
+    const char *name, *nick, *blurb;
+  } curves[] = {
+      {offsetof(Settings, points), "points", "Points",
+       "A curve, in:out,in:out,..., for gray, Y, or each of R, G and B"},
+      {offsetof(Settings, channel_points[0]), "red-points", "Red points",
+       "A curve for red, after points"},
+      {offsetof(Settings, channel_points[1]), "green-points", "Green points",
+       "A curve for green, after points"},
+      {offsetof(Settings, channel_points[2]), "blue-points", "Blue points",
+       "A curve for blue, after points"},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(curves); i++)
+    gst_cl_filter_class_add_field(
+        klass, &(GstCLField){
+                   .offset = curves[i].offset,
+                   .parse = i == 0 ? parse_points : parse_channel_points,
+                   .free_value = (GDestroyNotify)clp_curve_unref,
+                   .pspec = g_param_spec_string(curves[i].name, curves[i].nick, curves[i].blurb,
+                                                NULL, GST_CL_LIVE),
+               });
+
+  static const GEnumValue shapes[] = {
+      {CLP_CURVE_LINEAR, "Straight lines", "linear"},
+      {CLP_CURVE_STEP, "The left point's value", "step"},
+      {CLP_CURVE_CUBIC, "A monotone cubic", "cubic"},
+      {0},
+  };
+  gst_cl_filter_class_add(klass, offsetof(Settings, curve),
+                          g_param_spec_enum("curve", "Curve", "What lies between two points",
+                                            gst_cl_register_enum("GstCLLutCurve", shapes),
+                                            CLP_CURVE_LINEAR, GST_CL_CONTROLLABLE));
+}
+
+static void add_file(GstCLFilterClass *klass) {
+  gst_cl_filter_class_add_field(
+      klass,
+      &(GstCLField){
+          .offset = offsetof(Settings, location),
+          .parse = parse_location,
+          .free_value = file_free,
+          .pspec = g_param_spec_string(
+              "location", "Location",
+              "A .cube, .3dl or HaldCLUT PNG file, applied after the curves", NULL, GST_CL_LIVE),
+      });
+
+  static const GEnumValue interpolations[] = {
+      {CLP_INTERPOLATION_TETRAHEDRAL, "Between four points", "tetrahedral"},
+      {CLP_INTERPOLATION_TRILINEAR, "Between eight points", "trilinear"},
+      {CLP_INTERPOLATION_NEAREST, "The nearest point", "nearest"},
+      {0},
+  };
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, interpolation),
+      g_param_spec_enum("interpolation", "Interpolation", "How a 3D table is read",
+                        gst_cl_register_enum("GstCLLutInterpolation", interpolations),
+                        CLP_INTERPOLATION_TETRAHEDRAL, GST_CL_CONTROLLABLE));
+}
+
+static void gst_cl_lut_class_init(GstCLLutClass *own_class) {
+  GstCLFilterClass *klass = GST_CL_FILTER_CLASS(own_class);
+  gst_cl_filter_class_describe(klass, &(GstCLFilterInfo){
+                                          .name = "OpenCL lookup table",
+                                          .description = "Applies curves and 1D or 3D LUT files",
+                                          .settings_size = sizeof(Settings),
+                                      });
+  klass->process = process;
+  klass->reset = reset;
+  GST_BASE_TRANSFORM_CLASS(klass)->stop = stop;
+  G_OBJECT_CLASS(klass)->finalize = finalize;
+
+  add_curves(klass);
+  add_file(klass);
+  gst_cl_filter_class_add(klass, offsetof(Settings, strength),
+                          g_param_spec_double("strength", "Strength",
+                                              "Blend of the input (0) and the result (1)", 0, 1, 1,
+                                              GST_CL_CONTROLLABLE));
+}

@@ -1,0 +1,261 @@
+/* SPDX-License-Identifier: MIT */
+/* clthreshold: compares samples with a fixed, measured or local threshold.
+ *
+ *   gst-launch-1.0 videotestsrc ! clthreshold method=otsu ! videoconvert ! autovideosink */
+#include "common/ops/local/adaptive.h"
+#include "common/ops/local/channels.h"
+#include "gst/filters/base/measuring.h"
+
+typedef enum {
+  METHOD_FIXED,
+  METHOD_OTSU,
+  METHOD_TRIANGLE,
+  METHOD_MEAN,
+  METHOD_SAUVOLA,
+} Method;
+
+typedef struct {
+  GstCLMeasuring measuring;
+  ClpThresholdMode mode;
+  Method method;
+  gint threshold, upper, high, low;
+  guint block_size;
+  gint offset;
+  gdouble k;
+} Settings;
+
+G_DECLARE_FINAL_TYPE(GstCLThreshold, gst_cl_threshold, GST_CL, THRESHOLD, GstCLFilter)
+
+struct _GstCLThreshold {
+  GstCLFilter parent;
+  GstCLTracker tracker; /* its mappings are buffers that hold T */
+  Method method;
+  ClpTable *fixed;
+  ClpTable *neutral; /* set while the result is a colourless mask */
+
+  /* Under the object lock. A measured T stays on the device until somebody asks for it. */
+  gint current;
+  ClpBuffer *current_on_device;
+};
+
+G_DEFINE_TYPE(GstCLThreshold, gst_cl_threshold, GST_TYPE_CL_FILTER)
+
+static void publish(GstCLThreshold *self, gint threshold, ClpBuffer *on_device) {
+  GST_OBJECT_LOCK(self);
+  g_autoptr(ClpBuffer) old = self->current_on_device;
+  self->current = threshold;
+  self->current_on_device = on_device ? clp_buffer_ref(on_device) : NULL;
+  GST_OBJECT_UNLOCK(self);
+}
+
+static gint current_threshold(GstCLThreshold *self) {
+  GST_OBJECT_LOCK(self);
+  gint threshold = self->current;
+  g_autoptr(ClpBuffer) found =
+      self->current_on_device ? clp_buffer_ref(self->current_on_device) : NULL;
+  GST_OBJECT_UNLOCK(self);
+  g_autoptr(GError) error = NULL;
+  if (found && !clp_read_found_threshold(found, &threshold, &error))
+    clp_context_fail(found->context, error);
+  return threshold;
+}
+
+static void read_current_threshold(GstElement *element, GValue *value) {
+  g_value_set_int(value, current_threshold(GST_CL_THRESHOLD(element)));
+}
+
+static ClpRule rule_for(const GstCLJob *job) {
+  const Settings *settings = job->settings;
+  ClpRange range = clp_range(&job->in, &job->out);
+  return clp_threshold_rule(settings->mode,
+                            gst_cl_level(settings->upper, range.in_max, range.in_max),
+                            gst_cl_level(settings->high, range.white, range.out_max),
+                            gst_cl_level(settings->low, range.black, range.out_max));
+}
+
+static gboolean apply_fixed(GstCLThreshold *self, GstCLJob *job, GError **error) {
+  const Settings *settings = job->settings;
+  ClpRange range = clp_range(&job->in, &job->out);
+  guint threshold = gst_cl_level(settings->threshold, range.in_max / 2, range.in_max);
+  if (!self->fixed)
+    self->fixed = clp_table_new_threshold(job->context, range, rule_for(job), threshold);
+  if (job->buffer)
+    publish(self, (gint)threshold, NULL);
+  ClpTable *tables[] = {self->fixed, self->fixed, self->fixed};
+  return gst_cl_job_map_channels(job, settings->measuring.channels, tables, self->neutral, error);
+}
+
+static gpointer find_threshold(const GstCLJob *job, const ClpMeasurement *measurement,
+                               GError **error) {
+  const Settings *settings = job->settings;
+  return clp_find_threshold(job->pass, measurement,
+                            settings->method == METHOD_OTSU ? CLP_FIND_OTSU : CLP_FIND_TRIANGLE,
+                            error);
+}
+
+static gboolean apply_measured(GstCLThreshold *self, GstCLJob *job, GError **error) {
+  const GstCLMeasuring *measuring = &((const Settings *)job->settings)->measuring;
+  ClpTable *tables[CLP_MAX_COLOURS] = {NULL};
+  gboolean ok = gst_cl_tracker_update(&self->tracker, job, measuring, error);
+  for (guint c = 0; ok && c < clp_layout_n_channels(&job->in, measuring->channels); c++) {
+    tables[c] = clp_table_new_found_threshold(job->pass, self->tracker.mapping[c],
+                                              clp_range(&job->in, &job->out), rule_for(job), error);
+    ok = tables[c] != NULL;
+  }
+  ok = ok && gst_cl_job_map_channels(job, measuring->channels, tables, self->neutral, error);
+  if (ok && job->buffer)
+    publish(self, -1, self->tracker.mapping[0]);
+  for (guint c = 0; c < CLP_MAX_COLOURS; c++)
+    clp_table_unref(tables[c]);
+  return ok;
+}
+
+static gboolean threshold_channel(const ClpPass *pass, G_GNUC_UNUSED guint channel,
+                                  const ClpRaster *in, const ClpRaster *out, gpointer adaptive,
+                                  GError **error) {
+  return clp_threshold_adaptive(pass, in, out, adaptive, error);
+}
+
+static gboolean apply_local(GstCLThreshold *self, GstCLJob *job, GError **error) {
+  const Settings *settings = job->settings;
+  ClpAdaptive adaptive = {.rule = rule_for(job),
+                          .sauvola = settings->method == METHOD_SAUVOLA,
+                          .block_size = settings->block_size,
+                          .offset = settings->offset,
+                          .k = settings->k};
+  ClpChannelOperation operation = {.channels = settings->measuring.channels,
+                                   .colourless = self->neutral != NULL,
+                                   .func = threshold_channel,
+                                   .data = &adaptive};
+  if (job->buffer)
+    publish(self, -1, NULL);
+  const ClpFrame *in, *out;
+  return gst_cl_job_get_frames(job, &in, &out, error) &&
+         clp_run_on_channels(job->pass, in, out, &operation, error);
+}
+
+static void drop_tables(GstCLThreshold *self) {
+  g_clear_pointer(&self->fixed, clp_table_unref);
+  g_clear_pointer(&self->neutral, clp_table_unref);
+}
+
+static void adopt_settings(GstCLThreshold *self, const GstCLJob *job) {
+  const Settings *settings = job->settings;
+  if (self->method != settings->method)
+    gst_cl_tracker_reset(&self->tracker, GST_CL_RESET_ALL);
+  self->method = settings->method;
+  drop_tables(self);
+  ClpRule rule = rule_for(job);
+  guint depth = job->in.sample.depth;
+  if (rule.below >= 0 && rule.middle >= 0 && rule.above >= 0)
+    self->neutral = clp_table_new_constant(job->context, depth, 1U << (depth - 1));
+}
+
+static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
+  GstCLThreshold *self = GST_CL_THRESHOLD(filter);
+  if (job->changed)
+    adopt_settings(self, job);
+  if (self->method == METHOD_MEAN || self->method == METHOD_SAUVOLA)
+    return apply_local(self, job, error);
+  return self->method == METHOD_FIXED ? apply_fixed(self, job, error)
+                                      : apply_measured(self, job, error);
+}
+
+static void reset(GstCLFilter *filter, GstCLReset reason) {
+  GstCLThreshold *self = GST_CL_THRESHOLD(filter);
+  gst_cl_tracker_reset(&self->tracker, reason);
+  if (reason == GST_CL_RESET_ALL) {
+    drop_tables(self);
+    publish(self, current_threshold(self), NULL);
+  }
+}
+
+static void gst_cl_threshold_init(GstCLThreshold *self) {
+  self->tracker =
+      (GstCLTracker){.make = find_threshold, .release = (GDestroyNotify)clp_buffer_unref};
+  self->current = -1;
+}
+
+static void add_choices(GstCLFilterClass *klass) {
+  static const GEnumValue modes[] = {
+      {CLP_THRESHOLD_BINARY, "High above the threshold, else low", "binary"},
+      {CLP_THRESHOLD_BINARY_INV, "Low above the threshold, else high", "binary-inv"},
+      {CLP_THRESHOLD_TRUNC, "The threshold above it, else unchanged", "trunc"},
+      {CLP_THRESHOLD_TO_ZERO, "Unchanged above the threshold, else low", "to-zero"},
+      {CLP_THRESHOLD_TO_ZERO_INV, "Low above the threshold, else unchanged", "to-zero-inv"},
+      {CLP_THRESHOLD_RAISE, "Unchanged above the threshold, else the threshold", "raise"},
+      {CLP_THRESHOLD_RANGE, "High between the two thresholds, else low", "range"},
+      {CLP_THRESHOLD_OUTSIDE, "Low below the two thresholds, high above, else unchanged",
+       "outside"},
+      {0},
+  };
+  static const GEnumValue methods[] = {
+      {METHOD_FIXED, "The threshold property", "fixed"},
+      {METHOD_OTSU, "Otsu's method, for two peaks in the histogram", "otsu"},
+      {METHOD_TRIANGLE, "The triangle method, for one peak with a tail", "triangle"},
+      {METHOD_MEAN, "The mean around each pixel, less the offset", "mean"},
+      {METHOD_SAUVOLA, "Sauvola's method, for dark text in uneven light", "sauvola"},
+      {0},
+  };
+  gst_cl_filter_class_add(klass, offsetof(Settings, mode),
+                          g_param_spec_enum("mode", "Mode", "What samples become",
+                                            gst_cl_register_enum("GstCLThresholdMode", modes),
+                                            CLP_THRESHOLD_BINARY, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(klass, offsetof(Settings, method),
+                          g_param_spec_enum("method", "Method", "How the threshold is found",
+                                            gst_cl_register_enum("GstCLThresholdMethod", methods),
+                                            METHOD_FIXED, GST_CL_CONTROLLABLE));
+}
+
+static void add_local_properties(GstCLFilterClass *klass) {
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, block_size),
+      g_param_spec_uint("block-size", "Block size",
+                        "Side of the square for method=mean and sauvola (even = the next odd one)",
+                        3, CLP_MAX_BLOCK_SIZE, 31, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(klass, offsetof(Settings, offset),
+                          g_param_spec_int("offset", "Offset",
+                                           "Levels taken off the mean for method=mean",
+                                           -G_MAXUINT16, G_MAXUINT16, 5, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(klass, offsetof(Settings, k),
+                          g_param_spec_double("k", "k",
+                                              "For method=sauvola: how far below the mean a flat "
+                                              "area's threshold lies, as a fraction of it",
+                                              -1, 1, 0.2, GST_CL_CONTROLLABLE));
+}
+
+static void gst_cl_threshold_class_init(GstCLThresholdClass *own_class) {
+  GstCLFilterClass *klass = GST_CL_FILTER_CLASS(own_class);
+  gst_cl_filter_class_describe(klass,
+                               &(GstCLFilterInfo){
+                                   .name = "OpenCL threshold",
+                                   .description = "Applies a fixed, automatic or local threshold",
+                                   .settings_size = sizeof(Settings),
+                               });
+  klass->process = process;
+  klass->reset = reset;
+
+  add_choices(klass);
+  add_local_properties(klass);
+  gst_cl_add_measuring_properties(klass, offsetof(Settings, measuring));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, threshold),
+      gst_cl_level_param("threshold", "Threshold", "For method=fixed (-1 = half the maximum)"));
+  gst_cl_filter_class_add(klass, offsetof(Settings, upper),
+                          gst_cl_level_param("upper-threshold", "Upper threshold",
+                                             "For mode=range and outside (-1 = the maximum)"));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, high),
+      gst_cl_level_param("high-value", "High value", "The high output level (-1 = white)"));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, low),
+      gst_cl_level_param("low-value", "Low value", "The low output level (-1 = black)"));
+  gst_cl_filter_class_add_field(
+      klass,
+      &(GstCLField){
+          .read = read_current_threshold,
+          .pspec = g_param_spec_int("current-threshold", "Current threshold",
+                                    "The last global threshold (-1 = none)", -1, G_MAXUINT16 + 1,
+                                    -1, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS),
+      });
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: MIT */
+/* What every kernel needs. The host defines GROUP and TUNE_CPU: see common/runtime/kernel.h. */
+#ifndef BASE_CL
+#define BASE_CL
+
+/* A fused multiply-add rounds differently, and only some devices have one. */
+#pragma OPENCL FP_CONTRACT OFF
+
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#define INLINE static inline __attribute__((always_inline))
+
+/* Each AVX2 form has a portable one beside it, which -DCLP_PORTABLE selects. */
+#if TUNE_CPU && defined(__AVX2__) && !defined(CLP_PORTABLE)
+#define HAVE_AVX2 1
+#else
+#define HAVE_AVX2 0
+#endif
+
+/* Hints for a CPU, which does not fetch ahead across pages by itself. */
+#if HAVE_AVX2
+#define FETCH_AHEAD(address) __builtin_prefetch((const void *)((size_t)(address) + 2048))
+#define RARELY(condition) __builtin_expect(condition, 0)
+#else
+#define FETCH_AHEAD(address)
+#define RARELY(condition) (condition)
+#endif
+
+/* The typed address of a ClpAddress or ClpPlane. */
+#define AT(type, base, offset) ((__global type *)((__global uchar *)(base) + (offset)))
+
+/* Private arrays stay in registers only if every index is a constant. */
+#define UNROLLED_FOR(i, count) _Pragma("unroll") for (uint i = 0; i < (count); i++)
+
+/* Neighbouring work-items take neighbouring indices, so that a GPU's accesses coalesce. */
+#define FOR_EACH_IN_GRID(i, count)                                                                 \
+  for (uint i = get_global_id(0); i < (count); i += get_global_size(0))
+
+/* A group of one needs no barrier, and PoCL compiles plainer loops for a kernel without any. */
+INLINE void group_barrier(void) {
+#if GROUP > 1
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+}
+
+/* Orders this work-item's global accesses as other groups see them. NVIDIA's mem_fence() reaches
+ * only as far as the group. */
+INLINE void device_fence(void) {
+#ifdef __NV_CL_C_VERSION
+  asm volatile("membar.gl;" ::: "memory");
+#else
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
+INLINE uint lane_of(uint4 values, uint lane) {
+  return lane == 0 ? values.x : lane == 1 ? values.y : lane == 2 ? values.z : values.w;
+}
+
+/* Where share number `part` of `parts` equal ones starts among `count` things. */
+INLINE uint share_start(uint count, uint part, uint parts) {
+  return (uint)((ulong)count * part / parts);
+}
+
+/* numerator / denominator, to nearest with ties to even. */
+INLINE ulong divide_rounded(ulong numerator, ulong denominator) {
+  ulong quotient = numerator / denominator;
+  ulong twice_rest = 2 * (numerator - quotient * denominator);
+  return quotient + (twice_rest + (quotient & 1) > denominator);
+}
+
+/* value / 2^bits, to nearest with ties to even. */
+INLINE ulong shift_rounded(ulong value, uint bits) {
+  return (value + ((ulong)1 << (bits - 1)) - 1 + ((value >> bits) & 1)) >> bits;
+}
+
+/* For 0 <= value < 2^23. The addition does the rounding, where PoCL's rint() is a slow call. */
+INLINE uint round_to_even(float value) {
+  return as_uint(value + 0x1p23f) - as_uint(0x1p23f);
+}
+
+/* As clp_rescale(). */
+INLINE uint rescale(uint level, uint from_max, uint to_max) {
+  return from_max == to_max ? level : (level * to_max + from_max / 2) / from_max;
+}
+
+#endif

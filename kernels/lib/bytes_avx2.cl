@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* Vectors of 32 bytes, and looking them up in a table. Only under HAVE_AVX2. */
+#include "lib/base.cl"
+
+typedef uchar Bytes __attribute__((ext_vector_type(32), aligned(1)));
+typedef uchar AlignedBytes __attribute__((ext_vector_type(32)));
+typedef char X86Bytes __attribute__((vector_size(32)));
+
+#define AS_BYTES(vector) __builtin_astype(vector, AlignedBytes)
+#define AS_X86(vector) __builtin_astype(vector, X86Bytes)
+
+/* `set` where the mask's top bit is set. */
+INLINE Bytes blend(Bytes unset, Bytes set, Bytes mask) {
+  return AS_BYTES(__builtin_ia32_pblendvb256(AS_X86(unset), AS_X86(set), AS_X86(mask)));
+}
+
+INLINE Bytes shuffle_row(Bytes row, Bytes index) {
+  return AS_BYTES(__builtin_ia32_pshufb256(AS_X86(row), AS_X86(index)));
+}
+
+typedef struct {
+  Bytes rows[16];
+} ByteTable;
+
+/* A shuffle looks up 16 entries, and gives 0 for a negative index. Each row is stored XORed with
+ * the one before, so XORing the shuffles of index, index - 16, ... leaves the wanted row. */
+INLINE Bytes look_up_bytes(const ByteTable *table, Bytes levels) {
+  Bytes index = levels & (uchar)127, low = (uchar)0, high = (uchar)0;
+  UNROLLED_FOR (row, 8) {
+    low ^= shuffle_row(table->rows[row], index);
+    high ^= shuffle_row(table->rows[8 + row], index);
+    index -= (uchar)16;
+  }
+  return blend(low, high, levels);
+}
+
+INLINE void load_byte_table(ByteTable *table, const uchar *values) {
+  for (uint row = 0; row < 16; row++) {
+    uint4 entries = as_uint4(vload16(row, values));
+    if (row % 8)
+      entries ^= as_uint4(vload16(row - 1, values));
+    table->rows[row] = AS_BYTES((uint8)(entries, entries));
+  }
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* Wide loads and stores at addresses that are multiples of 4. `count` must be a constant. */
+#ifndef WORDS_CL
+#define WORDS_CL
+
+#include "lib/base.cl"
+
+INLINE void load_words(uint *words, uint count, __global const uchar *from) {
+  if (count % 4 == 0 && (size_t)from % 16 == 0) {
+    UNROLLED_FOR (i, count / 4) {
+      uint4 four = ((__global const uint4 *)from)[i];
+      UNROLLED_FOR (j, 4)
+        words[4 * i + j] = lane_of(four, j);
+    }
+  } else {
+    UNROLLED_FOR (i, count)
+      words[i] = ((__global const uint *)from)[i];
+  }
+}
+
+INLINE void store_words(const uint *words, uint count, __global uchar *to) {
+  if (count % 4 == 0 && (size_t)to % 16 == 0) {
+    UNROLLED_FOR (i, count / 4)
+      ((__global uint4 *)to)[i] =
+          (uint4)(words[4 * i], words[4 * i + 1], words[4 * i + 2], words[4 * i + 3]);
+  } else {
+    UNROLLED_FOR (i, count)
+      ((__global uint *)to)[i] = words[i];
+  }
+}
+
+INLINE uint sample_in_words(const uint *words, uint index, uint bytes) {
+  return words[index * bytes / 4] >> (index * bytes % 4 * 8) & (bytes == 1 ? 0xff : 0xffff);
+}
+
+#endif
