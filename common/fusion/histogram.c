@@ -53,8 +53,7 @@ static gboolean count(const ClpPass *pass, const Count *what, ClpAddress counts,
                       GError **error) {
   const ClpRaster *raster = &what->raster;
   ClpOptions options = clp_count_options(pass->context, raster, what->n_rows > 1);
-  ClpKernel *kernel =
-      clp_kernel_get(pass->context, "fusion/histogram.cl", "histogram", &options, error);
+  ClpKernel *kernel = clp_kernel_get(pass, "fusion/histogram.cl", "histogram", &options, error);
   size_t size = what->n_rows * sizeof(cl_uint) << raster->sample.depth;
   if (!kernel || (raster->sample.depth > 8 && !clp_zero(pass, counts, size, error)))
     return FALSE;
@@ -111,7 +110,7 @@ gboolean clp_histogram_map(const ClpPass *pass, ClpHistogram *histogram, ClpTabl
   size_t size = sizeof(cl_uint) << depth;
   guint levels = 1U << histogram->depth;
   ClpAddress entries;
-  ClpKernel *kernel = clp_kernel_get(context, "fusion/table.cl", "move_bins", NULL, error);
+  ClpKernel *kernel = clp_kernel_get(pass, "fusion/table.cl", "move_bins", NULL, error);
   g_autoptr(ClpBuffer) moved = kernel ? clp_buffer_new_work(context, size, error) : NULL;
   if (!moved || !clp_table_get_address(table, &entries, error) ||
       !clp_zero(pass, clp_buffer_address(moved), size, error))

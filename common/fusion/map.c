@@ -63,7 +63,7 @@ gboolean clp_map_raster(const ClpPass *pass, const ClpRaster *in, const ClpRaste
   clp_options_add(&options, "CONTIGUOUS",
                   clp_walk_is_contiguous(pass->context, &from) &&
                       clp_walk_is_contiguous(pass->context, &to));
-  ClpKernel *kernel = clp_kernel_get(pass->context, "fusion/map.cl", "map", &options, error);
+  ClpKernel *kernel = clp_kernel_get(pass, "fusion/map.cl", "map", &options, error);
 
   Numbers numbers = {
       .in_offset = from.plane.offset,
@@ -98,8 +98,7 @@ gboolean clp_map_luma(const ClpPass *pass, const ClpFrame *in, const ClpFrame *o
   clp_options_add_raster(&options, "IN_", &from);
   clp_options_add_raster(&options, "OUT_", &to);
   clp_options_add(&options, "SPARE_LANE", weights.s[0] == 0 ? 0 : 3);
-  ClpKernel *kernel =
-      clp_kernel_get(pass->context, "tone/map_luma.cl", "map_luma", &options, error);
+  ClpKernel *kernel = clp_kernel_get(pass, "tone/map_luma.cl", "map_luma", &options, error);
   ClpAddress address;
   if (!kernel || !clp_table_get_address(table, &address, error))
     return FALSE;

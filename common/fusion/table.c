@@ -106,7 +106,7 @@ gboolean clp_table_get_address(ClpTable *table, ClpAddress *address, GError **er
 
 gboolean clp_compose_at(const ClpPass *pass, guint levels, ClpAddress first, ClpAddress then,
                         ClpAddress result, GError **error) {
-  ClpKernel *kernel = clp_kernel_get(pass->context, "fusion/table.cl", "compose", NULL, error);
+  ClpKernel *kernel = clp_kernel_get(pass, "fusion/table.cl", "compose", NULL, error);
   const ClpArg args[] = {CLP_ARG_ADDRESS(first), CLP_ARG_ADDRESS(then), CLP_ARG_ADDRESS(result),
                          CLP_ARG(cl_uint, levels)};
   return kernel && clp_kernel_launch(pass, kernel, clp_level_groups(kernel, levels), args,

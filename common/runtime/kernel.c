@@ -36,15 +36,15 @@ void clp_options_add(ClpOptions *options, const char *name, guint value) {
   clp_options_add_prefixed(options, "", name, value);
 }
 
-static cl_kernel compile(ClpContext *context, const char *source, const char *name,
+static cl_kernel compile(const ClpPass *pass, const char *source, const char *name,
                          const ClpOptions *options, guint group_size, GError **error) {
   g_autoptr(GString) flags = g_string_new(NULL);
   g_string_printf(flags, "-w -cl-std=CL1.2 -DKERNEL_%s -DTUNE_CPU=%d -DGROUP=%u", name,
-                  context->tuning == CLP_TUNING_CPU, group_size);
+                  pass->context->tuning == CLP_TUNING_CPU, group_size);
   for (guint i = 0; options && i < options->count; i++)
     g_string_append_printf(flags, " -D%s%s=%u", options->prefix[i], options->name[i],
                            options->value[i]);
-  cl_program program = clp_program_build(context, source, flags->str, error);
+  cl_program program = clp_program_build(pass, source, flags->str, error);
   if (!program)
     return NULL;
   cl_int status;
@@ -58,7 +58,7 @@ static guint power_of_two_up_to(size_t limit) {
 }
 
 /* The group size is compiled in, but only a compiled kernel can tell how large it may be. */
-static gboolean build(ClpKernel *kernel, const char *source, const char *name,
+static gboolean build(const ClpPass *pass, ClpKernel *kernel, const char *source, const char *name,
                       const ClpOptions *options, GError **error) {
   ClpContext *context = kernel->context;
   size_t wanted = options && options->gpu_group_size ? options->gpu_group_size : GPU_GROUP_SIZE;
@@ -66,7 +66,7 @@ static gboolean build(ClpKernel *kernel, const char *source, const char *name,
       context->tuning == CLP_TUNING_CPU ? 1 : MIN(wanted, context->device->max_group_size);
   while (!kernel->cl) {
     kernel->group_size = power_of_two_up_to(allowed);
-    cl_kernel built = compile(context, source, name, options, kernel->group_size, error);
+    cl_kernel built = compile(pass, source, name, options, kernel->group_size, error);
     if (!built)
       return FALSE;
     cl_int status =
@@ -91,10 +91,10 @@ static ClpKernel *unbuilt_kernel(ClpContext *context) {
   return kernel;
 }
 
-ClpKernel *clp_kernel_new(ClpContext *context, const char *source, const char *name,
+ClpKernel *clp_kernel_new(const ClpPass *pass, const char *source, const char *name,
                           const ClpOptions *options, GError **error) {
-  ClpKernel *kernel = unbuilt_kernel(context);
-  if (!build(kernel, source, name, options, error))
+  ClpKernel *kernel = unbuilt_kernel(pass->context);
+  if (!build(pass, kernel, source, name, options, error))
     g_clear_pointer(&kernel, clp_kernel_free);
   return kernel;
 }
@@ -134,9 +134,10 @@ GHashTable *clp_kernel_table_new(void) {
   return g_hash_table_new_full(hash_key, keys_equal, g_free, (GDestroyNotify)clp_kernel_free);
 }
 
-ClpKernel *clp_kernel_get(ClpContext *context, const char *file, const char *name,
+ClpKernel *clp_kernel_get(const ClpPass *pass, const char *file, const char *name,
                           const ClpOptions *options, GError **error) {
   static const ClpOptions none;
+  ClpContext *context = pass->context;
   Key key = {file, name, options ? options : &none};
   g_mutex_lock(&context->lock);
   ClpKernel *kernel = g_hash_table_lookup(context->kernels, &key);
@@ -150,7 +151,7 @@ ClpKernel *clp_kernel_get(ClpContext *context, const char *file, const char *nam
 
   /* Under its own lock, so that a build holds up no thread that wants another kernel. */
   g_mutex_lock(&kernel->lock);
-  gboolean built = kernel->cl || build(kernel, clp_kernel_source(file), name, options, error);
+  gboolean built = kernel->cl || build(pass, kernel, clp_kernel_source(file), name, options, error);
   g_mutex_unlock(&kernel->lock);
   return built ? kernel : NULL;
 }

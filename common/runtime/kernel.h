@@ -32,14 +32,14 @@ void clp_options_add(ClpOptions *options, const char *name, guint value);
 
 /* The kernel `name` in `file` of kernels/, built on first use. The context owns it.
  * `options` may be NULL. */
-ClpKernel *clp_kernel_get(ClpContext *context, const char *file, const char *name,
+ClpKernel *clp_kernel_get(const ClpPass *pass, const char *file, const char *name,
                           const ClpOptions *options, GError **error);
 
 /* Where a context keeps those. */
 GHashTable *clp_kernel_table_new(void);
 
-/* A kernel from any source. The caller frees it, and keeps `context` alive until then. */
-ClpKernel *clp_kernel_new(ClpContext *context, const char *source, const char *name,
+/* A kernel from any source. The caller frees it, and keeps the context alive until then. */
+ClpKernel *clp_kernel_new(const ClpPass *pass, const char *source, const char *name,
                           const ClpOptions *options, GError **error);
 void clp_kernel_free(ClpKernel *kernel);
 

@@ -115,8 +115,9 @@ static void report_build_failure(ClpContext *context, cl_program program, const 
               context->device->public.name, text);
 }
 
-cl_program clp_program_build(ClpContext *context, const char *source, const char *options,
+cl_program clp_program_build(const ClpPass *pass, const char *source, const char *options,
                              GError **error) {
+  ClpContext *context = pass->context;
   /* The key cannot see into a file that a user's kernel includes. */
   gboolean cacheable = !g_regex_match_simple("#\\s*include", source, G_REGEX_RAW, 0);
   g_autofree char *path = cacheable ? cache_path(context, source, options) : NULL;
@@ -124,6 +125,8 @@ cl_program clp_program_build(ClpContext *context, const char *source, const char
   if (program)
     return program;
 
+  if (pass->before_compiling)
+    pass->before_compiling(pass->data);
   cl_int status;
   program = clCreateProgramWithSource(context->cl, 1, &source, NULL, &status);
   if (!clp_check(status, "clCreateProgramWithSource", error))

@@ -3,10 +3,10 @@
  */
 #pragma once
 
-#include "common/runtime/context.h"
+#include "common/runtime/pass.h"
 
 /* A failed build gives CLP_ERROR_BUILD with the compiler's log. */
-cl_program clp_program_build(ClpContext *context, const char *source, const char *options,
+cl_program clp_program_build(const ClpPass *pass, const char *source, const char *options,
                              GError **error);
 
 /* NVIDIA's compiler ignores #line, so this puts the files and lines that `source` names in a log.

@@ -132,15 +132,15 @@ static ClpOptions options_for(const ClpLayout *in, const ClpLayout *out) {
   return options;
 }
 
-ClpCustomKernel *clp_custom_kernel_new(ClpContext *context, ClpCustomSource *source,
+ClpCustomKernel *clp_custom_kernel_new(const ClpPass *pass, ClpCustomSource *source,
                                        const ClpLayout *in, const ClpLayout *out, GError **error) {
   ClpOptions options = options_for(in, out);
-  ClpKernel *built = clp_kernel_new(context, source->program, "clk_run", &options, error);
+  ClpKernel *built = clp_kernel_new(pass, source->program, "clk_run", &options, error);
   if (!built)
     return NULL;
   ClpCustomKernel *kernel = g_new(ClpCustomKernel, 1);
-  *kernel =
-      (ClpCustomKernel){clp_context_ref(context), clp_custom_source_ref(source), options, built};
+  *kernel = (ClpCustomKernel){clp_context_ref(pass->context), clp_custom_source_ref(source),
+                              options, built};
   return kernel;
 }
 

@@ -21,7 +21,7 @@ const char *const *clp_custom_source_params(const ClpCustomSource *source);
 /* A source, built for a kind of format. It holds references to the source and the context. */
 typedef struct ClpCustomKernel ClpCustomKernel;
 
-ClpCustomKernel *clp_custom_kernel_new(ClpContext *context, ClpCustomSource *source,
+ClpCustomKernel *clp_custom_kernel_new(const ClpPass *pass, ClpCustomSource *source,
                                        const ClpLayout *in, const ClpLayout *out, GError **error);
 void clp_custom_kernel_free(ClpCustomKernel *kernel);
 

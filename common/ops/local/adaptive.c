@@ -36,11 +36,11 @@ static Params params_of(const ClpAdaptive *adaptive, guint depth) {
   };
 }
 
-static ClpKernel *get_kernel(ClpContext *context, const char *name, const ClpRaster *in,
+static ClpKernel *get_kernel(const ClpPass *pass, const char *name, const ClpRaster *in,
                              const ClpRaster *out, gboolean sauvola, GError **error) {
   ClpOptions options = clp_gray_options(in, out);
   clp_options_add(&options, "SAUVOLA", sauvola);
-  return clp_kernel_get(context, "local/adaptive.cl", name, &options, error);
+  return clp_kernel_get(pass, "local/adaptive.cl", name, &options, error);
 }
 
 /* The groups of the kernel, and its scratch: rows of `pitch` sums. */
@@ -66,14 +66,14 @@ gboolean clp_threshold_adaptive(const ClpPass *pass, const ClpRaster *in, const 
                                 const ClpAdaptive *adaptive, GError **error) {
   Params params = params_of(adaptive, in->sample.depth);
   Plan plan = plan_for(pass->context, in, adaptive->sauvola);
-  ClpKernel *kernel = get_kernel(pass->context, "adaptive", in, out, adaptive->sauvola, error);
+  ClpKernel *kernel = get_kernel(pass, "adaptive", in, out, adaptive->sauvola, error);
   g_autoptr(ClpBuffer) scratch =
       kernel ? clp_buffer_new_work(pass->context, plan.scratch_size, error) : NULL;
   if (!scratch)
     return FALSE;
 
   if (pass->context->tuning == CLP_TUNING_GPU) {
-    ClpKernel *summing = get_kernel(pass->context, "sum_bands", in, NULL, adaptive->sauvola, error);
+    ClpKernel *summing = get_kernel(pass, "sum_bands", in, NULL, adaptive->sauvola, error);
     guint in_square = 2 * params.radius / BAND;
     size_t bands = divide_up(in->height, BAND) - 1 + in_square;
     const ClpArg args[] = {CLP_ARG_GRAY(*in), CLP_ARG(cl_mem, scratch->mem),

@@ -61,8 +61,7 @@ static gboolean extract(const Run *run, guint channel, const ClpRaster *gray, GE
   ClpOptions options = {0};
   clp_options_add_raster(&options, "IN_", &from);
   clp_options_add_raster(&options, "OUT_", gray);
-  ClpKernel *kernel =
-      clp_kernel_get(run->pass->context, "local/channel.cl", "extract", &options, error);
+  ClpKernel *kernel = clp_kernel_get(run->pass, "local/channel.cl", "extract", &options, error);
   const ClpArg args[] = {CLP_ARG_PLANE(from.plane), CLP_ARG_GRAY(*gray), CLP_ARG_STRUCT(weights)};
   return kernel &&
          clp_kernel_launch(run->pass, kernel, clp_walk_groups(run->pass->context, kernel, &from),
@@ -101,8 +100,7 @@ static gboolean merge(const Run *run, guint channel, const ClpRaster *from, ClpR
   clp_options_add_raster(&options, "AUX_", &gray);
   clp_options_add_raster(&options, "OUT_", to);
   clp_options_add(&options, "ADDS_CHANGE", is_rgb_luma(run) && !run->operation->colourless);
-  ClpKernel *kernel =
-      clp_kernel_get(run->pass->context, "local/channel.cl", "merge", &options, error);
+  ClpKernel *kernel = clp_kernel_get(run->pass, "local/channel.cl", "merge", &options, error);
   cl_uint4 weights = clp_layout_luma_weights(&run->in->layout);
   LaneMasks masks = lane_masks(run, channel, to->lanes);
   const ClpArg args[] = {

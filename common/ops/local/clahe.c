@@ -87,7 +87,7 @@ static guint parts_per_tile(const Work *work, guint tiles) {
 static gboolean launch(const Work *work, const char *name, const ClpRaster *out, guint groups,
                        const ClpArg *args, guint n_args, GError **error) {
   ClpOptions options = clp_gray_options(work->in, out);
-  ClpKernel *kernel = clp_kernel_get(work->pass->context, "local/clahe.cl", name, &options, error);
+  ClpKernel *kernel = clp_kernel_get(work->pass, "local/clahe.cl", name, &options, error);
   return kernel && clp_kernel_launch(work->pass, kernel, groups, args, n_args, error);
 }
 

@@ -127,7 +127,8 @@ static guint columns_in_site(const ClpLayout *layout) {
   return 1U << layout->component[1].x_shift;
 }
 
-static ClpKernel *get_kernel(const ClpGrade *grade, const ClpLayout *layout, GError **error) {
+static ClpKernel *get_kernel(const ClpPass *pass, const ClpGrade *grade, const ClpLayout *layout,
+                             GError **error) {
   guint columns = columns_in_site(layout);
   ClpOptions options = {0};
   clp_options_add(&options, "YUV", layout->model == CLP_MODEL_YUV);
@@ -138,7 +139,7 @@ static ClpKernel *get_kernel(const ClpGrade *grade, const ClpLayout *layout, GEr
                   columns * layout->component[0].step * layout->sample.bytes);
   clp_options_add(&options, "SHORT_NODES",
                   grade->nodes->has_short_form && layout->sample.bytes == 1);
-  return clp_kernel_get(grade->context, "lut/grade.cl", "grade", &options, error);
+  return clp_kernel_get(pass, "lut/grade.cl", "grade", &options, error);
 }
 
 static void set_geometry(Params *params, const ClpFrame *frame) {
@@ -176,7 +177,7 @@ static guint count_groups(const ClpGrade *grade, const ClpKernel *kernel, const 
 gboolean clp_grade_apply(const ClpPass *pass, const ClpGrade *grade, ClpInterpolation interpolation,
                          double strength, const ClpFrame *in, const ClpFrame *out, GError **error) {
   const ClpLayout *layout = &in->layout;
-  ClpKernel *kernel = get_kernel(grade, layout, error);
+  ClpKernel *kernel = get_kernel(pass, grade, layout, error);
   if (!kernel)
     return FALSE;
   Params params = grade->params;

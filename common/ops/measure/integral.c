@@ -50,12 +50,10 @@ static gboolean integrate(const ClpPass *pass, const ClpFrame *frame, ClpPlane o
   clp_options_add(&options, "IN_BYTES", frame->layout.sample.bytes);
   clp_options_add(&options, "BAND", GPU_BAND);
   clp_options_add(&options, "COLUMNS", GPU_COLUMNS);
-  ClpKernel *first =
-      clp_kernel_get(pass->context, "measure/integral.cl", "sum_columns", &options, error);
+  ClpKernel *first = clp_kernel_get(pass, "measure/integral.cl", "sum_columns", &options, error);
   options.gpu_group_size = 0;
   ClpKernel *second =
-      first ? clp_kernel_get(pass->context, "measure/integral.cl", "integrate", &options, error)
-            : NULL;
+      first ? clp_kernel_get(pass, "measure/integral.cl", "integrate", &options, error) : NULL;
   if (!second)
     return FALSE;
 

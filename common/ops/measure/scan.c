@@ -52,7 +52,7 @@ gboolean clp_scan_with_patience(ClpContext *context, const ClpArray *src, const 
   ClpOptions options = {0};
   clp_options_add(&options, "FLOATS", src->type == CLP_TYPE_FLOAT);
   clp_options_add(&options, "RUN", cpu ? CPU_RUN : GPU_RUN);
-  ClpKernel *kernel = clp_kernel_get(context, "measure/scan.cl", "scan", &options, error);
+  ClpKernel *kernel = clp_kernel_get(CLP_PASS(context), "measure/scan.cl", "scan", &options, error);
   if (!kernel)
     return FALSE;
 

@@ -50,8 +50,8 @@ static gboolean reduce_raster(const ClpPass *pass, const ClpRaster *raster, cl_u
                               ClpAddress to, GError **error) {
   ClpOptions options = {0};
   clp_options_add_raster(&options, "IN_", raster);
-  ClpKernel *kernel = clp_kernel_get(pass->context, "measure/statistics_image.cl",
-                                     "image_statistics", &options, error);
+  ClpKernel *kernel =
+      clp_kernel_get(pass, "measure/statistics_image.cl", "image_statistics", &options, error);
   if (!kernel)
     return FALSE;
   guint64 pixels = (guint64)raster->width * raster->height;
@@ -88,8 +88,8 @@ static gboolean reduce_array(const ClpPass *pass, const ClpArray *array, cl_mem 
                              ClpAddress to, GError **error) {
   ClpOptions options = {0};
   clp_options_add(&options, "FIXED_POINT", bounds != NULL);
-  ClpKernel *kernel = clp_kernel_get(pass->context, "measure/statistics_array.cl",
-                                     "array_statistics", &options, error);
+  ClpKernel *kernel =
+      clp_kernel_get(pass, "measure/statistics_array.cl", "array_statistics", &options, error);
   const ClpArg args[] = {
       CLP_ARG_ADDRESS(*array), CLP_ARG(cl_uint, array->length),       CLP_ARG(cl_uint, array->type),
       CLP_ARG(cl_mem, bounds), CLP_ARG(cl_mem, pass->context->tally), CLP_ARG_ADDRESS(to)};

@@ -31,8 +31,7 @@ static gboolean fill_table(const ClpPass *pass, const ClpMeasurement *measuremen
   guint levels = range.in_max + 1;
   ClpOptions options = {.gpu_group_size = CLAMP(levels, 256, LEVELS_PER_GPU_GROUP)};
   clp_options_add(&options, "SHAPED", params->linear > 0 || params->max_gain > 0);
-  ClpKernel *kernel =
-      clp_kernel_get(pass->context, "tone/equalize.cl", "equalize", &options, error);
+  ClpKernel *kernel = clp_kernel_get(pass, "tone/equalize.cl", "equalize", &options, error);
   ClpSmoothing smoothing;
   if (!kernel || !clp_history_advance(pass->context, measurement->history, levels,
                                       measurement->smoothing, &smoothing, error))
@@ -71,7 +70,7 @@ static gboolean fill_byte_table(const ClpPass *pass, const ClpFrame *frame, ClpA
   ClpRaster raster = clp_frame_plane(frame, 0);
   ClpOptions options = clp_count_options(pass->context, &raster, FALSE);
   ClpKernel *kernel =
-      clp_kernel_get(pass->context, "tone/equalize.cl", "count_and_equalize", &options, error);
+      clp_kernel_get(pass, "tone/equalize.cl", "count_and_equalize", &options, error);
   cl_ulong4 shape = clp_count_shape(&raster);
   cl_ulong2 offsets = {{table.offset, counters.offset}};
   const ClpArg args[] = {

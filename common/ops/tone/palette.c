@@ -74,8 +74,7 @@ static gboolean apply_to_rgb(const ClpPass *pass, const ClpFrame *in, const ClpF
   ClpOptions options = {0};
   clp_options_add_raster(&options, "IN_", &from);
   clp_options_add_raster(&options, "OUT_", &to);
-  ClpKernel *kernel =
-      clp_kernel_get(pass->context, "tone/palette.cl", "palette_rgb", &options, error);
+  ClpKernel *kernel = clp_kernel_get(pass, "tone/palette.cl", "palette_rgb", &options, error);
 
   const ClpComponent *place = out->layout.component;
   cl_uint4 weights = clp_layout_luma_weights(&in->layout);
@@ -104,8 +103,7 @@ static gboolean apply_to_yuv(const ClpPass *pass, const ClpFrame *in, const ClpF
   ClpRaster from = clp_frame_component(in, 0, NULL);
   ClpOptions options = {0};
   clp_options_add_raster(&options, "IN_", &from);
-  ClpKernel *kernel =
-      clp_kernel_get(pass->context, "tone/palette.cl", "palette_yuv", &options, error);
+  ClpKernel *kernel = clp_kernel_get(pass, "tone/palette.cl", "palette_yuv", &options, error);
 
   const ClpComponent *place = out->layout.component;
   ClpPlane u = out->plane[place[1].plane], v = out->plane[place[2].plane];

@@ -28,7 +28,7 @@ ClpTable *clp_table_new_stretching(const ClpPass *pass, const ClpMeasurement *me
 
   ClpOptions options = {0};
   clp_options_add(&options, "AUTOMATIC", automatic);
-  ClpKernel *kernel = clp_kernel_get(pass->context, "tone/stretch.cl", "stretch", &options, error);
+  ClpKernel *kernel = clp_kernel_get(pass, "tone/stretch.cl", "stretch", &options, error);
   ClpAddress address;
   ClpSmoothing smoothing;
   g_autoptr(ClpTable) table =

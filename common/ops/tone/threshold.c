@@ -46,7 +46,7 @@ ClpTable *clp_table_new_threshold(ClpContext *context, ClpRange range, ClpRule r
 ClpBuffer *clp_find_threshold(const ClpPass *pass, const ClpMeasurement *measurement,
                               ClpThresholdFinder finder, GError **error) {
   const char *name = finder == CLP_FIND_OTSU ? "otsu" : "triangle";
-  ClpKernel *kernel = clp_kernel_get(pass->context, "tone/threshold.cl", name, NULL, error);
+  ClpKernel *kernel = clp_kernel_get(pass, "tone/threshold.cl", name, NULL, error);
   g_autoptr(ClpBuffer) found =
       kernel ? clp_buffer_new_work(pass->context, sizeof(cl_uint), error) : NULL;
   ClpSmoothing smoothing;
@@ -64,7 +64,7 @@ ClpBuffer *clp_find_threshold(const ClpPass *pass, const ClpMeasurement *measure
 ClpTable *clp_table_new_found_threshold(const ClpPass *pass, ClpBuffer *found, ClpRange range,
                                         ClpRule rule, GError **error) {
   ClpContext *context = found->context;
-  ClpKernel *kernel = clp_kernel_get(context, "tone/threshold.cl", "threshold_table", NULL, error);
+  ClpKernel *kernel = clp_kernel_get(pass, "tone/threshold.cl", "threshold_table", NULL, error);
   ClpAddress address;
   g_autoptr(ClpTable) table =
       kernel ? clp_table_new_unfilled(context, g_bit_storage(range.in_max), TRUE, &address, error)

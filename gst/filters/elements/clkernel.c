@@ -50,7 +50,8 @@ static gboolean prepare(GstCLKernel *self, ClpCustomSource *source, GError **err
       gst_cl_filter_ref_context(GST_CL_FILTER(self), &in, &out, &negotiated);
   if (!context)
     return TRUE;
-  ClpCustomKernel *kernel = clp_custom_kernel_new(context, source, &in.layout, &out.layout, error);
+  ClpCustomKernel *kernel =
+      clp_custom_kernel_new(CLP_PASS(context), source, &in.layout, &out.layout, error);
   if (kernel)
     set_prepared(self, kernel);
   return kernel != NULL;
@@ -123,7 +124,7 @@ static gboolean update_kernel(GstCLKernel *self, GstCLJob *job, ClpCustomSource 
     self->kernel = g_steal_pointer(&self->prepared);
   GST_OBJECT_UNLOCK(self);
   if (!self->kernel)
-    self->kernel = clp_custom_kernel_new(job->context, source, &job->in, &job->out, error);
+    self->kernel = clp_custom_kernel_new(job->pass, source, &job->in, &job->out, error);
   return self->kernel != NULL;
 }
 
