@@ -16,7 +16,7 @@ demo_packages=(
 test_packages=(
   # Tools
   clang clang-format clang-tidy libclang-rt-dev g++ git locales mypy oclgrind python3-venv
-  clinfo shellcheck xz-utils
+  abigail-tools clinfo shellcheck xz-utils
   # Neighbours in a pipeline
   gstreamer1.0-gl gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly libgl1-mesa-dri xauth xvfb
   gir1.2-gst-plugins-base-1.0 python3-gi python3-gst-1.0

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Pictures to test with. A seed gives the same picture on every machine. */
+/* Pictures to test with. A seed gives the same picture on every machine, and the stored
+ * results in tests/release rely on that picture never changing. */
 #pragma once
 
 #include "test-image.h"

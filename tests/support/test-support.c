@@ -39,10 +39,14 @@ gboolean test_has_element(const char *name) {
   return factory != NULL;
 }
 
+const char *test_source_folder(void) {
+  const char *folder = g_getenv("CLFILTERS_SOURCE_DIR");
+  return folder ? folder : ".";
+}
+
 char *test_find_shared_data(const char *name) {
-  const char *source = g_getenv("CLFILTERS_SOURCE_DIR");
   g_autofree char *path =
-      g_build_filename(source ? source : ".", "..", "shared", "data", name, NULL);
+      g_build_filename(test_source_folder(), "..", "shared", "data", name, NULL);
   if (g_file_test(path, G_FILE_TEST_EXISTS))
     return g_steal_pointer(&path);
   g_print("SKIP: %s is absent\n", path);

@@ -14,6 +14,9 @@ gboolean test_is_small(void);
 /* Whether the element is installed. If not, prints that the running test skips it. */
 gboolean test_has_element(const char *name);
 
+/* The root of the source tree: CLFILTERS_SOURCE_DIR, or else the current folder. */
+const char *test_source_folder(void);
+
 /* The path of a file in ../shared/data beside the source tree, or NULL after printing a skip. */
 char *test_find_shared_data(const char *name);
 
