@@ -38,6 +38,12 @@ static gboolean query(cl_mem mem, cl_mem_info what, size_t size, void *value, GE
   return clp_check(clGetMemObjectInfo(mem, what, size, value, NULL), "clGetMemObjectInfo", error);
 }
 
+gboolean clp_validate_reserved(const char *name, const guint64 reserved[4], GError **error) {
+  if (reserved[0] || reserved[1] || reserved[2] || reserved[3])
+    return clp_reject(error, "%s->reserved is not 0. Fill the struct with an initialiser.", name);
+  return TRUE;
+}
+
 gboolean clp_validate_extent(ClpContext *context, const char *name, cl_mem mem, size_t offset,
                              size_t size, GError **error) {
   cl_context owner;

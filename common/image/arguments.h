@@ -8,6 +8,9 @@
 
 gboolean clp_validate_context(const ClpContext *context, GError **error);
 
+/* The `reserved` field of the struct `name` is zero, so that a later release can give it a use. */
+gboolean clp_validate_reserved(const char *name, const guint64 reserved[4], GError **error);
+
 /* `mem` is a buffer of this context, with `size` bytes at `offset`. */
 gboolean clp_validate_extent(ClpContext *context, const char *name, cl_mem mem, size_t offset,
                              size_t size, GError **error);

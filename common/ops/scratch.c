@@ -11,6 +11,8 @@ static gboolean validate_limits(const ClpLimits *limits, GError **error) {
   const guint most_tiles = CLP_CLAHE_MAX_TILES * CLP_CLAHE_MAX_TILES;
   if (!limits)
     return clp_reject(error, "limits is NULL. Pass a ClpLimits.");
+  if (!clp_validate_reserved("limits", limits->reserved, error))
+    return FALSE;
   if (limits->width > CLP_MAX_IMAGE_SIDE || limits->height > CLP_MAX_IMAGE_SIDE)
     return clp_reject(error, "limits is %ux%u. Each side must be at most %d.", limits->width,
                       limits->height, CLP_MAX_IMAGE_SIDE);

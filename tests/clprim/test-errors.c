@@ -203,6 +203,22 @@ GST_START_TEST(bad_parameters_are_refused) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_reserved_field_must_be_zero) {
+  g_auto(Call) c = call_new(rig_context, &primitives[0]);
+  GError **error = &rig_error;
+  ClpThreshold threshold = {0};
+  ClpClahe clahe = {.tiles_x = 1, .tiles_y = 1};
+  ClpLevels levels = {.levels = (gint32[]){1}, .values = (gint32[]){2}, .count = 1};
+  ClpLimits limits = {0};
+  threshold.reserved[__i__] = clahe.reserved[__i__] = levels.reserved[__i__] =
+      limits.reserved[__i__] = G_GUINT64_CONSTANT(1) << 21 * __i__;
+  ASSERT_REFUSED("params->reserved", clp_threshold(c.context, &c.src, &c.dst, &threshold, error));
+  ASSERT_REFUSED("params->reserved", clp_clahe(c.context, &c.src, &c.dst, &clahe, NULL, error));
+  ASSERT_REFUSED("params->reserved", clp_table_new_from_levels(c.context, 8, &levels, error));
+  ASSERT_REFUSED("limits->reserved", clp_scratch_size(c.context, &limits, error));
+}
+GST_END_TEST
+
 GST_START_TEST(bad_tables_are_refused) {
   g_autoptr(ClpContext) other =
       clp_context_new_for_queue(clp_context_get_queue(rig_context), &rig_error);
@@ -231,6 +247,7 @@ static Suite *make_suite(void) {
   tcase_add_loop_test(tcase, malformed_descriptions_are_refused, 0, N_PRIMITIVES);
   tcase_add_loop_test(tcase, an_output_that_does_not_suit_the_input_is_refused, 0, N_PRIMITIVES);
   tcase_add_test(tcase, bad_parameters_are_refused);
+  tcase_add_loop_test(tcase, a_reserved_field_must_be_zero, 0, 4);
   tcase_add_test(tcase, bad_tables_are_refused);
   return suite;
 }

@@ -74,8 +74,8 @@ static char *describe_caps(const char *pad, GstCaps *caps, guint index) {
   return g_string_free(text, FALSE);
 }
 
-static void note_pad(const char *name, GstStaticPadTemplate *pad) {
-  g_autoptr(GstCaps) caps = gst_static_pad_template_get_caps(pad);
+static void note_pad(const char *name, GstPadTemplate *pad) {
+  g_autoptr(GstCaps) caps = gst_pad_template_get_caps(pad);
   for (guint i = 0; i < gst_caps_get_size(caps); i++) {
     const GValue *formats = gst_structure_get_value(gst_caps_get_structure(caps, i), "format");
     g_autofree char *fact = describe_caps(pad->name_template, caps, i);
@@ -99,8 +99,7 @@ static void note_element(GstElementFactory *factory) {
   for (guint i = 0; i < n_specs; i++)
     if (specs[i]->owner_type != GST_TYPE_OBJECT)
       note_property(name, G_OBJECT(element), specs[i]);
-  for (const GList *pad = gst_element_factory_get_static_pad_templates(factory); pad;
-       pad = pad->next)
+  for (const GList *pad = gst_element_get_pad_template_list(element); pad; pad = pad->next)
     note_pad(name, pad->data);
 }
 

@@ -235,6 +235,8 @@ static gboolean validate_params(const ClpClahe *params, const ClpLayout *layout,
     return clp_reject(error, "src is a colour image. Use CLP_FORMAT_GRAY8 or CLP_FORMAT_GRAY16.");
   if (!params)
     return clp_reject(error, "params is NULL. Pass a ClpClahe.");
+  if (!clp_validate_reserved("params", params->reserved, error))
+    return FALSE;
   if (!(params->clip_limit >= 0))
     return clp_reject(error, "params->clip_limit is %g. Use 0 or more.", params->clip_limit);
   if (MIN(params->tiles_x, params->tiles_y) < 1 ||

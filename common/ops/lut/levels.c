@@ -13,6 +13,8 @@ static gboolean validate_levels(guint bits, const ClpLevels *params, GError **er
     return clp_reject(error, "bits is %u. Use 8 or 16.", bits);
   if (!params)
     return clp_reject(error, "params is NULL. Pass a ClpLevels.");
+  if (!clp_validate_reserved("params", params->reserved, error))
+    return FALSE;
   if (!params->levels || !params->values)
     return clp_reject(error, "params->%s is NULL. Pass count numbers.",
                       params->levels ? "values" : "levels");

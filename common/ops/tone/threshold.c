@@ -95,6 +95,8 @@ gboolean clp_threshold(ClpContext *context, const ClpImage *src, const ClpImage 
     return FALSE;
   if (!params)
     return clp_reject(error, "params is NULL. Pass a ClpThreshold.");
+  if (!clp_validate_reserved("params", params->reserved, error))
+    return FALSE;
   if ((guint)params->mode > CLP_THRESHOLD_OUTSIDE)
     return clp_reject(error, "params has mode %d. Use a ClpThresholdMode.", (int)params->mode);
 
