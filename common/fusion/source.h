@@ -11,6 +11,7 @@ typedef struct {
   ClpBuffer *buffers[CLP_MAX_PLANES]; /* what the planes lie in; some may be NULL */
   GDestroyNotify release;             /* called with `owner` once no kernel needs the pixels */
   gpointer owner;
+  gboolean borrowed; /* whoever made the pixels may be waiting to have their memory back */
 
   GMutex lock;
   struct {

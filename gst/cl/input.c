@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/runtime/storage.h"
-#include "layout.h"
 
 /* The bytes that a plane's rows cover. With a negative stride the first row is the last of them. */
 typedef struct {
@@ -31,30 +30,30 @@ static gboolean maps_itself(const GstVideoMeta *meta) {
   return meta && (gsize)meta->map != usual_map;
 }
 
-/* Puts the buffer's own strides and offsets in `info`, and checks that they fit in it. */
-static gboolean locate_planes(GstBuffer *buffer, const GstVideoMeta *meta, GstVideoInfo *info,
-                              GError **error) {
-  gsize size = gst_buffer_get_size(buffer);
-  if (!meta)
-    return size >= info->size ||
-           clp_reject(error,
-                      "A buffer is too small: it has %zu bytes, and %dx%d %s needs %zu. Make the "
-                      "caps match the data.",
-                      size, info->width, info->height, GST_VIDEO_INFO_NAME(info), info->size);
-  if (meta->format != GST_VIDEO_INFO_FORMAT(info) || meta->width < (guint)info->width ||
-      meta->height < (guint)info->height || meta->n_planes < GST_VIDEO_INFO_N_PLANES(info))
-    return clp_reject(
-        error,
-        "A buffer's GstVideoMeta says %ux%u in format %d with %u planes, but the caps "
-        "say %dx%d %s. Make them agree.",
-        meta->width, meta->height, (int)meta->format, meta->n_planes, info->width, info->height,
-        GST_VIDEO_INFO_NAME(info));
+static int stride_of(const ClpFrame *frame, guint plane) {
+  return (int)frame->plane[plane].stride;
+}
 
-  ClpFrame frame = gst_cl_frame_from_info(info, NULL, 0);
-  for (guint p = 0; p < frame.layout.n_planes && !maps_itself(meta); p++) {
-    gsize offset = info->offset[p] = meta->offset[p];
-    int stride = info->stride[p] = meta->stride[p];
-    Extent extent = extent_of(&frame, p, stride);
+static gboolean check_meta(const GstVideoMeta *meta, const GstCLContent *content, GError **error) {
+  const ClpFrame *frame = &content->frame;
+  if ((!content->format || meta->format == content->format) && meta->width >= frame->width &&
+      meta->height >= frame->height && meta->n_planes >= frame->layout.n_planes)
+    return TRUE;
+  return clp_reject(error,
+                    "A buffer's GstVideoMeta says %ux%u in format %d with %u planes, but the caps "
+                    "say %ux%u %s. Make them agree.",
+                    meta->width, meta->height, (int)meta->format, meta->n_planes, frame->width,
+                    frame->height, gst_video_format_to_string(content->format));
+}
+
+/* Puts the meta's strides and offsets in `frame`, and checks that they fit in `size` bytes. */
+static gboolean locate_planes(ClpFrame *frame, const GstVideoMeta *meta, gsize size,
+                              GError **error) {
+  for (guint p = 0; p < frame->layout.n_planes; p++) {
+    gsize offset = frame->plane[p].offset = meta->offset[p];
+    int stride = meta->stride[p];
+    frame->plane[p].stride = stride;
+    Extent extent = extent_of(frame, p, stride);
     if ((extent.rows > 1 && (gsize)ABS((gint64)stride) < extent.row) || offset > size ||
         offset < extent.before_first || extent.size - extent.before_first > size - offset)
       return clp_reject(
@@ -64,6 +63,75 @@ static gboolean locate_planes(GstBuffer *buffer, const GstVideoMeta *meta, GstVi
           p, extent.rows, extent.row, offset, stride, size);
   }
   return TRUE;
+}
+
+/* Caps may give the whole frame's size or the visible part's. A crop of nothing is passed over. */
+static void find_visible_part(GstCLInput *input, const GstVideoMeta *meta) {
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta(input->buffer);
+  ClpFrame *frame = &input->content.frame;
+  guint width = meta ? MIN(meta->width, CLP_MAX_IMAGE_SIDE) : frame->width;
+  guint height = meta ? MIN(meta->height, CLP_MAX_IMAGE_SIDE) : frame->height;
+  input->visible = (ClpRect){.width = frame->width, .height = frame->height};
+  if (!crop || crop->x >= width || crop->y >= height || crop->width == 0 || crop->height == 0)
+    return;
+  ClpRect *visible = &input->visible;
+  *visible = (ClpRect){crop->x, crop->y, MIN(crop->width, width - crop->x),
+                       MIN(crop->height, height - crop->y)};
+  if (visible->x + visible->width > frame->width || visible->y + visible->height > frame->height) {
+    frame->width = width;
+    frame->height = height;
+  }
+}
+
+gboolean gst_cl_input_locate(GstCLInput *input, GstBuffer *buffer, const GstCLContent *content,
+                             GError **error) {
+  const GstVideoMeta *meta = gst_buffer_get_video_meta(buffer);
+  gsize size = gst_buffer_get_size(buffer);
+  *input = (GstCLInput){.buffer = buffer, .content = *content};
+  ClpFrame *frame = &input->content.frame;
+  if (content->mixed)
+    frame->layout.interlaced = GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+  find_visible_part(input, meta);
+  if (meta)
+    return check_meta(meta, content, error) &&
+           (maps_itself(meta) || locate_planes(frame, meta, size, error));
+  return size >= content->size ||
+         clp_reject(error,
+                    "A buffer is too small: it has %zu bytes, and %ux%u %s needs %zu. Make the "
+                    "caps match the data.",
+                    size, frame->width, frame->height,
+                    content->format ? gst_video_format_to_string(content->format) : "raw data",
+                    content->size);
+}
+
+void gst_cl_input_narrow(GstCLInput *input, guint width, guint height) {
+  ClpFrame *frame = &input->content.frame;
+  const ClpLayout *layout = &frame->layout;
+  ClpRect *visible = &input->visible;
+  input->left = MIN(visible->x, frame->width - width);
+  input->top = MIN(visible->y, frame->height - height);
+  /* Two pixels that share their bytes cannot be parted, so the picture moves, as in videocrop. */
+  guint spare = layout->n_planes == 1 ? input->left % (1U << layout->component[1].x_shift) : 0;
+  *visible = (ClpRect){visible->x - input->left, visible->y - input->top,
+                       MIN(visible->width, width), MIN(visible->height, height)};
+  input->left -= spare;
+  frame->width = width;
+  frame->height = height;
+}
+
+/* From the start of a plane to the corner of a narrowed frame. */
+static gssize corner_of(const GstCLInput *input, guint plane, int stride) {
+  const ClpLayout *layout = &input->content.frame.layout;
+  const ClpComponent *first = layout->component;
+  while (first->plane != plane)
+    first++;
+  return (gssize)(input->top >> first->y_shift) * stride +
+         (gssize)(input->left >> first->x_shift) * first->step * layout->sample.bytes;
+}
+
+static gsize offset_of(const GstCLInput *input, guint plane) {
+  const ClpFrame *frame = &input->content.frame;
+  return frame->plane[plane].offset + corner_of(input, plane, stride_of(frame, plane));
 }
 
 static gboolean kernels_can_address(const ClpFrame *frame, gsize address, int stride) {
@@ -91,30 +159,37 @@ static void host_frame_free(HostFrame *host) {
   g_free(host);
 }
 
-static gboolean map_planes(HostFrame *host, const GstVideoInfo *info, const ClpFrame *frame) {
-  if (maps_itself(gst_buffer_get_video_meta(host->buffer))) {
-    GstVideoFrame mapped;
-    if (!gst_video_frame_map(&mapped, info, host->buffer, GST_MAP_READ))
-      return FALSE;
-    host->mapped_by_meta = mapped;
-    for (guint p = 0; p < frame->layout.n_planes; p++) {
-      host->data[p] = mapped.data[p];
-      host->stride[p] = mapped.info.stride[p];
-    }
-    return TRUE;
+static gboolean map_by_meta(HostFrame *host, const GstCLInput *input) {
+  const ClpFrame *frame = &input->content.frame;
+  GstVideoInfo info;
+  GstVideoFrame mapped;
+  if (!gst_video_info_set_format(&info, input->content.format, frame->width, frame->height) ||
+      !gst_video_frame_map(&mapped, &info, host->buffer, GST_MAP_READ))
+    return FALSE;
+  host->mapped_by_meta = mapped;
+  for (guint p = 0; p < frame->layout.n_planes; p++) {
+    host->stride[p] = mapped.info.stride[p];
+    host->data[p] = (guint8 *)mapped.data[p] + corner_of(input, p, host->stride[p]);
   }
+  return TRUE;
+}
+
+static gboolean map_planes(HostFrame *host, const GstCLInput *input) {
+  const ClpFrame *frame = &input->content.frame;
+  if (maps_itself(gst_buffer_get_video_meta(host->buffer)))
+    return map_by_meta(host, input);
   /* gst_video_frame_map() would map only the memory that a plane starts in. */
   for (guint p = 0; p < frame->layout.n_planes; p++) {
-    Extent extent = extent_of(frame, p, info->stride[p]);
+    host->stride[p] = stride_of(frame, p);
+    Extent extent = extent_of(frame, p, host->stride[p]);
     guint first, count;
     gsize skip;
-    if (!gst_buffer_find_memory(host->buffer, info->offset[p] - extent.before_first, extent.size,
-                                &first, &count, &skip) ||
+    if (!gst_buffer_find_memory(host->buffer, offset_of(input, p) - extent.before_first,
+                                extent.size, &first, &count, &skip) ||
         !gst_buffer_map_range(host->buffer, first, (int)count, &host->maps[p], GST_MAP_READ))
       return FALSE;
     host->n_maps++;
     host->data[p] = host->maps[p].data + skip + extent.before_first;
-    host->stride[p] = info->stride[p];
   }
   return TRUE;
 }
@@ -158,14 +233,13 @@ static gboolean place_planes(ClpSource *source, const HostFrame *host, guint fir
                                     clp_buffer_begin(buffer, CLP_ACCESS_READ, error));
 }
 
-static gboolean open_on_host(ClpSource *source, GstBuffer *buffer, const GstVideoInfo *info,
-                             GError **error) {
+static gboolean open_on_host(ClpSource *source, const GstCLInput *input, GError **error) {
   const ClpFrame *frame = &source->frame;
   guint n_planes = frame->layout.n_planes;
   HostFrame *host = source->owner = g_new0(HostFrame, 1);
   source->release = (GDestroyNotify)host_frame_free;
-  host->buffer = gst_buffer_ref(buffer);
-  if (!map_planes(host, info, frame))
+  host->buffer = gst_buffer_ref(input->buffer);
+  if (!map_planes(host, input))
     return clp_reject(error, "A buffer cannot be mapped. Have upstream give readable memory.");
 
   gboolean addressable = TRUE;
@@ -184,55 +258,52 @@ static gboolean open_on_host(ClpSource *source, GstBuffer *buffer, const GstVide
   /* After an upload the buffer can go back to its pool at once. */
   if (!source->context->shares_memory)
     g_steal_pointer (&source->release)(g_steal_pointer(&source->owner));
+  source->borrowed = source->owner != NULL;
   return TRUE;
 }
 
-static gboolean open_on_device(ClpSource *source, GstBuffer *buffer, const GstVideoInfo *info,
-                               GError **error) {
-  GstMemory *memory = gst_buffer_peek_memory(buffer, 0);
+static gboolean open_on_device(ClpSource *source, const GstCLInput *input, GError **error) {
+  GstMemory *memory = gst_buffer_peek_memory(input->buffer, 0);
+  ClpFrame *frame = &source->frame;
   source->buffers[0] = gst_cl_memory_read_on_device(memory, error);
   if (!source->buffers[0])
     return FALSE;
-  source->frame = gst_cl_frame_from_info(info, source->buffers[0]->mem, memory->offset);
+  for (guint p = 0; p < frame->layout.n_planes; p++) {
+    frame->plane[p].mem = source->buffers[0]->mem;
+    frame->plane[p].offset = memory->offset + offset_of(input, p);
+  }
+  if (gst_cl_memory_was_copied_to_device(memory))
+    return TRUE;
   /* The buffer, not only its memory: a pool would hand that out to be written again. */
-  source->owner = gst_buffer_ref(buffer);
+  source->owner = gst_buffer_ref(input->buffer);
   source->release = (GDestroyNotify)gst_buffer_unref;
+  source->borrowed = !gst_cl_memory_is_an_output(memory);
   return TRUE;
 }
 
-static gboolean is_on_this_device(GstCLContext *context, GstBuffer *buffer,
-                                  const GstVideoInfo *info, const ClpFrame *frame) {
-  if (gst_buffer_n_memory(buffer) != 1)
+static gboolean is_on_device(const GstCLInput *input, GstCLContext *context) {
+  const ClpFrame *frame = &input->content.frame;
+  if (gst_buffer_n_memory(input->buffer) != 1)
     return FALSE;
-  GstMemory *memory = gst_buffer_peek_memory(buffer, 0);
+  GstMemory *memory = gst_buffer_peek_memory(input->buffer, 0);
   gboolean usable = gst_is_cl_memory(memory) && gst_cl_memory_get_context(memory) == context &&
-                    !maps_itself(gst_buffer_get_video_meta(buffer));
+                    !maps_itself(gst_buffer_get_video_meta(input->buffer));
   for (guint p = 0; usable && p < frame->layout.n_planes; p++)
-    usable = kernels_can_address(frame, memory->offset + info->offset[p], info->stride[p]);
+    usable = kernels_can_address(frame, memory->offset + offset_of(input, p), stride_of(frame, p));
   return usable;
 }
 
-gboolean gst_cl_open_buffer(GstCLContext *context, GstBuffer *buffer, const GstVideoInfo *info,
-                            ClpUse use, ClpDeferred *deferred, GError **error) {
-  GstVideoInfo located = *info;
-  if (!locate_planes(buffer, gst_buffer_get_video_meta(buffer), &located, error))
-    return FALSE;
-  if (located.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
-      !GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED))
-    located.interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
-  ClpFrame frame = gst_cl_frame_from_info(&located, NULL, 0);
-  gboolean on_device = is_on_this_device(context, buffer, &located, &frame);
-  if (on_device &&
-      gst_cl_memory_get_deferred(gst_buffer_peek_memory(buffer, 0), &located, deferred)) {
-    if (clp_deferred_allows(deferred, use))
-      return TRUE;
-    clp_deferred_clear(deferred);
-  }
+gboolean gst_cl_input_get_deferred(const GstCLInput *input, GstCLContext *context,
+                                   ClpDeferred *deferred) {
+  return is_on_device(input, context) && input->left == 0 && input->top == 0 &&
+         gst_cl_memory_get_deferred(gst_buffer_peek_memory(input->buffer, 0), &input->content,
+                                    deferred);
+}
 
+ClpSource *gst_cl_input_open(const GstCLInput *input, GstCLContext *context, GError **error) {
   g_autoptr(ClpSource) source = clp_source_new(context->clprim);
-  source->frame = frame;
-  if (!(on_device ? open_on_device : open_on_host)(source, buffer, &located, error))
-    return FALSE;
-  *deferred = clp_deferred_of(source);
-  return TRUE;
+  source->frame = input->content.frame;
+  if (!(is_on_device(input, context) ? open_on_device : open_on_host)(source, input, error))
+    return NULL;
+  return g_steal_pointer(&source);
 }

@@ -48,12 +48,3 @@ ClpFrame gst_cl_frame_from_info(const GstVideoInfo *info, cl_mem mem, size_t off
     frame.plane[p] = (ClpPlane){mem, offset + info->offset[p], info->stride[p]};
   return frame;
 }
-
-gboolean gst_cl_same_layout(const GstVideoInfo *a, const GstVideoInfo *b) {
-  gboolean same = a->finfo == b->finfo && a->width == b->width && a->height == b->height &&
-                  a->colorimetry.range == b->colorimetry.range &&
-                  a->colorimetry.matrix == b->colorimetry.matrix;
-  for (guint p = 0; same && p < GST_VIDEO_INFO_N_PLANES(a); p++)
-    same = a->offset[p] == b->offset[p] && a->stride[p] == b->stride[p];
-  return same;
-}

@@ -8,6 +8,3 @@
 
 /* The frame that `info` lays out in `mem`, from `offset` on. */
 ClpFrame gst_cl_frame_from_info(const GstVideoInfo *info, cl_mem mem, size_t offset);
-
-/* Whether the same bytes are the same picture under both. */
-gboolean gst_cl_same_layout(const GstVideoInfo *a, const GstVideoInfo *b);

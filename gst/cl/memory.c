@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/image/arguments.h"
-#include "layout.h"
 
 GST_DEBUG_CATEGORY_STATIC(memory_debug);
 #define GST_CAT_DEFAULT memory_debug
@@ -32,7 +31,7 @@ typedef struct {
   GstMemory parent;
   GMutex lock;
   ClpDeferred deferred;     /* has a source until it is rendered */
-  GstVideoInfo info;        /* of a frame that an element made; it outlives renegotiation */
+  GstCLContent content;     /* of an element's output; it outlives renegotiation */
   ClpBuffer *device, *host; /* one buffer if the device works in host memory */
   gboolean device_is_current;
   HostState host_state;
@@ -94,11 +93,12 @@ static gboolean have_host_buffer(Memory *self, GError **error) {
 }
 
 static gboolean begin_write(Memory *self, ClpFrame *frame, GError **error) {
-  const GstVideoInfo *info = &self->info;
-  guint64 shape = (guint64)GST_VIDEO_INFO_FORMAT(info) << 32 | info->width << 16 | info->height;
+  const GstCLContent *content = &self->content;
+  guint64 shape =
+      (guint64)content->format << 32 | content->frame.width << 16 | content->frame.height;
   if (!have_device_buffer(self, shape, error))
     return FALSE;
-  *frame = gst_cl_frame_from_info(info, self->device->mem, 0);
+  *frame = gst_cl_content_in(content, self->device->mem, 0);
   return clp_buffer_begin(self->device, CLP_ACCESS_WRITE, error);
 }
 
@@ -107,20 +107,19 @@ static gboolean end_write(Memory *self, GError **error) {
   return self->device_is_current;
 }
 
-static gboolean render(Memory *self, GError **error) {
+static gboolean render(Memory *self, const ClpPass *pass, GError **error) {
   ClpFrame frame;
   if (!self->deferred.source)
     return TRUE;
   if (!clp_context_is_sound(clprim_of(self), error) || !begin_write(self, &frame, error) ||
-      !clp_deferred_render(CLP_PASS(clprim_of(self)), &self->deferred, &frame, error) ||
-      !end_write(self, error))
+      !clp_deferred_render(pass, &self->deferred, &frame, error) || !end_write(self, error))
     return FALSE;
   clp_deferred_clear(&self->deferred);
   return TRUE;
 }
 
 static gboolean send_to_host(Memory *self, GError **error) {
-  if (!render(self, error) || !have_host_buffer(self, error))
+  if (!render(self, CLP_PASS(clprim_of(self)), error) || !have_host_buffer(self, error))
     return FALSE;
   if (self->host_state != HOST_STALE)
     return TRUE;
@@ -132,7 +131,7 @@ static gboolean send_to_host(Memory *self, GError **error) {
 }
 
 static gboolean send_to_device(Memory *self, GError **error) {
-  if (!render(self, error))
+  if (!render(self, CLP_PASS(clprim_of(self)), error))
     return FALSE;
   /* A decoder pushes frames that it keeps mapped for writing, so their upload never lasts. */
   if (self->device_is_current && self->write_maps == 0)
@@ -290,10 +289,14 @@ GstAllocator *gst_cl_allocator_new(GstCLContext *context) {
   return GST_ALLOCATOR(self);
 }
 
-GstMemory *gst_cl_memory_new_frame(GstAllocator *allocator, const GstVideoInfo *info) {
-  Memory *self = memory_new(allocator, 0, info->size, 0, info->size);
-  self->info = *info;
+GstMemory *gst_cl_memory_new_output(GstAllocator *allocator, const GstCLContent *content) {
+  Memory *self = memory_new(allocator, 0, content->size, 0, content->size);
+  self->content = *content;
   return &self->parent;
+}
+
+gboolean gst_cl_memory_is_an_output(GstMemory *memory) {
+  return root_of(memory)->content.size > 0;
 }
 
 void gst_cl_memory_set_deferred(GstMemory *memory, ClpDeferred *deferred) {
@@ -309,20 +312,21 @@ gboolean gst_cl_memory_end_write(GstMemory *memory, GError **error) {
   return end_write(root_of(memory), error);
 }
 
-gboolean gst_cl_memory_start(GstMemory *memory, gboolean to_host, GError **error) {
+gboolean gst_cl_memory_start(GstMemory *memory, const ClpPass *pass, gboolean to_host,
+                             GError **error) {
   Memory *self = root_of(memory);
   GError *failure = NULL;
   g_mutex_lock(&self->lock);
-  gboolean ok = to_host ? send_to_host(self, &failure) : render(self, &failure);
+  gboolean ok = render(self, pass, &failure) && (!to_host || send_to_host(self, &failure));
   return unlock_after(self, ok, failure, error);
 }
 
-gboolean gst_cl_memory_get_deferred(GstMemory *memory, const GstVideoInfo *info,
+gboolean gst_cl_memory_get_deferred(GstMemory *memory, const GstCLContent *content,
                                     ClpDeferred *deferred) {
   Memory *self = root_of(memory);
   g_mutex_lock(&self->lock);
   gboolean found =
-      self->deferred.source && memory->offset == 0 && gst_cl_same_layout(&self->info, info);
+      self->deferred.source && memory->offset == 0 && gst_cl_content_equal(&self->content, content);
   if (found)
     *deferred = clp_deferred_copy(&self->deferred);
   g_mutex_unlock(&self->lock);
@@ -342,6 +346,16 @@ static ClpBuffer *read_on_device(Memory *self, gboolean exporting, GError **erro
 
 ClpBuffer *gst_cl_memory_read_on_device(GstMemory *memory, GError **error) {
   return read_on_device(root_of(memory), FALSE, error);
+}
+
+gboolean gst_cl_memory_was_copied_to_device(GstMemory *memory) {
+  Memory *self = root_of(memory);
+  g_mutex_lock(&self->lock);
+  /* The application's own buffer is no copy, even once it has been downloaded. */
+  gboolean copied = self->host && self->device && self->host != self->device &&
+                    self->device->kind != CLP_BUFFER_BORROWED;
+  g_mutex_unlock(&self->lock);
+  return copied;
 }
 
 void gst_cl_memory_leave_device(GstMemory *memory) {

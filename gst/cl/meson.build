@@ -1,5 +1,6 @@
 gstcl = shared_library('gstcl-1.0',
   'allocation.c',
+  'content.c',
   'context.c',
   'input.c',
   'layout.c',

@@ -1,8 +1,12 @@
 plugin_sources = files(
   'base/caps.c',
+  'base/chain.c',
+  'base/engine.c',
   'base/filter.c',
   'base/job.c',
   'base/measuring.c',
+  'base/move.c',
+  'base/negotiation.c',
   'base/settings.c',
   'base/stream.c',
   'elements/clclahe.c',

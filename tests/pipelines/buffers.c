@@ -173,21 +173,22 @@ static GstBuffer *flawed_buffer(const TestImage *image, const Flaw *flaw) {
   return buffer;
 }
 
-GST_START_TEST(a_buffer_that_does_not_fit_is_an_error) {
-  static const Flaw flaws[] = {
-      {"too small", .missing = 1},
-      {"too small", .missing = G_MAXSIZE},
-      {"does not fit", .missing = 1, .meta = TRUE},
-      {"does not fit", .meta = TRUE, .offset = 1},
-      {"does not fit", .meta = TRUE, .offset = G_MAXSSIZE},
-      {"does not fit", .meta = TRUE, .offset = -96 * 64 - 1},
-      {"does not fit", .meta = TRUE, .stride = 95},
-      {"does not fit", .meta = TRUE, .stride = -96},
-      {"does not fit", .meta = TRUE, .stride = G_MAXINT},
-      {"does not fit", .meta = TRUE, .stride = G_MININT},
-      {"Make them agree", .meta = TRUE, .height = -1},
-      {"Make them agree", .meta = TRUE, .format = GST_VIDEO_FORMAT_GRAY8},
-  };
+static const Flaw flaws[] = {
+    {"too small", .missing = 1},
+    {"too small", .missing = G_MAXSIZE},
+    {"does not fit", .missing = 1, .meta = TRUE},
+    {"does not fit", .meta = TRUE, .offset = 1},
+    {"does not fit", .meta = TRUE, .offset = G_MAXSSIZE},
+    {"does not fit", .meta = TRUE, .offset = -96 * 64 - 1},
+    {"does not fit", .meta = TRUE, .stride = 95},
+    {"does not fit", .meta = TRUE, .stride = -96},
+    {"does not fit", .meta = TRUE, .stride = G_MAXINT},
+    {"does not fit", .meta = TRUE, .stride = G_MININT},
+    {"Make them agree", .meta = TRUE, .height = -1},
+    {"Make them agree", .meta = TRUE, .format = GST_VIDEO_FORMAT_GRAY8},
+};
+
+GST_START_TEST(a_first_buffer_that_does_not_fit_is_an_error) {
   const Filter *filter = &filters[__i__];
   g_autoptr(Pipeline) pipeline = pipeline_around("%s", filter->launch);
   g_autoptr(TestImage) input = small_frame(1);
@@ -195,9 +196,68 @@ GST_START_TEST(a_buffer_that_does_not_fit_is_an_error) {
     pipeline_push_buffer(pipeline, &input->info, flawed_buffer(input, &flaws[i]));
     pipeline_expect_error(pipeline, flaws[i].words);
     pipeline_play(pipeline);
-    pipeline_check(pipeline, filter, input);
   }
+  pipeline_check(pipeline, filter, input);
   fail_unless_equals_int(pipeline->contexts_made, 0);
+}
+GST_END_TEST
+
+GST_START_TEST(a_later_one_is_dropped_with_one_warning_for_a_run) {
+  const Filter *filter = &filters[__i__];
+  g_autoptr(Pipeline) pipeline = pipeline_around("%s ! cllut", filter->launch);
+  g_autoptr(TestImage) input = small_frame(1);
+  pipeline_check(pipeline, filter, input);
+  for (guint i = 0; i < G_N_ELEMENTS(flaws); i++) {
+    for (guint run = 0; run < 3; run++)
+      pipeline_push_buffer(pipeline, &input->info, flawed_buffer(input, &flaws[i]));
+    pipeline_check(pipeline, filter, input);
+    g_auto(GStrv) warnings = pipeline_take_texts(pipeline->warnings);
+    fail_unless(g_strv_length(warnings) == 1 && strstr(warnings[0], flaws[i].words));
+  }
+}
+GST_END_TEST
+
+/* videorate marks whole frames as gaps too, and those are pictures. */
+GST_START_TEST(a_gap_is_passed_on) {
+  const Filter *filter = &filters[__i__];
+  g_autoptr(Pipeline) pipeline = pipeline_around("cllut ! %s ! cllut", filter->launch);
+  g_autoptr(TestImage) input = small_frame(1);
+  for (guint i = 0; i < 4; i++) {
+    GstBuffer *buffer = i % 2 ? test_image_to_buffer(input, TEST_LAYOUT_DEFAULT) : gst_buffer_new();
+    GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_GAP);
+    pipeline_push_buffer(pipeline, &input->info, buffer);
+    g_autoptr(GstSample) sample = pipeline_pull_sample(pipeline, "out");
+    GstBuffer *out = gst_sample_get_buffer(sample);
+    fail_unless_equals_uint64(GST_BUFFER_PTS(out), i * FRAME_DURATION);
+    fail_unless_equals_uint64(GST_BUFFER_DURATION(out), FRAME_DURATION);
+    if (i % 2) {
+      g_autoptr(TestImage) output = sample_image(sample);
+      filter_assert_output(filter, input, output);
+    } else {
+      fail_unless(gst_buffer_get_size(out) == 0 &&
+                  GST_BUFFER_FLAG_IS_SET(out, GST_BUFFER_FLAG_GAP));
+    }
+  }
+}
+GST_END_TEST
+
+/* The caps have the whole frame's size, or the visible part's. */
+GST_START_TEST(a_crop_meta_decides_what_is_measured) {
+  const ClpRect crop = {8, 4, 40, 30};
+  g_autoptr(TestImage) whole = small_frame(1);
+  g_autoptr(TestImage) part = image_part(whole, crop);
+  g_autoptr(Pipeline) pipeline = pipeline_around("%s", main_chain.launch);
+  for (int small_caps = 0; small_caps < 2; small_caps++) {
+    GstBuffer *buffer = test_image_to_buffer(whole, TEST_LAYOUT_PADDED);
+    add_crop_meta(buffer, crop);
+    pipeline_push_buffer(pipeline, small_caps ? &part->info : &whole->info, buffer);
+    g_autoptr(GstSample) sample = pipeline_pull_sample(pipeline, "out");
+    g_autoptr(TestImage) output = sample_image(sample);
+    g_autoptr(TestImage) visible = small_caps ? test_image_copy(output) : image_part(output, crop);
+    filter_assert_output(&main_chain, part, visible);
+    const GstVideoCropMeta *meta = gst_buffer_get_video_crop_meta(gst_sample_get_buffer(sample));
+    fail_unless(small_caps ? !meta : meta && meta->x == crop.x && meta->height == crop.height);
+  }
 }
 GST_END_TEST
 
@@ -389,7 +449,10 @@ static Suite *buffers_suite(void) {
   tcase_add_loop_test(tcase, any_kind_of_memory_goes_in, 0, n_filters);
   tcase_add_loop_test(tcase, an_interlaced_frame_is_one_picture, 0, n_filters);
   tcase_add_loop_test(tcase, a_field_to_a_buffer_is_refused, 0, n_filters);
-  tcase_add_loop_test(tcase, a_buffer_that_does_not_fit_is_an_error, 0, n_filters);
+  tcase_add_loop_test(tcase, a_first_buffer_that_does_not_fit_is_an_error, 0, n_filters);
+  tcase_add_loop_test(tcase, a_later_one_is_dropped_with_one_warning_for_a_run, 0, n_filters);
+  tcase_add_loop_test(tcase, a_gap_is_passed_on, 0, n_filters);
+  tcase_add_test(tcase, a_crop_meta_decides_what_is_measured);
   tcase_add_loop_test(tcase, a_buffer_maps_after_its_pipeline_is_gone, 0, n_filters);
   tcase_add_loop_test(tcase, a_buffer_goes_into_another_pipeline, 0, n_filters);
   tcase_add_loop_test(tcase, memory_shares_copies_and_resizes, 0, N_STATES);

@@ -287,15 +287,15 @@ static const struct {
   guint all; /* 0 if the small kernels that build tables are left open */
 } counted[] = {
     {GST_VIDEO_FORMAT_GRAY8, FOUR_CURVES " ! " FOUR_CURVES, 0, 1, 8, .all = 1},
-    {GST_VIDEO_FORMAT_RGBA, FOUR_CURVES " ! queue ! " FOUR_CURVES, 0, 1, 8, .all = 1},
+    {GST_VIDEO_FORMAT_RGBA, FOUR_CURVES " ! videoconvert ! " FOUR_CURVES, 0, 1, 8, .all = 1},
     {GST_VIDEO_FORMAT_GRAY16_LE, FOUR_CURVES " ! tee ! " FOUR_CURVES, 0, 1, 8, .all = 1},
     {GST_VIDEO_FORMAT_NV12, FOUR_CURVES " ! " FOUR_CURVES, 0, 2, 16, .all = 2},
     {GST_VIDEO_FORMAT_GRAY8, "clhisteq ! " CURVE " ! clthreshold", 1, 1, 3, .all = 3},
     {GST_VIDEO_FORMAT_GRAY16_BE, "clhisteq plateau=1 smoothing=0.9 ! clcolormap", 1, 1, 2, 0},
     {GST_VIDEO_FORMAT_GRAY16_LE,
-     "cllevels auto=true ! video/x-raw,format=GRAY8 ! clhisteq ! queue ! clcolormap", 1, 1, 3, 0},
+     "cllevels auto=true ! video/x-raw,format=GRAY8 ! clhisteq ! clcolormap", 1, 1, 3, 0},
     {GST_VIDEO_FORMAT_YUY2,
-     CURVE " ! cllevels auto=true ! queue ! clhisteq ! clthreshold method=otsu", 1, 1, 4, 0},
+     CURVE " ! cllevels auto=true ! identity ! clhisteq ! clthreshold method=otsu", 1, 1, 4, 0},
     {GST_VIDEO_FORMAT_RGBA, "clhisteq channels=each ! " CURVE " ! cllevels auto=true channels=each",
      1, 1, 3, 0},
 };

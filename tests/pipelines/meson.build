@@ -18,8 +18,11 @@ pipeline_suites = {
   'endurance': 'slow',
   'faults': 'unit',
   'fusion': 'threads',
+  'limits': 'unit',
   'neighbours': 'unit',
   'processes': 'slow',
+  'rehearsal': 'unit',
+  'starving': 'unit',
   'streaming': 'threads',
   'transfers': 'unit',
 }

@@ -32,6 +32,9 @@ static GstBusSyncReply note_message(G_GNUC_UNUSED GstBus *bus, GstMessage *messa
   case GST_MESSAGE_WARNING:
     g_async_queue_push(self->warnings, gst_message_ref(message));
     break;
+  case GST_MESSAGE_PROGRESS:
+    g_async_queue_push(self->progress, gst_message_ref(message));
+    break;
   case GST_MESSAGE_EOS:
     g_atomic_int_set(&self->ended, TRUE);
     break;
@@ -59,6 +62,7 @@ static Pipeline *parse(const char *before, const char *format, va_list args, con
   gst_video_info_init(&self->info);
   self->errors = g_async_queue_new();
   self->warnings = g_async_queue_new();
+  self->progress = g_async_queue_new_full((GDestroyNotify)gst_message_unref);
   g_autoptr(GstBus) bus = gst_element_get_bus(self->bin);
   gst_bus_set_sync_handler(bus, note_message, self, NULL);
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&living_lock);
@@ -124,6 +128,7 @@ void pipeline_free(Pipeline *self) {
   gst_object_unref(self->bin);
   g_async_queue_unref(self->errors);
   g_async_queue_unref(self->warnings);
+  g_async_queue_unref(self->progress);
   g_free(self->launch);
   g_free(self);
 }
@@ -326,6 +331,26 @@ GstMemory *sample_memory(GstSample *sample) {
 
 TestImage *small_frame(guint32 seed) {
   return test_image_generate(GST_VIDEO_FORMAT_NV12, 96, 64, TEST_CONTENT_PHOTO, seed);
+}
+
+TestImage *image_part(const TestImage *image, ClpRect part) {
+  const GstVideoFormatInfo *format = image->info.finfo;
+  TestImage *result = test_image_new(format->format, (int)part.width, (int)part.height);
+  for (int c = 0; c < result->n_components; c++)
+    for (int y = 0; y < result->components[c].height; y++)
+      memcpy(test_image_at(result, c, 0, y),
+             test_image_at(image, c, (int)part.x >> format->w_sub[c],
+                           y + ((int)part.y >> format->h_sub[c])),
+             result->components[c].width * sizeof(guint16));
+  return result;
+}
+
+void add_crop_meta(GstBuffer *buffer, ClpRect crop) {
+  GstVideoCropMeta *meta = gst_buffer_add_video_crop_meta(buffer);
+  meta->x = crop.x;
+  meta->y = crop.y;
+  meta->width = crop.width;
+  meta->height = crop.height;
 }
 
 static void clean_up(void) {

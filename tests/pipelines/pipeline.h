@@ -31,9 +31,9 @@ typedef struct {
   GstElement *bin;
   char *launch;
   guint n_pushed;
-  GstVideoInfo info;              /* of what was pushed last */
-  GAsyncQueue *errors, *warnings; /* of GstMessage */
-  gint ended, contexts_made;      /* atomic */
+  GstVideoInfo info;                         /* of what was pushed last */
+  GAsyncQueue *errors, *warnings, *progress; /* of GstMessage */
+  gint ended, contexts_made;                 /* atomic */
 } Pipeline;
 
 /* In the NULL state. These two use the suite's context, so that each kernel is built once. */
@@ -94,6 +94,9 @@ TestImage *sample_image(GstSample *sample);
 GstMemory *sample_memory(GstSample *sample);
 /* A small NV12 picture, which every filter takes and gives. */
 TestImage *small_frame(guint32 seed);
+/* `part` starts at even coordinates. */
+TestImage *image_part(const TestImage *image, ClpRect part);
+void add_crop_meta(GstBuffer *buffer, ClpRect crop);
 /* Writes the image into a buffer with the default strides. */
 void fill_buffer(GstBuffer *buffer, const TestImage *image);
 GstBufferPool *start_pool(GstBufferPool *pool, const GstVideoInfo *info, guint max_buffers);

@@ -20,7 +20,7 @@ typedef struct {
 } Fault;
 
 static GMutex lock;
-static GHashTable *calls, *launches, *objects, *real_functions;
+static GHashTable *calls, *launches, *launched, *objects, *real_functions;
 static size_t frame_bytes, live_bytes;
 static guint uploads, downloads;
 static int live_references;
@@ -32,6 +32,7 @@ static GMutexLocker *open_ledger(void) {
   if (!calls) {
     calls = g_hash_table_new(g_str_hash, g_str_equal);
     launches = g_hash_table_new(g_str_hash, g_str_equal);
+    launched = g_hash_table_new(NULL, NULL);
     real_functions = g_hash_table_new(g_str_hash, g_str_equal);
     objects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   }
@@ -57,6 +58,7 @@ void test_shim_reset(size_t frame_size) {
   g_autoptr(GMutexLocker) locker = open_ledger();
   g_hash_table_remove_all(calls);
   g_hash_table_remove_all(launches);
+  g_hash_table_remove_all(launched);
   frame_bytes = frame_size;
   uploads = downloads = 0;
   fault = (Fault){0};
@@ -71,6 +73,11 @@ guint test_shim_calls(const char *function) {
 guint test_shim_launches(const char *kernel) {
   g_autoptr(GMutexLocker) locker = open_ledger();
   return count_of(launches, kernel);
+}
+
+guint test_shim_kernels_used(void) {
+  g_autoptr(GMutexLocker) locker = open_ledger();
+  return g_hash_table_size(launched);
 }
 
 guint test_shim_uploads(void) {
@@ -221,9 +228,10 @@ void ledger_released(const void *object) {
   g_hash_table_remove(objects, object);
 }
 
-void ledger_launched(const char *kernel) {
+void ledger_launched(cl_kernel kernel, const char *name) {
   g_autoptr(GMutexLocker) locker = open_ledger();
-  count_one(launches, g_intern_string(kernel));
+  count_one(launches, g_intern_string(name));
+  g_hash_table_add(launched, kernel);
 }
 
 void ledger_transferred(gboolean up, size_t bytes) {

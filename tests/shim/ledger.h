@@ -23,7 +23,7 @@ void ledger_created(const void *object, size_t bytes, cl_int failure);
 void ledger_retained(const void *object);
 void ledger_released(const void *object);
 
-void ledger_launched(const char *kernel);
+void ledger_launched(cl_kernel kernel, const char *name);
 void ledger_transferred(gboolean up, size_t bytes);
 gboolean ledger_refuses_binaries(void);
 gboolean ledger_has_broken_gpu(void);

@@ -17,6 +17,8 @@ void test_shim_reset(size_t frame_size);
 /* For these two, NULL counts all. */
 guint test_shim_calls(const char *function);
 guint test_shim_launches(const char *kernel);
+/* How many different kernel objects those launches were of. */
+guint test_shim_kernels_used(void);
 
 guint test_shim_uploads(void);
 guint test_shim_downloads(void);

@@ -1,39 +1,39 @@
 /* SPDX-License-Identifier: MIT */
-/* What the two halves of the base class, filter.c and stream.c, share. */
+/* What the files of the base class share. */
 #pragma once
 
-#include "filter.h"
-#include "gst/cl/sharing.h"
+#include <gst/video/gstvideofilter.h>
 
-#define FRAMES_IN_FLIGHT 3
+#include "chain.h"
+#include "engine.h"
 
-/* What becomes of the output, by who is downstream. */
-typedef enum {
-  DELIVER_TO_HOST,
-  DELIVER_ON_DEVICE,
-  DELIVER_DEFERRED,
-} Delivery;
+/* What a rehearsal gave, for the next element to rehearse with. */
+typedef struct {
+  ClpDeferred frame;
+  gboolean is_deferred; /* it is still to be rendered, unless the chain goes on */
+} GstCLRehearsed;
 
 typedef struct {
-  GstCLSettings settings;
-  GstCLOffers offers;
+  GstCLEngine engine;
+  gint keeps_input; /* atomic: what it did with the last frame */
 
   /* Written under the object lock, by the state change or the streaming thread. */
-  char *device;
-  GstCLContext *context;
-  GstAllocator *allocator;
-  GstVideoInfo in_info, out_info;
-  gboolean negotiated;
+  GstCaps *in_caps, *out_caps; /* NULL until negotiated */
+  GstCLContent in, out;
+  GstCLRehearsed rehearsed[2]; /* progressive and interlaced, as far as the caps allow each */
+  GstCLMove move;
 
   /* The streaming thread's. */
-  gboolean fuses, caps_are_new, adds_video_meta, build_failed;
-  Delivery delivery;
-  ClpEvent *in_flight[FRAMES_IN_FLIGHT];
-  guint next_in_flight;
+  gboolean changed; /* for the next job */
+  gboolean same_content;
+  gboolean had_good_frame, is_dropping; /* since the caps */
+  GstCLReach reach;
+  gboolean leaves_on_device, takes_video_meta; /* by downstream's wish */
+  GstCLInput input;                            /* these two are the frame under way */
+  GstCLJob job;
 } GstCLFilterPrivate;
 
 GstCLFilterPrivate *gst_cl_filter_private(gpointer filter);
-void gst_cl_filter_post_error(gpointer filter, const GError *error);
 
 static inline GstCLFilterClass *class_of(gpointer filter) {
   return (GstCLFilterClass *)G_OBJECT_GET_CLASS(filter);
@@ -44,8 +44,13 @@ static inline void reset(gpointer filter, GstCLReset reason) {
     class_of(filter)->reset(filter, reason);
 }
 
-/* Sets the methods for negotiation, buffers and events. */
+/* negotiation.c: caps, allocation and the rehearsal. */
+void gst_cl_negotiation_install(GstCLFilterClass *klass);
+void gst_cl_negotiation_forget(GstBaseTransform *transform);
+
+/* stream.c: buffers and events. */
 void gst_cl_stream_install(GstBaseTransformClass *transform_class);
 
-/* The transform_ip() of GST_CL_OUTPUT_INPUT. */
-GstFlowReturn gst_cl_stream_inspect(GstBaseTransform *transform, GstBuffer *buffer);
+/* Sets up `job` for `input`, which is a rehearsal's if it has no buffer. */
+void gst_cl_stream_begin_job(GstCLFilter *filter, const GstCLInput *input);
+gboolean gst_cl_stream_process(GstCLFilter *filter, GError **error);

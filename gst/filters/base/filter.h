@@ -19,32 +19,55 @@ typedef enum {
 struct _GstCLFilterClass {
   GstBaseTransformClass parent_class;
 
-  /* Optional. Runs at the state change, before any caps. */
-  gboolean (*start)(GstCLFilter *filter, ClpContext *context, GError **error);
+  /* What the other pad can have when the `direction` pad has `caps`, best first. Both are without
+   * memory features, and the result is cut down to the pad's template. Any thread. The default is
+   * gst_cl_caps_same_format(). */
+  GstCaps *(*other_caps)(GstCLFilter *filter, GstPadDirection direction, GstCaps *caps);
+
+  /* Fixed caps for the output of `input`, from `choices`, or empty ones. The default keeps the
+   * format if it can, and otherwise goes by the template's order. */
+  GstCaps *(*choose_output)(GstCLFilter *filter, GstCaps *input, GstCaps *choices);
+
+  /* What the `direction` pad's buffers hold under `caps`. The default reads video/x-raw. */
+  gboolean (*read_caps)(GstCLFilter *filter, GstPadDirection direction, GstCaps *caps,
+                        GstCLContent *content);
+
+  /* Optional. Shows the settings that the next caps and frames will have, in the streaming thread.
+   * If they call for other caps, this is the place for gst_base_transform_reconfigure_src(). */
+  void (*adopt_settings)(GstCLFilter *filter, gconstpointer settings);
+
+  /* Optional. Whether this frame's input buffer is passed on. process() runs either way. */
+  gboolean (*keeps_input)(GstCLFilter *filter, const GstCLJob *job);
 
   /* Queues one frame's work. With new caps it is first rehearsed, to build the kernels, between two
    * GST_CL_RESET_ALL. */
   gboolean (*process)(GstCLFilter *filter, GstCLJob *job, GError **error);
 
-  /* For GST_CL_OUTPUT_INPUT: runs after process(), with the writable buffer that is passed on. */
+  /* Optional. Runs after process(), with the writable buffer that goes downstream. */
   void (*annotate)(GstCLFilter *filter, GstBuffer *buffer);
 
   /* Optional. */
   void (*reset)(GstCLFilter *filter, GstCLReset reason);
 
   /* Private. */
-  GstCLOutput output;
+  gboolean moves_pixels;
   GstCLSchema schema;
 };
 
 typedef struct {
   const char *name, *description;
   gsize settings_size;
-  GstCLOutput output;
+  GstCLVetFunc vet_settings;        /* optional */
+  const char *classification;       /* NULL for Filter/Effect/Video */
+  const char *sink_caps, *src_caps; /* NULL for GST_CL_VIDEO_CAPS(GST_CL_FORMATS) */
+  gboolean moves_pixels; /* it sets `job->move`, and takes frames of another size than the caps' */
 } GstCLFilterInfo;
 
-/* Call this first in class_init, then add the properties. */
+/* Call this first in class_init, then set the methods and add the properties. */
 void gst_cl_filter_class_describe(GstCLFilterClass *klass, const GstCLFilterInfo *info);
+
+/* Sets the methods of an element that passes every buffer on. */
+void gst_cl_filter_class_only_inspect(GstCLFilterClass *klass);
 
 /* A number, boolean or enum at `offset` in the settings struct. */
 void gst_cl_filter_class_add(GstCLFilterClass *klass, gsize offset, GParamSpec *pspec);
@@ -60,3 +83,9 @@ GType gst_cl_register_enum(const char *name, const GEnumValue *values);
  * filled in; their planes have no memory. */
 ClpContext *gst_cl_filter_ref_context(GstCLFilter *filter, ClpFrame *in, ClpFrame *out,
                                       gboolean *negotiated);
+
+/* For `other_caps`: the same caps, or GRAY8 from GRAY16. */
+GstCaps *gst_cl_caps_same_format(GstCLFilter *filter, GstPadDirection direction, GstCaps *caps);
+
+/* For `other_caps`: the same size in any format. */
+GstCaps *gst_cl_caps_any_format(GstCLFilter *filter, GstPadDirection direction, GstCaps *caps);

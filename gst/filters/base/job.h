@@ -7,6 +7,7 @@
 
 #include "common/ops/tone/tone.h"
 #include "gst/cl/input.h"
+#include "move.h"
 
 typedef struct {
   GstElement *element;
@@ -14,17 +15,21 @@ typedef struct {
   const ClpPass *pass;
   gconstpointer settings; /* the element's struct, unchanging for this frame */
   gboolean changed; /* the settings or caps are not the last frame's: rebuild what is cached */
-  ClpLayout in, out;
-  guint width, height;
-  GstBuffer *buffer; /* the input; NULL in a rehearsal, which only builds kernels */
+  /* Their layouts and sizes, interlaced only if this very buffer is. For their pixels, see
+   * gst_cl_job_get_frames(). */
+  ClpFrame in, out;
+  ClpRect visible;             /* the part of `in` that a GstVideoCropMeta leaves */
+  GstBuffer *buffer;           /* the input; NULL in a rehearsal, which only builds kernels */
+  gboolean input_suits_output; /* downstream would read the input buffer as the same picture */
+  gboolean keeps_input;        /* the input buffer is passed on, so no output is to be made */
+  GstCLMove move;              /* an element that moves pixels says here where they went */
 
   /* Private. */
   GstCLContext *owner;
-  const GstVideoInfo *in_info, *out_info;
+  const GstCLInput *input;
   GstMemory *output;
   ClpDeferred deferred;
-  ClpFrame out_frame;
-  gboolean writes_pixels;
+  gboolean input_is_deferred, writes_pixels;
 } GstCLJob;
 
 /* Whether the input is still a recipe, so that measuring it is cheaper than reading its pixels. */
@@ -56,3 +61,6 @@ gboolean gst_cl_job_get_frames(GstCLJob *job, const ClpFrame **in, const ClpFram
 
 /* For the base class. Hands the result to `output`, if `ok`, and lets go of the input. */
 gboolean gst_cl_job_finish(GstCLJob *job, gboolean ok, GError **error);
+
+/* For the base class: a frame with no pixels, to rehearse with. */
+ClpDeferred gst_cl_stand_in(ClpContext *context, const ClpFrame *frame, gboolean borrowed);

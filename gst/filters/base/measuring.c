@@ -64,18 +64,20 @@ guint gst_cl_level(gint setting, guint fallback, guint max) {
 }
 
 ClpRect gst_cl_clip_roi(const GstCLJob *job, const ClpRect *roi, gboolean *warned) {
-  gboolean outside = roi->x >= job->width || roi->y >= job->height;
+  const ClpRect *visible = &job->visible;
+  gboolean outside = roi->x >= visible->width || roi->y >= visible->height;
   if (outside && !*warned && job->buffer)
     GST_ELEMENT_WARNING(job->element, RESOURCE, SETTINGS,
                         ("The ROI at %u,%u is outside the %ux%u frame, so the whole frame is "
                          "measured. Lower roi-x or roi-y.",
-                         roi->x, roi->y, job->width, job->height),
+                         roi->x, roi->y, visible->width, visible->height),
                         (NULL));
   *warned = outside && job->buffer;
   if (outside)
-    return (ClpRect){.width = job->width, .height = job->height};
-  guint width = job->width - roi->x, height = job->height - roi->y;
-  return (ClpRect){roi->x, roi->y, roi->width ? MIN(roi->width, width) : width,
+    return *visible;
+  guint width = visible->width - roi->x, height = visible->height - roi->y;
+  return (ClpRect){visible->x + roi->x, visible->y + roi->y,
+                   roi->width ? MIN(roi->width, width) : width,
                    roi->height ? MIN(roi->height, height) : height};
 }
 
@@ -88,7 +90,7 @@ gboolean gst_cl_tracker_update(GstCLTracker *tracker, GstCLJob *job,
     return TRUE;
 
   ClpRect roi = gst_cl_clip_roi(job, &measuring->roi, &tracker->warned);
-  for (guint c = 0; c < clp_layout_n_channels(&job->in, measuring->channels); c++) {
+  for (guint c = 0; c < clp_layout_n_channels(&job->in.layout, measuring->channels); c++) {
     g_auto(ClpHistogram) histogram = {0};
     ClpMeasurement measurement = {&histogram, &tracker->history[c], measuring->smoothing};
     if (!gst_cl_job_measure(job, measuring->channels, c, &roi, &histogram, error))

@@ -23,7 +23,8 @@ GParamSpec *gst_cl_max_gain_param(void);
 GParamSpec *gst_cl_level_param(const char *name, const char *nick, const char *blurb);
 guint gst_cl_level(gint setting, guint fallback, guint max);
 
-/* The part of the frame to measure. One outside it warns, unless `*warned` says it already has. */
+/* The part of the frame to measure: `roi` within the visible part. One outside that warns, unless
+ * `*warned` says it already has. */
 ClpRect gst_cl_clip_roi(const GstCLJob *job, const ClpRect *roi, gboolean *warned);
 
 /* Makes a channel's mapping: a table, or whatever the element makes tables from. */

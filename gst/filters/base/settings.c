@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "settings.h"
 
+#include <clprim/error.h>
 #include <string.h>
 
 static void parsed_clear(gpointer data) {
@@ -64,17 +65,10 @@ static void load_number(gconstpointer place, GValue *value) {
     g_value_set_int(value, *(const gint *)place);
 }
 
-static char *text_of(const GValue *value) {
-  if (G_VALUE_HOLDS_STRING(value))
-    return g_value_dup_string(value);
-  const GstStructure *structure = gst_value_get_structure(value);
-  return structure ? gst_structure_to_string(structure) : NULL;
-}
-
 static void load_text(const char *text, GValue *value) {
   if (G_VALUE_HOLDS_STRING(value))
     g_value_set_string(value, text);
-  else
+  else if (text)
     g_value_take_boxed(value, gst_structure_from_string(text, NULL));
 }
 
@@ -100,11 +94,22 @@ static GstCLParsed *parse(GstElement *element, const GstCLField *field, const ch
   if (!text || !*text)
     return NULL;
   GstCLParsed *parsed = g_atomic_rc_box_new0(GstCLParsed);
-  parsed->text = g_strdup(text);
+  gsize longest = field->longest ? field->longest : GST_CL_LONGEST_TEXT;
   parsed->free_value = field->free_value;
-  parsed->value = field->parse(element, text, &parsed->error);
+  if (strnlen(text, longest + 1) > longest) {
+    g_set_error(&parsed->error, CLP_ERROR, CLP_ERROR_PARSE,
+                "the text is longer than the limit of %zu bytes. Shorten it.", longest);
+  } else {
+    parsed->text = g_strdup(text);
+    parsed->value = field->parse(element, text, &parsed->error);
+  }
   g_prefix_error(&parsed->error, "%s: ", field->pspec->name);
   return parsed;
+}
+
+static void warn_of_refusal(GstElement *element, const GError *error) {
+  GST_ELEMENT_WARNING(element, RESOURCE, SETTINGS,
+                      ("%s\nThe last good value stays.", error->message), (NULL));
 }
 
 static void set_text(GstCLSettings *settings, GstElement *element, const GstCLField *field,
@@ -117,16 +122,20 @@ static void set_text(GstCLSettings *settings, GstElement *element, const GstCLFi
     *parsed_in(settings->staged, field) = parsed;
   g_mutex_unlock(&settings->lock);
   if (refused)
-    GST_ELEMENT_WARNING(element, RESOURCE, SETTINGS,
-                        ("%s\nThe last good value stays.", parsed->error->message), (NULL));
+    warn_of_refusal(element, parsed->error);
   parsed_unref(unused);
 }
 
 void gst_cl_settings_set(GstCLSettings *settings, GstElement *element, guint id,
                          const GValue *value) {
   const GstCLField *field = field_at(settings, id - 1);
+  if (field->parse && G_VALUE_HOLDS_STRING(value)) {
+    set_text(settings, element, field, g_value_get_string(value));
+    return;
+  }
   if (field->parse) {
-    g_autofree char *text = text_of(value);
+    const GstStructure *structure = gst_value_get_structure(value);
+    g_autofree char *text = structure ? gst_structure_to_string(structure) : NULL;
     set_text(settings, element, field, text);
     return;
   }
@@ -149,9 +158,12 @@ void gst_cl_settings_get(GstCLSettings *settings, GstElement *element, guint id,
   g_mutex_unlock(&settings->lock);
 }
 
-void gst_cl_settings_commit(GstCLSettings *settings) {
+void gst_cl_settings_commit(GstCLSettings *settings, GstElement *element) {
   gpointer old = NULL;
+  g_autoptr(GError) refusal = NULL;
   g_mutex_lock(&settings->lock);
+  if (settings->schema->vet && settings->running && settings->committed)
+    settings->schema->vet(element, settings->staged, settings->committed, &refusal);
   /* A controller sets its property for every frame, which must not rebuild an unchanged table. */
   if (!settings->committed ||
       memcmp(settings->staged, settings->committed, settings->schema->size) != 0) {
@@ -161,9 +173,11 @@ void gst_cl_settings_commit(GstCLSettings *settings) {
   }
   g_mutex_unlock(&settings->lock);
   free_values(settings, old);
+  if (refusal)
+    warn_of_refusal(element, refusal);
 }
 
-gboolean gst_cl_settings_start(GstCLSettings *settings, GError **error) {
+gboolean gst_cl_settings_start(GstCLSettings *settings, GstElement *element, GError **error) {
   g_mutex_lock(&settings->lock);
   const GError *problem = NULL;
   for (guint i = 0; i < settings->schema->fields->len && !problem; i++)
@@ -173,7 +187,7 @@ gboolean gst_cl_settings_start(GstCLSettings *settings, GError **error) {
     g_propagate_error(error, g_error_copy(problem));
   settings->running = !problem;
   g_mutex_unlock(&settings->lock);
-  gst_cl_settings_commit(settings);
+  gst_cl_settings_commit(settings, element);
   return !problem;
 }
 

@@ -50,8 +50,8 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
       .clahe = {settings->clip_limit, settings->tiles_x, settings->tiles_y, MAX(settings->bits, 0)},
       .smoothing = settings->measuring.smoothing,
       .freeze = settings->measuring.freeze,
-      .black = job->out.black,
-      .white = job->out.white,
+      .black = job->out.layout.black,
+      .white = job->out.layout.white,
   };
   ClpChannelOperation operation = {
       .channels = self->channels, .func = equalize_channel, .data = self};

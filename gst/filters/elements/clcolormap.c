@@ -33,9 +33,10 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   const Settings *settings = job->settings;
   if (job->changed) {
     reset(filter, GST_CL_RESET_ALL);
-    self->index = clp_table_new_palette_index(job->context, &job->in);
+    self->index = clp_table_new_palette_index(job->context, &job->in.layout);
     for (guint c = 0; c < CLP_MAX_COLOURS; c++)
-      self->colours[c] = clp_table_new_palette(job->context, settings->palette, &job->out, c);
+      self->colours[c] =
+          clp_table_new_palette(job->context, settings->palette, &job->out.layout, c);
   }
   return gst_cl_job_colour(job, self->index, self->colours, error);
 }
@@ -55,12 +56,14 @@ static void gst_cl_color_map_class_init(GstCLColorMapClass *own_class) {
       {0},
   };
   GstCLFilterClass *klass = GST_CL_FILTER_CLASS(own_class);
-  gst_cl_filter_class_describe(klass, &(GstCLFilterInfo){
-                                          .name = "OpenCL false colour",
-                                          .description = "Maps gray or luma to a palette's colours",
-                                          .settings_size = sizeof(Settings),
-                                          .output = GST_CL_OUTPUT_COLOUR,
-                                      });
+  gst_cl_filter_class_describe(klass,
+                               &(GstCLFilterInfo){
+                                   .name = "OpenCL false colour",
+                                   .description = "Maps gray or luma to a palette's colours",
+                                   .settings_size = sizeof(Settings),
+                                   .src_caps = GST_CL_VIDEO_CAPS(GST_CL_RGB_FORMATS ", NV12, I420"),
+                               });
+  klass->other_caps = gst_cl_caps_any_format;
   klass->process = process;
   klass->reset = reset;
 

@@ -21,7 +21,8 @@ G_DEFINE_TYPE(GstCLHistEq, gst_cl_hist_eq, GST_TYPE_CL_FILTER)
 
 static gpointer make_table(const GstCLJob *job, const ClpMeasurement *measurement, GError **error) {
   const Settings *settings = job->settings;
-  return clp_table_new_equalizing(job->pass, measurement, clp_range(&job->in, &job->out),
+  return clp_table_new_equalizing(job->pass, measurement,
+                                  clp_range(&job->in.layout, &job->out.layout),
                                   &settings->equalization, error);
 }
 

@@ -7,6 +7,9 @@
 #include "common/ops/custom/custom.h"
 #include "gst/filters/base/filter.h"
 
+/* A GstStructure's time to parse grows with the square of its fields. */
+#define LONGEST_PARAMS (64 << 10)
+
 typedef struct {
   GstCLParsed *location, *source, *params;
 } Settings;
@@ -116,15 +119,17 @@ static ClpCustomSource *newest_source(GstCLKernel *self, const Settings *setting
 
 static gboolean update_kernel(GstCLKernel *self, GstCLJob *job, ClpCustomSource *source,
                               GError **error) {
-  if (clp_custom_kernel_fits(self->kernel, job->context, source, &job->in, &job->out))
+  if (clp_custom_kernel_fits(self->kernel, job->context, source, &job->in.layout, &job->out.layout))
     return TRUE;
   g_clear_pointer(&self->kernel, clp_custom_kernel_free);
   GST_OBJECT_LOCK(self);
-  if (clp_custom_kernel_fits(self->prepared, job->context, source, &job->in, &job->out))
+  if (clp_custom_kernel_fits(self->prepared, job->context, source, &job->in.layout,
+                             &job->out.layout))
     self->kernel = g_steal_pointer(&self->prepared);
   GST_OBJECT_UNLOCK(self);
   if (!self->kernel)
-    self->kernel = clp_custom_kernel_new(job->pass, source, &job->in, &job->out, error);
+    self->kernel =
+        clp_custom_kernel_new(job->pass, source, &job->in.layout, &job->out.layout, error);
   return self->kernel != NULL;
 }
 
@@ -213,14 +218,14 @@ static void gst_cl_kernel_class_init(GstCLKernelClass *own_class) {
   G_OBJECT_CLASS(klass)->finalize = finalize;
 
   const GstCLField fields[] = {
-      {offsetof(Settings, location), parse_location, code_free,
+      {offsetof(Settings, location), parse_location, code_free, GST_CL_LONGEST_PATH,
        .pspec = g_param_spec_string("location", "Location",
                                     "A file that defines float4 pixel(Frame frame, int x, int y)",
                                     NULL, GST_CL_LIVE)},
       {offsetof(Settings, source), parse_source, code_free,
        .pspec = g_param_spec_string("source", "Source", "OpenCL C, in place of a file", NULL,
                                     GST_CL_LIVE)},
-      {offsetof(Settings, params), parse_params, (GDestroyNotify)gst_structure_free,
+      {offsetof(Settings, params), parse_params, (GDestroyNotify)gst_structure_free, LONGEST_PARAMS,
        .pspec = g_param_spec_boxed("params", "Parameters",
                                    "The numbers that param() reads, such as params,gain=2",
                                    GST_TYPE_STRUCTURE, GST_CL_LIVE)},

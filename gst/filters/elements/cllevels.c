@@ -25,16 +25,16 @@ G_DEFINE_TYPE(GstCLLevels, gst_cl_levels, GST_TYPE_CL_FILTER)
 
 static gpointer make_table(const GstCLJob *job, const ClpMeasurement *measurement, GError **error) {
   const Settings *settings = job->settings;
-  guint max = clp_layout_max(&job->in);
+  guint max = clp_layout_max(&job->in.layout);
   ClpStretch stretch = {
-      .black = gst_cl_level(settings->black, job->in.black, max),
-      .white = gst_cl_level(settings->white, job->in.white, max),
+      .black = gst_cl_level(settings->black, job->in.layout.black, max),
+      .white = gst_cl_level(settings->white, job->in.layout.white, max),
       .tail = settings->tail,
       .max_gain = settings->max_gain,
       .gamma = GST_CL_LEVELS(job->element)->gamma_curve,
   };
-  return clp_table_new_stretching(job->pass, measurement, clp_range(&job->in, &job->out), &stretch,
-                                  error);
+  return clp_table_new_stretching(job->pass, measurement,
+                                  clp_range(&job->in.layout, &job->out.layout), &stretch, error);
 }
 
 static gboolean update_gamma(GstCLLevels *self, const GstCLJob *job, GError **error) {
@@ -45,7 +45,7 @@ static gboolean update_gamma(GstCLLevels *self, const GstCLJob *job, GError **er
   if (self->gamma == 1 || self->gamma_curve)
     return TRUE;
   self->gamma_curve =
-      clp_gamma_new(job->context, clp_range(&job->in, &job->out), self->gamma, error);
+      clp_gamma_new(job->context, clp_range(&job->in.layout, &job->out.layout), self->gamma, error);
   return self->gamma_curve != NULL;
 }
 

@@ -94,7 +94,7 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
     look.channel[c] = value_of(settings->channel_points[c]);
 
   if (job->changed &&
-      !clp_look_cache_update(cache, job->context, &look, &job->in, &job->out, error))
+      !clp_look_cache_update(cache, job->context, &look, &job->in.layout, &job->out.layout, error))
     return FALSE;
   if (!cache->grade)
     return gst_cl_job_map(job, cache->tables, error);
@@ -168,6 +168,7 @@ static void add_file(GstCLFilterClass *klass) {
           .offset = offsetof(Settings, location),
           .parse = parse_location,
           .free_value = file_free,
+          .longest = GST_CL_LONGEST_PATH,
           .pspec = g_param_spec_string(
               "location", "Location",
               "A .cube, .3dl or HaldCLUT PNG file, applied after the curves", NULL, GST_CL_LIVE),

@@ -65,7 +65,7 @@ static void append_histogram(GValue *histograms, const guint32 *counts, guint de
 /* A histogram follows the tables of a fused chain without any pixel being written. */
 static gboolean measure_by_histogram(GstCLStats *self, GstCLJob *job, const ClpRect *roi,
                                      guint bins, GError **error) {
-  guint depth = job->in.sample.depth;
+  guint depth = job->in.layout.sample.depth;
   g_autofree guint32 *counts = g_new(guint32, 1U << depth);
   if (bins > 0)
     gst_value_array_init(&self->histograms, self->colours);
@@ -85,7 +85,7 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   GstCLStats *self = GST_CL_STATS(filter);
   const Settings *settings = job->settings;
   ClpRect roi = gst_cl_clip_roi(job, &settings->measuring.roi, &self->warned);
-  self->colours = job->in.n_colours;
+  self->colours = job->in.layout.n_colours;
   self->posts = settings->post_messages && self->frames % settings->interval == 0;
   if (settings->bins > 0 || gst_cl_job_input_is_deferred(job))
     return measure_by_histogram(self, job, &roi, settings->bins, error);
@@ -146,8 +146,9 @@ static void gst_cl_stats_class_init(GstCLStatsClass *own_class) {
                                           .name = "OpenCL statistics",
                                           .description = "Measures each colour component's levels",
                                           .settings_size = sizeof(Settings),
-                                          .output = GST_CL_OUTPUT_INPUT,
+                                          .classification = "Filter/Analyzer/Video",
                                       });
+  gst_cl_filter_class_only_inspect(klass);
   klass->process = process;
   klass->annotate = annotate;
   klass->reset = reset;

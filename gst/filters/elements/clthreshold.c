@@ -66,7 +66,7 @@ static void read_current_threshold(GstElement *element, GValue *value) {
 
 static ClpRule rule_for(const GstCLJob *job) {
   const Settings *settings = job->settings;
-  ClpRange range = clp_range(&job->in, &job->out);
+  ClpRange range = clp_range(&job->in.layout, &job->out.layout);
   return clp_threshold_rule(settings->mode,
                             gst_cl_level(settings->upper, range.in_max, range.in_max),
                             gst_cl_level(settings->high, range.white, range.out_max),
@@ -75,7 +75,7 @@ static ClpRule rule_for(const GstCLJob *job) {
 
 static gboolean apply_fixed(GstCLThreshold *self, GstCLJob *job, GError **error) {
   const Settings *settings = job->settings;
-  ClpRange range = clp_range(&job->in, &job->out);
+  ClpRange range = clp_range(&job->in.layout, &job->out.layout);
   guint threshold = gst_cl_level(settings->threshold, range.in_max / 2, range.in_max);
   if (!self->fixed)
     self->fixed = clp_table_new_threshold(job->context, range, rule_for(job), threshold);
@@ -97,9 +97,10 @@ static gboolean apply_measured(GstCLThreshold *self, GstCLJob *job, GError **err
   const GstCLMeasuring *measuring = &((const Settings *)job->settings)->measuring;
   ClpTable *tables[CLP_MAX_COLOURS] = {NULL};
   gboolean ok = gst_cl_tracker_update(&self->tracker, job, measuring, error);
-  for (guint c = 0; ok && c < clp_layout_n_channels(&job->in, measuring->channels); c++) {
+  for (guint c = 0; ok && c < clp_layout_n_channels(&job->in.layout, measuring->channels); c++) {
     tables[c] = clp_table_new_found_threshold(job->pass, self->tracker.mapping[c],
-                                              clp_range(&job->in, &job->out), rule_for(job), error);
+                                              clp_range(&job->in.layout, &job->out.layout),
+                                              rule_for(job), error);
     ok = tables[c] != NULL;
   }
   ok = ok && gst_cl_job_map_channels(job, measuring->channels, tables, self->neutral, error);
@@ -146,7 +147,7 @@ static void adopt_settings(GstCLThreshold *self, const GstCLJob *job) {
   self->method = settings->method;
   drop_tables(self);
   ClpRule rule = rule_for(job);
-  guint depth = job->in.sample.depth;
+  guint depth = job->in.layout.sample.depth;
   if (rule.below >= 0 && rule.middle >= 0 && rule.above >= 0)
     self->neutral = clp_table_new_constant(job->context, depth, 1U << (depth - 1));
 }

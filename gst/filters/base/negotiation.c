@@ -1,0 +1,214 @@
+/* SPDX-License-Identifier: MIT */
+/* The base class before the frames come: caps, allocation, and the rehearsal that builds kernels.
+ *
+ * Caps travel downstream, and each element rehearses as they pass, on the deferred frame that the
+ * one before it rehearsed. Allocation is decided on the way back, and the element that turns out to
+ * end a chain then rehearses the rendering. So only the fused kernels are built. */
+#include "filter-private.h"
+
+#include "common/runtime/storage.h"
+#include "gst/cl/allocation.h"
+
+static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection direction,
+                               GstCaps *caps, GstCaps *filter) {
+  gboolean forward = direction == GST_PAD_SINK;
+  g_autoptr(GstCaps) own =
+      gst_pad_get_pad_template_caps(forward ? transform->sinkpad : transform->srcpad);
+  g_autoptr(GstCaps) others =
+      gst_pad_get_pad_template_caps(forward ? transform->srcpad : transform->sinkpad);
+  g_autoptr(GstCaps) usable = gst_caps_intersect_full(caps, own, GST_CAPS_INTERSECT_FIRST);
+  g_autoptr(GstCaps) plain = gst_cl_caps_without_features(usable);
+  g_autoptr(GstCaps) other =
+      class_of(transform)->other_caps(GST_CL_FILTER(transform), direction, plain);
+  g_autoptr(GstCaps) both = gst_cl_caps_in_either_memory(other);
+  g_autoptr(GstCaps) result = gst_caps_intersect_full(both, others, GST_CAPS_INTERSECT_FIRST);
+  return filter ? gst_caps_intersect_full(filter, result, GST_CAPS_INTERSECT_FIRST)
+                : g_steal_pointer(&result);
+}
+
+/* GstBaseTransform only ever fixates the source pad. */
+static GstCaps *fixate_caps(GstBaseTransform *transform, G_GNUC_UNUSED GstPadDirection direction,
+                            GstCaps *caps, GstCaps *choices) {
+  g_autoptr(GstCaps) input = gst_cl_caps_without_features(caps);
+  GstCaps *chosen = class_of(transform)->choose_output(GST_CL_FILTER(transform), input, choices);
+  gst_caps_unref(choices);
+  return chosen;
+}
+
+static GstCaps *keep_format(GstCLFilter *filter, GstCaps *input, GstCaps *choices) {
+  g_autoptr(GstCaps) ranked = gst_pad_get_pad_template_caps(GST_BASE_TRANSFORM_SRC_PAD(filter));
+  return gst_cl_caps_keep_format(input, choices, ranked);
+}
+
+static gboolean read_video_caps(G_GNUC_UNUSED GstCLFilter *filter,
+                                G_GNUC_UNUSED GstPadDirection direction, GstCaps *caps,
+                                GstCLContent *content) {
+  return gst_cl_content_from_video_caps(content, caps);
+}
+
+/* Takes over `rehearsed`. */
+static void publish(gpointer filter, gboolean interlaced, GstCLRehearsed rehearsed) {
+  GstCLRehearsed *slot = &gst_cl_filter_private(filter)->rehearsed[interlaced];
+  GST_OBJECT_LOCK(filter);
+  ClpDeferred old = slot->frame;
+  *slot = rehearsed;
+  GST_OBJECT_UNLOCK(filter);
+  clp_deferred_clear(&old);
+}
+
+/* What the real frames will be when they reach `filter`. */
+static GstCLRehearsed foresee_input(GstCLFilter *filter, const ClpFrame *frame) {
+  GstCLFilterPrivate *self = gst_cl_filter_private(filter);
+  ClpContext *context = self->engine.context->clprim;
+  g_autoptr(GstCLFilter) previous = gst_cl_chain_previous(filter);
+  GstCLRehearsed given = {0};
+  if (previous) {
+    GstCLFilterPrivate *other = gst_cl_filter_private(previous);
+    const GstCLRehearsed *rehearsed = &other->rehearsed[frame->layout.interlaced];
+    GST_OBJECT_LOCK(previous);
+    if (rehearsed->frame.source && gst_cl_content_equal(&other->out, &self->in))
+      given = (GstCLRehearsed){clp_deferred_copy(&rehearsed->frame), rehearsed->is_deferred};
+    GST_OBJECT_UNLOCK(previous);
+  }
+  if (!given.frame.source) {
+    gboolean borrowed = context->shares_memory || gst_cl_caps_are_on_device(self->in_caps);
+    return (GstCLRehearsed){.frame = gst_cl_stand_in(context, frame, borrowed)};
+  }
+  if (!given.is_deferred || gst_cl_chain_defers(gst_cl_chain_reach(previous), given.frame.source))
+    return given;
+  clp_deferred_clear(&given.frame);
+  return (GstCLRehearsed){.frame = gst_cl_stand_in(context, frame, FALSE)};
+}
+
+static gboolean rehearse(GstCLFilter *filter, gboolean interlaced, GError **error) {
+  GstCLFilterPrivate *self = gst_cl_filter_private(filter);
+  GstCLJob *job = &self->job;
+  GstCLInput input = {.content = self->in,
+                      .visible = {.width = self->in.frame.width, .height = self->in.frame.height}};
+  input.content.frame.layout.interlaced = interlaced;
+  gst_cl_stream_begin_job(filter, &input);
+  GstCLRehearsed given = foresee_input(filter, &job->in);
+  job->deferred = given.frame;
+  job->input_is_deferred = given.is_deferred;
+  gboolean ok = gst_cl_stream_process(filter, error);
+  if (ok && job->writes_pixels)
+    publish(filter, interlaced,
+            (GstCLRehearsed){.frame = gst_cl_stand_in(job->context, &job->out, FALSE)});
+  else if (ok)
+    publish(filter, interlaced,
+            (GstCLRehearsed){clp_deferred_copy(&job->deferred),
+                             !job->keeps_input || job->input_is_deferred});
+  gst_cl_job_finish(job, ok, NULL);
+  /* What the element cached holds no meaningful values. */
+  reset(filter, GST_CL_RESET_ALL);
+  self->changed = TRUE;
+  return ok;
+}
+
+static gboolean rehearse_rendering(GstCLFilterPrivate *self, gboolean interlaced, GError **error) {
+  const GstCLRehearsed *rehearsed = &self->rehearsed[interlaced];
+  ClpFrame out = self->out.frame;
+  out.layout.interlaced &= interlaced;
+  return !rehearsed->is_deferred || g_atomic_int_get(&self->keeps_input) ||
+         gst_cl_chain_defers(self->reach, rehearsed->frame.source) ||
+         clp_deferred_render(&self->engine.rehearsal, &rehearsed->frame, &out, error);
+}
+
+void gst_cl_negotiation_forget(GstBaseTransform *transform) {
+  GstCLFilterPrivate *self = gst_cl_filter_private(transform);
+  for (guint i = 0; i < G_N_ELEMENTS(self->rehearsed); i++)
+    publish(transform, (gboolean)i, (GstCLRehearsed){0});
+  GST_OBJECT_LOCK(transform);
+  gst_clear_caps(&self->in_caps);
+  gst_clear_caps(&self->out_caps);
+  self->move = (GstCLMove){0};
+  GST_OBJECT_UNLOCK(transform);
+}
+
+static gboolean differ_only_in_memory(const GstCaps *old, const GstCaps *caps) {
+  return old &&
+         gst_structure_is_equal(gst_caps_get_structure(old, 0), gst_caps_get_structure(caps, 0));
+}
+
+static gboolean set_caps(GstBaseTransform *transform, GstCaps *in_caps, GstCaps *out_caps) {
+  GstCLFilter *filter = GST_CL_FILTER(transform);
+  GstCLFilterPrivate *self = gst_cl_filter_private(transform);
+  GstCLContent in, out;
+  if (!class_of(filter)->read_caps(filter, GST_PAD_SINK, in_caps, &in) ||
+      !class_of(filter)->read_caps(filter, GST_PAD_SRC, out_caps, &out))
+    return FALSE;
+  /* Downstream changing its memory type must not restart smoothing. */
+  gboolean same_stream = differ_only_in_memory(self->in_caps, in_caps) &&
+                         differ_only_in_memory(self->out_caps, out_caps);
+  if (!same_stream)
+    gst_cl_negotiation_forget(transform);
+  if (!gst_cl_content_equal(&in, &self->in))
+    self->had_good_frame = FALSE;
+  GST_OBJECT_LOCK(transform);
+  gst_caps_replace(&self->in_caps, in_caps);
+  gst_caps_replace(&self->out_caps, out_caps);
+  self->in = in;
+  self->out = out;
+  GST_OBJECT_UNLOCK(transform);
+  self->same_content = gst_cl_content_equal(&in, &out) &&
+                       (gst_cl_caps_are_on_device(in_caps) || !gst_cl_caps_are_on_device(out_caps));
+  if (same_stream)
+    return TRUE;
+  self->changed = TRUE;
+  reset(transform, GST_CL_RESET_ALL);
+  clp_context_trim(self->engine.context->clprim);
+
+  g_autoptr(GError) error = NULL;
+  if (rehearse(filter, in.frame.layout.interlaced, &error) && in.mixed)
+    rehearse(filter, FALSE, &error);
+  return gst_cl_engine_conclude(&self->engine, error);
+}
+
+static gboolean propose_allocation(GstBaseTransform *transform, G_GNUC_UNUSED GstQuery *decided,
+                                   GstQuery *question) {
+  GstCLFilterPrivate *self = gst_cl_filter_private(transform);
+  g_autoptr(GstAllocator) allocator = gst_cl_engine_ref_allocator(&self->engine);
+  if (!allocator)
+    return FALSE;
+  if (g_atomic_int_get(&self->keeps_input)) {
+    /* The buffers go on as they are, so downstream has the say. */
+    gst_pad_peer_query(transform->srcpad, question);
+    /* But upstream must crop for itself, or the regions that we find would not fit the caps. */
+    for (guint at; gst_query_find_allocation_meta(question, GST_VIDEO_CROP_META_API_TYPE, &at);)
+      gst_query_remove_nth_allocation_meta(question, at);
+    return gst_query_get_n_allocation_pools(question) > 0 ||
+           gst_cl_propose_pool(question, allocator);
+  }
+  gst_query_add_allocation_meta(question, GST_VIDEO_META_API_TYPE, NULL);
+  gst_query_add_allocation_meta(question, gst_cl_neighbour_api_get_type(), NULL);
+  return gst_cl_propose_pool(question, allocator);
+}
+
+static gboolean decide_allocation(GstBaseTransform *transform, GstQuery *answer) {
+  GstCLFilterPrivate *self = gst_cl_filter_private(transform);
+  self->reach = gst_cl_chain_reach(GST_CL_FILTER(transform));
+  self->leaves_on_device =
+      gst_cl_caps_are_on_device(self->out_caps) ||
+      gst_query_find_allocation_meta(answer, gst_cl_neighbour_api_get_type(), NULL);
+  self->takes_video_meta = gst_query_find_allocation_meta(answer, GST_VIDEO_META_API_TYPE, NULL);
+  /* The context recycles the output's storage, so no pool is to be started. */
+  while (gst_query_get_n_allocation_pools(answer) > 0)
+    gst_query_remove_nth_allocation_pool(answer, 0);
+
+  g_autoptr(GError) error = NULL;
+  if (rehearse_rendering(self, FALSE, &error))
+    rehearse_rendering(self, TRUE, &error);
+  return gst_cl_engine_conclude(&self->engine, error);
+}
+
+void gst_cl_negotiation_install(GstCLFilterClass *klass) {
+  GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS(klass);
+  klass->other_caps = gst_cl_caps_same_format;
+  klass->choose_output = keep_format;
+  klass->read_caps = read_video_caps;
+  transform_class->transform_caps = transform_caps;
+  transform_class->fixate_caps = fixate_caps;
+  transform_class->set_caps = set_caps;
+  transform_class->propose_allocation = propose_allocation;
+  transform_class->decide_allocation = decide_allocation;
+}
