@@ -21,7 +21,7 @@ test_packages=(
   gstreamer1.0-gl gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly libgl1-mesa-dri xauth xvfb
   gir1.2-gst-plugins-base-1.0 python3-gi python3-gst-1.0
   # Peers
-  ffmpeg gstreamer1.0-opencv libopencv-core-dev libopencv-imgproc-dev
+  ffmpeg gstreamer1.0-opencv libopencv-core-dev libopencv-imgproc-dev libyuv-dev
   python3-matplotlib python3-opencv python3-pyopencolorio python3-scipy python3-skimage
 )
 

@@ -21,33 +21,39 @@ from worker import BenchError, Worker
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
-    modes = parser.add_mutually_exclusive_group()
-    for mode, words in (
-        ("short", "only the main targets"),
-        ("smoke", "tiny frames, checked and not timed"),
-    ):
-        modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=words)
-    parser.set_defaults(mode="full")
-    parser.add_argument("--device", help="as the elements' property; the default is $GST_CL_DEVICE")
-    parser.add_argument(
+    add = parser.add_argument
+    add("--device", help="as the elements' property; the default is $GST_CL_DEVICE")
+    add(
         "--only",
         action="append",
         metavar="ROWS",
-        help="comma-separated names or patterns, such as calls,fusion/pool,'*/chain'",
+        help="comma-separated tables, works, rows or patterns: geometry,chain,'tone/cube*'",
     )
-    parser.add_argument("--list", action="store_true", help="name the rows and stop")
-    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
-    return parser.parse_args()
+    add("--size", help="only the rows of this size, such as 4k or 1080p")
+    add("--no-peers", action="store_true", help="time and check only ours")
+    add("--against", type=Path, metavar="BUILD", help="also time another build's, in turns")
+    add("--smoke", action="store_true", help="tiny frames, checked and not timed")
+    add("-v", "--verbose", action="store_true", help="every contender's time and difference")
+    add("--list", action="store_true", help="name the rows and stop")
+    add("--json", type=Path, metavar="FILE", help="also write the results here")
+    arguments = parser.parse_args()
+    if arguments.against and not any(arguments.against.glob("gst/filters/*.so")):
+        parser.error(f"{arguments.against} is no build folder with the plugin in it")
+    return arguments
 
 
-def selected(names: list[str], only: list[str] | None) -> list[str]:
-    """A table's name stands for all its rows."""
-    patterns = ",".join(only or ["*"]).split(",")
-    patterns = [pattern if re.search("[/*]", pattern) else pattern + "/*" for pattern in patterns]
-    for pattern in patterns:
-        if not fnmatch.filter(names, pattern):
-            sys.exit(f"No row matches '{pattern}'. --list names them.")
-    return [name for name in names if any(fnmatch.fnmatch(name, p) for p in patterns)]
+def selected(names: list[str], only: list[str] | None, size: str | None) -> list[str]:
+    """A name is table/work/size, and a pattern stands for one or more whole parts of it."""
+    names = [name for name in names if not size or name.endswith(f"/{size.lower()}")]
+    chosen = set()
+    for pattern in ",".join(only or ["*"]).split(","):
+        matches = [name for name in names if fnmatch.fnmatch(f"/{name}/", f"*/{pattern}/*")]
+        if not matches:
+            sys.exit(
+                f"No row matches '{pattern}'{f' at {size}' if size else ''}. --list names them."
+            )
+        chosen.update(matches)
+    return [name for name in names if name in chosen]
 
 
 def processor() -> str:
@@ -56,13 +62,11 @@ def processor() -> str:
 
 
 def run_rows(worker: Worker, arguments: argparse.Namespace) -> list[dict]:
-    compilers = native.compile_cuda_peers() if arguments.mode != "smoke" else {}
-    run = worker.call("describe", arguments.mode) | {"host": processor(), "rows": []}
-    names = selected(run.pop("names"), arguments.only)
-    # CUB compiles slowly and serves one row, so with cores to spare the others need not wait.
-    late = compilers.pop("cub", None) if len(os.sched_getaffinity(0)) >= 8 else None
-    for compiler in compilers.values():
-        compiler.wait()
+    if not arguments.smoke and not arguments.no_peers:
+        native.compile_cuda_peers()
+    run = worker.call("describe") | {"host": processor(), "rows": []}
+    names = selected(run.pop("names"), arguments.only, arguments.size)
+    against = arguments.against and str(arguments.against.resolve())
     if arguments.list:
         print("\n".join(names))
         return []
@@ -70,18 +74,16 @@ def run_rows(worker: Worker, arguments: argparse.Namespace) -> list[dict]:
     print("OpenCV:", ", ".join(run["opencv"]) or "none")
     for name in names:
         began = time.monotonic()
-        if late and name in ("calls/scan", names[-1]):
-            late.wait()
         try:
-            result = worker.call("run", arguments.mode, name, patience=180)
+            result = worker.call("run", name, against, patience=180)
         except BenchError as error:
             result = {"title": name, "failures": [str(error)]}
             worker.stop()  # a failure sticks to its OpenCL context
         run["rows"].append({"name": name, **result, "took_s": time.monotonic() - began})
-        print(report.console_lines(run), flush=True)
+        print(report.console_lines(run, arguments.verbose), flush=True)
         if arguments.json:
             arguments.json.write_text(json.dumps(run, indent=1) + "\n")
-    print(report.summary(run))
+    print(report.summary(run, bool(against)))
     return run["rows"]
 
 
@@ -89,10 +91,12 @@ def main() -> int:
     arguments = parse_arguments()
     if arguments.device:
         os.environ["GST_CL_DEVICE"] = arguments.device
-    os.environ["GST_PLUGIN_PATH"] = str(native.BUILD / "gst" / "filters")
+    os.environ |= native.product_environment(native.BUILD)
+    os.environ["BENCH_SMOKE"] = "1" * arguments.smoke
+    os.environ["BENCH_ALONE"] = "1" * arguments.no_peers
     os.environ.setdefault("GST_REGISTRY", str(native.BUILD / "tests" / "registry.bin"))
-    # NumPy's idle threads spin, on the cores that are being timed.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # Idle threads spin, on the cores that are being timed. OpenMP's may do so between two frames.
+    os.environ |= {"OPENBLAS_NUM_THREADS": "1", "GOMP_SPINCOUNT": "20000"}
     worker = Worker("measure")
     with tempfile.TemporaryDirectory(prefix="clfilters-bench-") as os.environ["BENCH_SCRATCH"]:
         try:

@@ -1,15 +1,33 @@
 # SPDX-License-Identifier: MIT
 """The frames that the benchmark runs on. All are generated, and the same on every run."""
 
+import contextlib
 import functools
 import os
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 ROTATION = 4
-BYTES_PER_PIXEL = {"GRAY8": 1, "GRAY16_LE": 2, "NV12": 1.5, "YUY2": 2, "RGBA": 4, "UINT32": 4}
+# Samples to a pixel, and their type. The last three are arrays, not video.
+FORMATS = {
+    "GRAY8": (1, "u1"),
+    "GRAY16_LE": (1, "u2"),
+    "NV12": (1.5, "u1"),
+    "I420": (1.5, "u1"),
+    "I420_10LE": (1.5, "u2"),
+    "YUY2": (2, "u1"),
+    "RGB": (3, "u1"),
+    "RGBA": (4, "u1"),
+    "BGRx": (4, "u1"),
+    "tensor": (3, "f4"),
+    "UINT32": (1, "u4"),
+    "DOUBLE": (1, "f8"),
+}
+# Where R, G and B lie in a pixel, and any alpha.
+CHANNELS = {"RGB": [0, 1, 2], "RGBA": [0, 1, 2, 3], "BGRx": [2, 1, 0, 3]}
+FULL_RANGE = "1:3:5:1"
 # BT.709 from Cb and Cr to what R, G and B differ from Y by, and from R, G and B to Y.
 CHROMA_TO_RGB = np.float32([[0, -0.1873, 1.8556], [1.5748, -0.4681, 0]])
 RGB_TO_LUMA = np.float32([0.2126, 0.7152, 0.0722])
@@ -23,34 +41,53 @@ class Frames:
     height: int
     format: str = "GRAY8"
     content: str = "photo"  # or flat, noise, thermal
+    colorimetry: str = FULL_RANGE  # of YUV. Peers that take a plane for gray need full range
 
     @property
     def size(self) -> int:
-        return int(self.width * self.height * BYTES_PER_PIXEL[self.format])
+        samples = int(self.width * self.height * FORMATS[self.format][0])
+        return samples * np.dtype(self.dtype).itemsize
 
     @property
     def count(self) -> int:
         """One long array is already larger than any cache."""
-        return 2 if self.format == "UINT32" else ROTATION
+        return 2 if self.size > 1 << 27 else ROTATION
 
     @property
     def dtype(self) -> str:
-        return {"GRAY16_LE": "u2", "UINT32": "u4"}.get(self.format, "u1")
+        return FORMATS[self.format][1]
+
+    @property
+    def is_yuv(self) -> bool:
+        return FORMATS[self.format][0] in (1.5, 2)
 
     @property
     def caps(self) -> str:
-        # Full range, since that is what the peers take every frame for.
-        colour = ",colorimetry=1:3:5:1" if self.format in ("NV12", "YUY2") else ""
-        size = f"width={self.width},height={self.height}"
+        if self.format == "tensor":
+            return f"other/tensors,types=float32,dimensions={self.width}:{self.height}:3:1"
+        size = f"width={self.width},height={self.height},pixel-aspect-ratio=1/1"
+        colour = f",colorimetry={self.colorimetry},chroma-site=jpeg" if self.is_yuv else ""
         return f"video/x-raw,format={self.format},{size},framerate=30/1{colour}"
 
+    def planes(self, frame: np.ndarray) -> list[np.ndarray]:
+        """Views of one frame's planes, by row, column and (where there are several) sample."""
+        frame, area = frame.ravel(), self.width * self.height
+        shape, half = (self.height, self.width), (self.height // 2, self.width // 2)
+        if self.format == "NV12":
+            return [frame[:area].reshape(shape), frame[area:].reshape(*half, 2)]
+        if self.format.startswith("I420"):
+            return [frame[:area].reshape(shape), *frame[area:].reshape(2, *half)]
+        if frame.size == area or self.format == "tensor":
+            return list(frame.reshape(-1, *shape))
+        return [frame.reshape(*shape, -1)]
+
     def samples(self) -> np.ndarray:
-        """The samples by frame, row and column."""
+        """The samples, a row for each frame."""
         return _rotation(self)
 
     def file(self, count: int = ROTATION) -> Path:
-        name = f"{self.content}-{self.format}-{self.width}x{self.height}-{count}"
-        path = Path(os.environ["BENCH_SCRATCH"], name)
+        name = "-".join(map(str, astuple(self)))
+        path = Path(os.environ["BENCH_SCRATCH"], f"{name}-{count}")
         if not path.exists():
             self.samples()[:count].tofile(path)
         return path
@@ -76,9 +113,30 @@ def _clouds(width: int, height: int, seed: int, roughness: float) -> np.ndarray:
     return (field - field.mean()) / field.std()
 
 
-@functools.lru_cache(maxsize=4)
+def _kept(draw):
+    """Drawing takes seconds, so the result stays in the cache folder until this file changes."""
+
+    def drawn(width: int, height: int) -> np.ndarray:
+        cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+        path = Path(cache, "clfilters-bench", f"{draw.__name__}-{width}x{height}.npy")
+        with contextlib.suppress(OSError, ValueError):
+            if path.stat().st_mtime > Path(__file__).stat().st_mtime:
+                return np.load(path)
+        result = draw(width, height)
+        if 512 < height <= 2160:
+            with contextlib.suppress(OSError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                np.save(path, result)
+        return result
+
+    return functools.lru_cache(maxsize=4)(drawn)
+
+
+@_kept
 def _scene(width: int, height: int) -> np.ndarray:
     """Light from 0 to 1: textured things with sharp outlines, and a sensor's noise."""
+    if height < 512:  # a detail of a larger frame, so that it changes as gently
+        return _scene(960, 540)[:height, :width]
     if width > 4096:
         return np.pad(
             _scene(width // 2, height // 2), ((0, height // 2), (0, width // 2)), "symmetric"
@@ -106,12 +164,9 @@ def _gray(frames: Frames) -> np.ndarray:
     return (scene * top + 0.5).astype(frames.dtype)
 
 
-def _first(frames: Frames) -> np.ndarray:
-    luma = _gray(frames)
-    if frames.format not in ("NV12", "YUY2", "RGBA"):
-        return luma
-    height, width = luma.shape
-    # A small frame is a detail of a larger one, so that its colours change as gently.
+@_kept
+def _full_range_nv12(width: int, height: int) -> np.ndarray:
+    luma = _gray(Frames(width, height))
     chroma = np.dstack(
         [_clouds(max(width // 2, 960), max(height // 2, 540), seed, 0.7) for seed in (4, 5)]
     )
@@ -119,24 +174,44 @@ def _first(frames: Frames) -> np.ndarray:
     room = np.minimum(luma, 255 - luma)
     room = np.minimum.reduce([room[y::2, x::2] for y in (0, 1) for x in (0, 1)])
     chroma = (chroma[: height // 2, : width // 2] * 0.18).clip(-0.5, 0.5) * room[..., None]
-    if frames.format == "RGBA":
-        tint = (chroma @ CHROMA_TO_RGB).astype(np.int16).repeat(2, 0).repeat(2, 1)
-        tint += np.random.default_rng(6).integers(-2, 3, tint.shape, np.int16)
-        rgb = (tint + luma[..., None]).clip(0, 255).astype(np.uint8)
-        return np.dstack([rgb, np.full_like(luma, 255)]).reshape(height, -1)
-    pairs = (chroma + 128.5).clip(0, 255).astype(np.uint8).reshape(height // 2, width)
-    if frames.format == "NV12":
-        return np.vstack([luma, pairs])
-    return np.dstack([luma, pairs.repeat(2, 0)]).reshape(height, -1)
+    return np.vstack([luma, (chroma + 128.5).astype(np.uint8).reshape(-1, width)])
+
+
+@_kept
+def _rgba(width: int, height: int) -> np.ndarray:
+    luma, chroma = Frames(width, height, "NV12").planes(_full_range_nv12(width, height))
+    tint = ((chroma - np.float32(128)) @ CHROMA_TO_RGB).astype(np.int16).repeat(2, 0).repeat(2, 1)
+    tint += np.random.default_rng(6).integers(-2, 3, tint.shape, np.int16)
+    rgb = (tint + luma[..., None]).clip(0, 255).astype(np.uint8)
+    return np.dstack([rgb, np.full_like(luma, 255)])
+
+
+def _first_planes(frames: Frames) -> list[np.ndarray]:
+    width, height = frames.width, frames.height
+    if frames.format in CHANNELS:
+        return [_rgba(width, height).take(CHANNELS[frames.format], axis=2)]
+    if not frames.is_yuv:
+        return [_gray(frames)]
+    luma, chroma = replace(frames, format="NV12").planes(_full_range_nv12(width, height))
+    if frames.colorimetry != FULL_RANGE:
+        levels, gain = np.arange(256), 4 if frames.dtype == "u2" else 1
+        luma = ((16 + levels * 219 / 255) * gain).round().astype(frames.dtype)[luma]
+        chroma = ((128 + (levels - 128) * 224 / 255) * gain).round().astype(frames.dtype)[chroma]
+    if frames.format == "YUY2":
+        return [np.dstack([luma, chroma.reshape(-1, width).repeat(2, 0)])]
+    return [luma, chroma] if frames.format == "NV12" else [luma, chroma[..., 0], chroma[..., 1]]
 
 
 @functools.lru_cache(maxsize=8)
 def _rotation(frames: Frames) -> np.ndarray:
     """The camera pans, and a growing corner is dimmed so that the histograms differ too."""
-    first = _first(frames)
-    rotation = np.empty((frames.count, *first.shape), first.dtype)
+    firsts = _first_planes(frames)
+    rotation = np.empty((frames.count, sum(plane.size for plane in firsts)), frames.dtype)
     for index, frame in enumerate(rotation):
-        frame[:] = np.roll(first, 20 * index, axis=1)
+        planes = frames.planes(frame)
+        for plane, first in zip(planes, firsts, strict=True):
+            plane[:] = np.roll(first, 20 * index * first.shape[1] // frames.width, axis=1)
         if frames.content != "flat":
-            frame[-4 * index - 1 :, : 8 * index] &= ~first.dtype.type(7)
+            corner = planes[0][-4 * index - 1 :, : 8 * index]
+            corner[..., : 3 if corner.ndim == 3 else None] &= ~frame.dtype.type(7)
     return rotation

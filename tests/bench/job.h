@@ -13,15 +13,21 @@ extern "C" {
 
 #define MAX_FRAMES 8
 #define THRESHOLD 127
+#define TENSOR_PAD 114
 
 typedef struct {
-  const char *work;      /* a primitive's name, or a pipeline */
-  const char *caps;      /* for a pipeline */
+  const char *caps, *format; /* as GStreamer writes them */
+  size_t size;               /* bytes, with no padding between rows or planes */
+  int width, height;
+} Shape;
+
+typedef struct {
+  const char *recipe;    /* a pipeline, or the module's name for one of its calls */
   const char *feed;      /* for a pipeline, where its input lies: "pool", "own" or "device" */
-  const uint8_t *frames; /* n_frames of in_size bytes each, valid until bench_close() */
+  const uint8_t *frames; /* n_frames of in.size bytes each, valid until bench_close() */
   const void *table;     /* 256 uint16_t levels, or cube_size ^ 3 RGB floats */
-  size_t in_size, out_size;
-  int width, height, pixel_size, n_frames, cube_size;
+  Shape in, out;
+  int n_frames, cube_size;
 } Job;
 
 typedef struct Contender Contender;
@@ -34,7 +40,7 @@ void bench_close(Contender *self);
 /* Queues `count` calls on the frames in rotation from `first` on, then waits for all of them. */
 bool bench_run(Contender *self, int first, int count);
 
-/* Runs once on frame `index` and copies the result's out_size bytes. */
+/* Runs once on frame `index` and copies the result's out.size bytes. */
 bool bench_output(Contender *self, int index, uint8_t *out);
 
 #ifdef __cplusplus

@@ -5,48 +5,67 @@ import contextlib
 import functools
 import os
 import statistics
+from pathlib import Path
 
+import contest
 import native
 import numpy as np
 import peers
 import process_rows
-import works
+from contest import Entry, Work
 from frames import ROTATION, Frames
-from rows import Entry, Plan, Row, call
-from worker import AbsentError, BenchError
+from rows import Plan, Row
+from worker import AbsentError, BenchError, Remote, Worker
 
 TURNS = 7
-SLOW_TURNS = 3  # for a contender that overruns its turn several times
+SLOW_TURNS = 3  # for a contender that overruns its turn
 TURN_SECONDS = 0.02
+OUT_OF_THE_RACE = 2.5  # a peer this many times slower than the best one so far takes no more turns
 CHECKED_FRAME = 1
+SIDES = ("element", "call")
+SMOKE = bool(os.environ.get("BENCH_SMOKE"))
 
 
 @functools.cache
-def _plan(mode: str) -> Plan:
+def _plan() -> Plan:
     tuning = os.environ.get("CLPRIM_TUNING") or ("cpu" if native.device()[1] else "gpu")
-    return Plan(tuning == "gpu", mode)
+    return Plan(tuning == "gpu", SMOKE)
 
 
 @functools.cache
-def _rows(mode: str) -> dict[str, Row]:
-    return {row.name: row for row in _plan(mode).rows()}
+def _rows() -> dict[str, Row]:
+    return {row.name: row for row in _plan().rows()}
 
 
-def describe(mode: str) -> dict:
+@functools.cache
+def _other_build(build: str) -> Worker:
+    registry = {"GST_REGISTRY": str(native.PROGRAMS / "registry-against.bin")}
+    return Worker(
+        "measure", native.product_environment(Path(build)) | registry | {"BENCH_ALONE": "1"}
+    )
+
+
+def describe() -> dict:
     return {
         "device": native.device()[0],
         "driver": f"OpenCL driver {native.driver_version()}",
-        "class": "gpu" if _plan(mode).gpu else "cpu",
+        "class": "gpu" if _plan().gpu else "cpu",
         "opencv": list(peers.opencv_releases()),
-        "names": [*_rows(mode), *process_rows.ROWS],
+        "names": [*_rows(), *process_rows.ROWS],
     }
 
 
-def _median_times(contenders: dict) -> dict[str, float]:
+def start_side(name: str, side: str):
+    row = _rows()[name]
+    if side == "call":
+        return contest.module(row.work.call, row.work)
+    return contest.pipeline(row.work.elements, row.work, row.feed)
+
+
+def _median_times(contenders: dict, rivals=()) -> dict[str, float]:
     """Microseconds for one call of each, from turns of about the same length."""
     counts, turns = {}, {}
     for label, contender in contenders.items():
-        contender.seconds(0, ROTATION - 1)
         each = contender.seconds(0, 2) / 2
         if each < TURN_SECONDS / 50:
             each = contender.seconds(0, 30) / 30
@@ -57,88 +76,122 @@ def _median_times(contenders: dict) -> dict[str, float]:
         for label, count in counts.items():
             if turn < turns[label]:
                 times[label].append(contenders[label].seconds(turn * (count + 1), count) / count)
+        for label in rivals if turn else ():
+            if min(times[label]) > OUT_OF_THE_RACE * min(max(times[rival]) for rival in rivals):
+                turns[label] = 0
     return {label: statistics.median(values) * 1e6 for label, values in times.items()}
 
 
 @functools.cache
-def _copy_time_per_byte(frames: Frames) -> float:
-    with contextlib.closing(call("copy", frames).start()) as copy:
-        return _median_times({"copy": copy})["copy"] / (2 * frames.size)
+def _copy_time(bytes_touched: int) -> float:
+    """Of the device's own buffer copy, when it reads and writes that many bytes in all."""
+    work = Work("", "", Frames(bytes_touched // 2, 1, content="flat"))
+    with contextlib.closing(contest.module("transfers:copy", work)) as copy:
+        return _median_times({"copy": copy})["copy"]
 
 
-def _difference(ours: np.ndarray, theirs: np.ndarray) -> float:
-    theirs = theirs.ravel()
-    ours = ours[: theirs.size]
-    if np.array_equal(ours, theirs):
-        return 0
-    return round(float((np.maximum(ours, theirs) - np.minimum(ours, theirs)).max()), 4)
+def _expected(work: Work, reference) -> np.ndarray:
+    planes = reference(work.source, work.result, work.source.samples()[CHECKED_FRAME])
+    samples = np.concatenate([plane.ravel() for plane in planes])
+    if samples.dtype.kind == "f" and work.result.dtype[0] == "u":
+        samples = samples.round()
+    return samples.astype(work.result.dtype)
 
 
-def _check(row: Row, contenders: dict, entries: list[Entry]) -> tuple[list[str], list[str]]:
-    """Who agrees with our output, and who does not. NumPy stands in where no peer does the work."""
-    ours = contenders["ours"].output(CHECKED_FRAME)
-    outputs = [
-        (entry.label, contenders[entry.label].output(CHECKED_FRAME), entry.tolerance)
-        for entry in entries
-        if entry.tolerance is not None
-    ]
-    if (
-        not outputs
-        and (expected := works.expected(row.work, row.frames, CHECKED_FRAME)) is not None
-    ):
-        tolerance = 1 if works.cube_side(row.work) else 0
-        outputs = [("NumPy", expected, tolerance)]
-    agree, differ = [], []
-    for label, output, tolerance in outputs:
-        difference = _difference(ours, output)
-        if difference <= tolerance:
-            agree.append(label)
-        else:
-            differ.append(f"{label} differs by {difference:g}")
-    return agree, differ
+def _difference(expected: np.ndarray, output: bytes) -> tuple[float, float]:
+    """The worst and the mean. A tensor's floats count in levels too."""
+    found = np.frombuffer(output, expected.dtype)
+    if found.size != expected.size:
+        return np.inf, np.inf
+    if np.array_equal(found, expected):
+        return 0, 0
+    distance = np.maximum(found, expected) - np.minimum(found, expected)
+    scale = 255 if expected.dtype == "f4" else 1
+    return float(distance.max()) * scale, float(distance.mean()) * scale
 
 
-def _judge(row: Row, times: dict[str, float]) -> dict:
-    ours = times.pop("ours")
-    rivals = {e.label: times[e.label] * e.weight for e in row.rivals if e.label in times}
-    result = {"ours_us": ours, "peers_us": times, "at_least": row.at_least, "at_most": row.at_most}
-    if row.at_most and len(rivals) == len(row.rivals):
-        ratio = ours / sum(rivals.values())
-        result |= {"peer": " + ".join(rivals), "peer_us": sum(rivals.values())}
-        result |= {"ratio": ratio, "met": ratio <= row.at_most}
-    elif rivals and not row.at_most:
-        peer = min(rivals, key=rivals.get)
-        result |= {"peer": peer, "peer_us": rivals[peer], "ratio": rivals[peer] / ours}
-        result["met"] = result["ratio"] >= row.at_least if row.at_least else None
+def _check(work: Work, contenders: dict, entries: list[Entry]) -> dict:
+    expected = _expected(work, work.reference) if work.reference else None
+    differences, failures = {}, []
+    for entry in entries:
+        output = contenders[entry.label].output(CHECKED_FRAME)
+        if expected is None:
+            expected = np.frombuffer(output, work.result.dtype)
+            continue
+        right = _expected(work, entry.reference) if entry.reference else expected
+        if work.passes_on and entry.label.startswith("element"):
+            right = work.source.samples()[CHECKED_FRAME]
+        differences[entry.label] = worst, mean = _difference(right, output)
+        if not (worst <= entry.within.worst and mean <= entry.within.mean):
+            failures.append(f"{entry.label} is off by up to {worst:.3g}, {mean:.3g} on average")
+    return {"off_by": differences, "failures": failures}
+
+
+def _judge(row: Row, us: dict[str, float]) -> dict:
+    result = {"us": us, "targets": []}
+    ours = us.get("element", us.get("call"))
+
+    def target(text: str, met: bool):
+        result["targets"].append({"text": text, "met": met})
+
+    if rivals := [entry.label for entry in row.peers if entry.label in us]:
+        peer = min(rivals, key=us.get)
+        result |= {"peer": peer, "peer_us": us[peer]}
+        result["ratios"] = {side: us[peer] / us[side] for side in SIDES if side in us}
+        judged = "call" if _plan().gpu and row.work.call else "element"
+        if row.at_least and judged in us:
+            target(f"{judged} {row.at_least:g}x", result["ratios"][judged] >= row.at_least)
+    if row.over_call_us and all(side in us for side in SIDES):
+        target(f"call + {row.over_call_us:g} us", us["element"] - us["call"] <= row.over_call_us)
+    if ours and row.yardsticks and all(entry.label in us for entry in row.yardsticks):
+        base = row.weight * sum(us[entry.label] for entry in row.yardsticks)
+        labels = " + ".join(entry.label for entry in row.yardsticks)
+        result |= {"peer": labels, "peer_us": base, "cost": ours / base}
+        if row.at_most:
+            target(f"at most {row.at_most:g}x", ours <= row.at_most * base)
+        if row.over_yardstick_us:
+            target(f"{labels} + {row.over_yardstick_us:g} us", ours - base <= row.over_yardstick_us)
+    if ours and row.feed == "device":
+        result["copies"] = ours / _copy_time(row.work.bytes_touched)
     return result
 
 
-def _contest(row: Row, timed: bool) -> dict:
+def _our_entries(row: Row, against: str | None) -> list[Entry]:
+    entries, within = [], row.work.within
+    for side, recipe in zip(SIDES, (row.work.elements, row.work.call), strict=True):
+        if recipe:
+            entries.append(Entry(side, lambda _, s=side: start_side(row.name, s), within))
+        if recipe and against:
+            start = functools.partial(Remote, _other_build(against), "start_side", row.name, side)
+            entries.append(Entry(f"{side} before", lambda _, start=start: start(), within))
+    return entries
+
+
+def _contest(row: Row, against: str | None) -> dict:
+    checked = [*_our_entries(row, against), *(() if peers.ALONE else row.peers)]
+    result = {"title": row.work.title, "size": row.size, "skipped": [], "failures": []}
     with contextlib.ExitStack() as stack:
-        contenders, entries, failures = {}, [], []
-        contenders["ours"] = stack.enter_context(contextlib.closing(row.ours.start()))
-        for entry in row.rivals + row.others:
+        contenders = {}
+        for entry in [*checked, *row.yardsticks]:
             try:
-                contender = stack.enter_context(contextlib.closing(entry.start()))
-                contender.seconds(0, 1)
-            except AbsentError:
-                continue
+                contender = stack.enter_context(contextlib.closing(entry.start(row.work)))
+                contender.seconds(0, ROTATION if entry.label.startswith(SIDES) else 1)
+                contenders[entry.label] = contender
+            except AbsentError as error:
+                result["skipped"] += [f"{entry.label}: {error}"] * (entry.label in SIDES)
             except BenchError as error:
-                failures.append(f"{entry.label}: {error}")
-                continue
-            contenders[entry.label] = contender
-            entries.append(entry)
-        contenders["ours"].seconds(0, ROTATION)
-        result = {"title": row.title} | (_judge(row, _median_times(contenders)) if timed else {})
-        agree, differ = _check(row, contenders, entries)
-    if timed:
-        copy = _copy_time_per_byte(row.frames) * works.bytes_touched(row.work, row.frames)
-        result["copies"] = result["ours_us"] / copy
-    return result | {"agrees_with": agree, "failures": failures + differ}
+                result["failures"].append(f"{entry.label}: {error}")
+        if not SMOKE:
+            rivals = [entry.label for entry in row.peers if entry.label in contenders]
+            result |= _judge(row, _median_times(contenders, rivals))
+        outcome = _check(row.work, contenders, [e for e in checked if e.label in contenders])
+    return result | outcome | {"failures": result["failures"] + outcome["failures"]}
 
 
-def run(mode: str, name: str) -> dict:
-    if name in process_rows.ROWS:
-        result = process_rows.ROWS[name](_plan(mode))
-        return {"title": result["title"]} if mode == "smoke" else result
-    return _contest(_rows(mode)[name], timed=mode != "smoke")
+def run(name: str, against: str | None = None) -> dict:
+    if name not in process_rows.ROWS:
+        return _contest(_rows()[name], against)
+    result = process_rows.ROWS[name](_plan())
+    if against:
+        result["value_before"] = _other_build(against).call("run", name).get("value")
+    return {"title": result["title"]} if SMOKE else result

@@ -1,98 +1,217 @@
 # SPDX-License-Identifier: MIT
-"""OpenCV's way to do each work. A Worker runs this once for each installed release."""
+"""OpenCV's way to do each work. A Worker runs this once for each installed release.
 
-import itertools
-import time
+A recipe takes the job, makes what can be made ahead, and gives the function that is timed.
+"""
 
 import cv2
 import numpy as np
-import works
-from frames import ROTATION, Frames
+import reference
+from frames import Frames
+from python_peer import CORES, Job
+from worker import AbsentError
 
-_jobs = {}
-_handles = itertools.count()
+RELEASE = tuple(map(int, cv2.__version__.split(".")[:2]))
 
 
 def version() -> str:
     return cv2.__version__
 
 
-def opencl_device() -> str:
-    usable = cv2.ocl.haveOpenCL() and cv2.ocl.useOpenCL()
-    return cv2.ocl.Device.getDefault().name() if usable else ""
+def open_job(recipe: str, source: Frames, result: Frames, path: str, way: str, device="") -> Job:
+    job = Job(source, result, path, way)
+    job.begin = lambda: cv2.setNumThreads(CORES if job.strips == 1 else 1)
+    job.place = cv2.UMat if way == "umat" else np.asarray
+    if way == "umat":
+        # Without the device, UMat silently runs on the host.
+        if not cv2.ocl.useOpenCL() or cv2.ocl.Device.getDefault().name() != device:
+            raise AbsentError("UMat does not run on this device")
+        job.frames = [list(map(cv2.UMat, planes)) for planes in job.frames]
+        job.out, job.finish = list(map(cv2.UMat, job.out)), cv2.ocl.finish
+    job.call = globals()[recipe](job)
+    return job
 
 
-def _histogram(src, bins: int):
-    return cv2.calcHist([src], [0], None, [bins], [0, bins])
+def _threshold(job: Job, kind: int):
+    return lambda src: [cv2.threshold(src, 127, 255, kind, *job.out)]
 
 
-def _equalize16(src, dst):
-    table = works.equalizing(_histogram(src, 65536).ravel(), 65535).astype("u2")
-    # Only newer releases look 16-bit samples up.
-    if tuple(map(int, cv2.__version__.split(".")[:2])) >= (4, 13):
-        return cv2.LUT(src, table, dst)
-    return table.take(src, out=dst, mode="clip")
+def binary(job: Job):
+    return _threshold(job, cv2.THRESH_BINARY)
 
 
-def _statistics(src, _dst):
-    mean, deviation = (m.get() if isinstance(m, cv2.UMat) else m for m in cv2.meanStdDev(src))
-    return np.float64([*cv2.minMaxLoc(src)[:2], mean.item(), deviation.item()])
+def trunc(job: Job):
+    return _threshold(job, cv2.THRESH_TRUNC)
 
 
-def _call(work: str, frames: Frames, place):
-    table, clahe = place(works.curve().astype("u1")), cv2.createCLAHE(2, (8, 8))
-
-    def threshold(kind):
-        return lambda src, dst: cv2.threshold(src, 127, 255, kind, dst)[1]
-
-    def chain(src, dst):
-        dst = cv2.LUT(cv2.equalizeHist(src, dst), table, dst)
-        return threshold(cv2.THRESH_BINARY)(dst, dst)
-
-    return {
-        "threshold": threshold(cv2.THRESH_BINARY),
-        "truncate": threshold(cv2.THRESH_TRUNC),
-        "otsu": threshold(cv2.THRESH_BINARY | cv2.THRESH_OTSU),
-        "mean": lambda src, dst: cv2.adaptiveThreshold(
-            src, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 31, 5, dst
-        ),
-        "table": lambda src, dst: cv2.LUT(src, table, dst),
-        "histogram": lambda src, _dst: _histogram(src, 256),
-        "equalize": cv2.equalizeHist if frames.dtype == "u1" else _equalize16,
-        "chain": chain,
-        "clahe": clahe.apply,
-        "statistics": _statistics,
-        "integral": cv2.integral,
-    }[work]
+def otsu(job: Job):
+    return _threshold(job, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
 
 
-def open_job(work: str, frames: Frames, path: str, umat: bool) -> int:
-    place = cv2.UMat if umat else np.asarray
-    sources = np.fromfile(path, frames.dtype).reshape(ROTATION, frames.height, frames.width)
-    # One output for all frames stays in the cache, which is OpenCV's best case.
-    shape = (frames.height + 1, frames.width + 1)
-    output = np.zeros(shape, "i4") if work == "integral" else np.zeros_like(sources[0])
-    handle = next(_handles)
-    _jobs[handle] = _call(work, frames, place), [place(s) for s in sources], place(output)
-    return handle
+def table(job: Job):
+    curve = job.place(reference.curve().astype("u1"))
+    return lambda src: cv2.LUT(src, curve, *job.out)
 
 
-def seconds(handle: int, first: int, count: int) -> float:
-    call, sources, output = _jobs[handle]
-    for calls in range(first, first + 1), range(first + 1, first + 1 + count):
-        began = time.perf_counter()
-        for index in calls:
-            call(sources[index % ROTATION], output)
-        if isinstance(output, cv2.UMat):
-            cv2.ocl.finish()
-    return time.perf_counter() - began
+def gamma(job: Job):
+    curve = reference.gamma()
+    return lambda luma, chroma: (cv2.LUT(luma, curve, job.out[0]), chroma)
 
 
-def output(handle: int, index: int, dtype: str) -> bytes:
-    call, sources, buffer = _jobs[handle]
-    result = call(sources[index], buffer)
-    return (result.get() if isinstance(result, cv2.UMat) else result).astype(dtype).tobytes()
+def _counts(job: Job, src: np.ndarray) -> np.ndarray:
+    bins = 1 << 8 * src.itemsize
+    strips = job.each(lambda rows: cv2.calcHist([rows], [0], None, [bins], [0, bins]), src)
+    return sum(counts.ravel().astype("i4") for counts in strips)
 
 
-def close_job(handle: int):
-    del _jobs[handle]
+def histogram(job: Job):
+    return lambda src: (_counts(job, src),)
+
+
+def _equalize_then(job: Job, then: np.ndarray | None):
+    def call(src):
+        levels = reference.equalizing(_counts(job, src), np.iinfo(src.dtype).max).astype(src.dtype)
+        levels = levels if then is None else then[levels]
+        if src.itemsize == 2 and RELEASE < (4, 13):  # which cannot look 16-bit samples up
+            return job.each(lambda a, b: levels.take(a, out=b, mode="clip"), src, *job.out)
+        return job.each(lambda a, b: cv2.LUT(a, levels, b), src, *job.out)
+
+    return call
+
+
+def equalize(job: Job):
+    return _equalize_then(job, None)
+
+
+def chain(job: Job):
+    """The curve and the threshold are folded into the equalizing table."""
+    return _equalize_then(job, ((reference.curve() > 127) * 255).astype("u1"))
+
+
+def equalize_hist(job: Job):
+    return lambda src: cv2.equalizeHist(src, *job.out)
+
+
+def otsu_by_hand(job: Job):
+    def call(src):
+        counts = _counts(job, src).astype("f8")
+        pixels, light = counts.cumsum(), (counts * np.arange(256)).cumsum()
+        spread = (light[-1] * pixels - light * pixels[-1]) ** 2
+        level = int(np.argmax(spread / (pixels * (pixels[-1] - pixels)).clip(1)))
+        job.each(lambda a, b: cv2.threshold(a, level, 255, cv2.THRESH_BINARY, b), src, *job.out)
+
+    return call
+
+
+def clahe(job: Job):
+    apply = cv2.createCLAHE(2, (8, 8)).apply
+    return lambda src: apply(src, *job.out)
+
+
+def local_mean(job: Job):
+    """Each strip takes the 15 rows beyond it along, into an output of its own."""
+    outputs = {}
+
+    def strip(src, rows: slice):
+        top = max(rows.start - 15, 0)
+        wider, method = src[top : rows.stop + 15], cv2.ADAPTIVE_THRESH_MEAN_C
+        outputs[rows.start] = out = cv2.adaptiveThreshold(
+            wider, 255, method, cv2.THRESH_BINARY, 31, 5, outputs.get(rows.start)
+        )
+        return out[rows.start - top : rows.stop - top]
+
+    return lambda src: tuple(job.each_part(lambda part: strip(src, part(len(src)))))
+
+
+def statistics(job: Job):
+    def strip(rows):
+        mean, deviation = (value.item() for value in cv2.meanStdDev(rows))
+        return *cv2.minMaxLoc(rows)[:2], mean * rows.size, (deviation**2 + mean**2) * rows.size
+
+    def call(src):
+        lows, highs, sums, squares = zip(*job.each(strip, src), strict=True)
+        mean = sum(sums) / src.size
+        job.buffer[:] = (
+            min(lows),
+            max(highs),
+            mean,
+            max(sum(squares) / src.size - mean**2, 0) ** 0.5,
+        )
+
+    return call
+
+
+def integral(job: Job):
+    return lambda src: cv2.integral(src, job.out[0].view("i4"))
+
+
+def nv12_to_bgrx(job: Job):
+    return lambda luma, chroma: cv2.cvtColorTwoPlane(
+        luma, chroma, cv2.COLOR_YUV2BGRA_NV12, *job.out
+    )
+
+
+def bgrx_to_i420(job: Job):
+    out = job.buffer.reshape(-1, job.result.width)
+    return lambda src: cv2.cvtColor(src, cv2.COLOR_BGRA2YUV_I420, out)
+
+
+def _resize(job: Job, method: int):
+    return lambda *planes: [
+        cv2.resize(src, out.shape[1::-1], out, interpolation=method)
+        for src, out in zip(planes, job.out, strict=True)
+    ]
+
+
+def bilinear(job: Job):
+    return _resize(job, cv2.INTER_LINEAR)
+
+
+def area(job: Job):
+    return _resize(job, cv2.INTER_AREA)
+
+
+def turn(job: Job):
+    def strip(planes, part):
+        for src, out in zip(planes, job.out, strict=True):
+            cv2.rotate(src[:, part(len(out))], cv2.ROTATE_90_CLOCKWISE, out[part(len(out))])
+
+    return lambda *planes: job.each_part(lambda part: strip(planes, part))
+
+
+def _tensor_parts(job: Job) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
+    """The picture's place in each plane, between bars drawn once; and room for its bytes."""
+    side = job.result.width
+    height = side * job.source.height // job.source.width
+    job.buffer[:] = reference.TENSOR_PAD / 255
+    picture = [plane[(side - height) // 2 :][:height] for plane in job.out]
+    return picture, np.zeros((height, side, 3), "u1"), np.zeros((3, height, side), "u1")
+
+
+def _to_floats(rgb: np.ndarray, planes, picture):
+    for plane, out in zip(cv2.split(rgb, list(planes)), picture, strict=True):
+        np.multiply(plane, np.float32(1 / 255), out=out, dtype="f4")
+
+
+def tensor(job: Job):
+    picture, small, planes = _tensor_parts(job)
+    rgb = np.zeros((job.source.height, job.source.width, 3), "u1")
+
+    def call(luma, chroma):
+        cv2.cvtColorTwoPlane(luma, chroma, cv2.COLOR_YUV2RGB_NV12, rgb)
+        _to_floats(cv2.resize(rgb, small.shape[1::-1], small), planes, picture)
+
+    return call
+
+
+def tensor_scaled_first(job: Job):
+    """Only the pixels that are kept get converted."""
+    picture, small, planes = _tensor_parts(job)
+    matrix = np.linalg.inv(reference.rgb_to_yuv(job.source.colorimetry)).T
+    matrix = np.column_stack([matrix, -matrix @ [16, 128, 128]]).astype("f4")
+
+    def strip(luma, chroma, rgb, *parts):
+        yuv = cv2.merge([cv2.resize(plane, rgb.shape[1::-1]) for plane in (luma, chroma)])
+        _to_floats(cv2.transform(yuv, matrix, rgb), parts[:3], parts[3:])
+
+    return lambda luma, chroma: job.each(strip, luma, chroma, small, *planes, *picture)

@@ -1,28 +1,30 @@
 # SPDX-License-Identifier: MIT
-"""Contenders in processes of their own: OpenCV's releases, and FFmpeg."""
+"""Contenders in processes of their own: OpenCV's releases, OpenColorIO and FFmpeg."""
 
 import functools
+import os
 import re
 import shutil
 import subprocess
 
 import native
-import numpy as np
-import works
 from frames import ROTATION, Frames
 from worker import AbsentError, BenchError, Worker
 
+ALONE = bool(os.environ.get("BENCH_ALONE"))  # whether peers are left out
 OPENCV_WHEEL = native.BUILD / "opencv-wheel"
+PIXEL_FORMATS = {"I420": "yuv420p", "I420_10LE": "yuv420p10le", "GRAY8": "gray", "BGRx": "bgr0"}
 
 
 @functools.cache
 def opencv_releases() -> dict[str, Worker]:
     """By version: the one that this Python sees, and the one in the build folder."""
     name, is_cpu = native.device()
-    choice = {"OPENCV_OPENCL_DEVICE": f":{'CPU' if is_cpu else 'GPU'}:{name.split(':')[0]}"}
+    # On a CPU, OpenCV's own OpenCL kernels are far behind its other code.
+    choice = {"OPENCV_OPENCL_DEVICE": "disabled" if is_cpu else f":GPU:{name.split(':')[0]}"}
     paths = [{}, {"PYTHONPATH": str(OPENCV_WHEEL)}] if OPENCV_WHEEL.is_dir() else [{}]
     releases = {}
-    for path in paths:
+    for path in [] if ALONE else paths:
         worker = Worker("opencv_peer", choice | path)
         try:
             releases[worker.call("version")] = worker
@@ -31,47 +33,34 @@ def opencv_releases() -> dict[str, Worker]:
     return releases
 
 
-class OpenCV:
-    def __init__(self, version: str, umat: bool, work: str, frames: Frames):
-        self.worker, self.dtype = opencv_releases()[version], works.output_dtype(work, frames)
-        # Without a device, UMat silently runs on the host.
-        if umat and self.worker.call("opencl_device") != native.device()[0]:
-            raise BenchError("UMat does not run on this device")
-        self.handle = self.worker.call("open_job", work, frames, str(frames.file()), umat)
+@functools.cache
+def opencolorio() -> Worker:
+    return Worker("opencolorio_peer")
 
-    def seconds(self, first: int, count: int) -> float:
-        return self.worker.call("seconds", self.handle, first, count)
 
-    def output(self, index: int) -> np.ndarray:
-        return np.frombuffer(self.worker.call("output", self.handle, index, self.dtype), self.dtype)
-
-    def close(self):
-        if self.worker.process:
-            self.worker.call("close_job", self.handle)
+def _pixel_format(frames: Frames) -> str:
+    return PIXEL_FORMATS.get(frames.format, frames.format.lower())
 
 
 class FFmpeg:
-    """lut3d, timed by FFmpeg's own `bench` filter, so that starting and reading do not count."""
+    """Filters timed by FFmpeg's own `bench` filter, so that starting and reading do not count."""
 
-    def __init__(self, work: str, frames: Frames):
+    def __init__(self, filters: str, source: Frames, result: Frames):
         if not shutil.which("ffmpeg"):
             raise AbsentError("ffmpeg")
-        self.frames = frames
-        self.filters = f"lut3d=file={works.cube_file(works.cube_side(work))}:interp=tetrahedral"
-        if frames.format == "NV12":  # lut3d takes only RGB
-            self.filters = (
-                f"scale=in_color_matrix=bt709:in_range=pc,format=rgb24,{self.filters},"
-                "scale=out_color_matrix=bt709:out_range=pc,format=nv12"
-            )
+        self.filters = f"{filters},format={_pixel_format(result)}"
+        self.source, self.result = source, result
 
     def _run(self, filters: str, count: int, muxer: str) -> subprocess.CompletedProcess:
-        frames = self.frames
+        frames = self.source
         command = ["ffmpeg", "-nostdin", "-nostats", "-stream_loop", "-1", "-f", "rawvideo"]
-        command += ["-pix_fmt", frames.format.lower(), "-s", f"{frames.width}x{frames.height}"]
+        command += ["-pix_fmt", _pixel_format(frames), "-s", f"{frames.width}x{frames.height}"]
         command += ["-i", frames.file(), "-vf", filters, "-frames:v", str(count), "-f", muxer, "-"]
         done = subprocess.run(command, capture_output=True, check=False)
         if done.returncode:
-            raise BenchError(done.stderr.decode(errors="replace").splitlines()[-1])
+            absent = b"No such filter" in done.stderr
+            message = done.stderr.decode(errors="replace").splitlines()[-1]
+            raise (AbsentError if absent else BenchError)(message)
         return done
 
     def seconds(self, _first: int, count: int) -> float:
@@ -79,9 +68,8 @@ class FFmpeg:
         times = [float(time) for time in re.findall(rb"\] t:([\d.]+)", log)][1:]
         return sum(times) / len(times) * count
 
-    def output(self, index: int) -> np.ndarray:
-        frames = self._run(self.filters, index % ROTATION + 1, "rawvideo").stdout
-        return np.frombuffer(frames[-self.frames.size :], "u1")
+    def output(self, index: int) -> bytes:
+        return self._run(self.filters, index % ROTATION + 1, "rawvideo").stdout[-self.result.size :]
 
     def close(self):
         pass

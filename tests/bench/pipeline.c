@@ -40,9 +40,9 @@ static bool read_frame(Contender *self, GstBuffer *buffer) {
   GstMapInfo map;
   if (!gst_buffer_map(buffer, &map, GST_MAP_READ))
     return false;
-  bool whole = map.size >= self->job.out_size;
+  bool whole = map.size >= self->job.out.size;
   if (whole && self->capture)
-    memcpy(self->capture, map.data, self->job.out_size);
+    memcpy(self->capture, map.data, self->job.out.size);
   gst_buffer_unmap(buffer, &map);
   return whole;
 }
@@ -66,15 +66,37 @@ static bool fail_with_bus_error(Contender *self, const char *otherwise) {
   return false;
 }
 
+static GstCaps *caps_of(Contender *self, const Shape *shape) {
+  GstCaps *caps = gst_caps_from_string(shape->caps);
+  if (self->device)
+    gst_caps_set_features_simple(caps,
+                                 gst_caps_features_new_single(GST_CAPS_FEATURE_MEMORY_CL_MEMORY));
+  return caps;
+}
+
+/* Nobody reads the bus, so a measuring element's messages would pile up. */
+static GstBusSyncReply keep_errors(G_GNUC_UNUSED GstBus *bus, GstMessage *message,
+                                   G_GNUC_UNUSED void *data) {
+  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR)
+    return GST_BUS_PASS;
+  gst_message_unref(message);
+  return GST_BUS_DROP;
+}
+
 static bool build(Contender *self) {
-  g_autofree char *text = g_strdup_printf(
-      "%s ! %s fakesink name=sink sync=false async=false enable-last-sample=false "
-      "signal-handoffs=true",
-      self->job.work, self->device ? "video/x-raw(" GST_CAPS_FEATURE_MEMORY_CL_MEMORY ") !" : "");
+  g_autofree char *text =
+      g_strconcat(self->job.recipe,
+                  " ! capsfilter name=result ! fakesink name=sink sync=false async=false "
+                  "enable-last-sample=false signal-handoffs=true",
+                  NULL);
   self->pipeline = gst_parse_launch_full(text, NULL, GST_PARSE_FLAG_FATAL_ERRORS, bench_failure());
   if (!self->pipeline)
     return false;
   gst_object_ref_sink(self->pipeline);
+  gst_bus_set_sync_handler(GST_ELEMENT_BUS(self->pipeline), keep_errors, NULL, NULL);
+  g_autoptr(GstElement) result = gst_bin_get_by_name(GST_BIN(self->pipeline), "result");
+  g_autoptr(GstCaps) caps = caps_of(self, &self->job.out);
+  g_object_set(result, "caps", caps, NULL);
   g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(self->pipeline), "sink");
   g_signal_connect(sink, "handoff", G_CALLBACK(on_frame), self);
   g_autoptr(GstPad) input = gst_bin_find_unlinked_pad(GST_BIN(self->pipeline), GST_PAD_SINK);
@@ -102,7 +124,7 @@ static bool prepare_pool(Contender *self, GstCaps *caps) {
   if (!self->pool)
     self->pool = gst_video_buffer_pool_new();
   GstStructure *config = gst_buffer_pool_get_config(self->pool);
-  gst_buffer_pool_config_set_params(config, caps, self->job.in_size,
+  gst_buffer_pool_config_set_params(config, caps, self->job.in.size,
                                     MAX(least, (guint)self->job.n_frames), 0);
   return (gst_buffer_pool_set_config(self->pool, config) &&
           gst_buffer_pool_set_active(self->pool, TRUE)) ||
@@ -110,17 +132,17 @@ static bool prepare_pool(Contender *self, GstCaps *caps) {
 }
 
 static GstMemory *device_memory(Contender *self, const uint8_t *bytes) {
-  cl_mem mem = bench_buffer(self->job.in_size, bytes);
+  cl_mem mem = bench_buffer(self->job.in.size, bytes);
   if (!mem)
     return NULL;
-  GstMemory *memory = gst_cl_memory_new_wrapped(self->device, mem, self->job.in_size, NULL, NULL,
+  GstMemory *memory = gst_cl_memory_new_wrapped(self->device, mem, self->job.in.size, NULL, NULL,
                                                 NULL, bench_failure());
   bench_release(&mem, 1);
   return memory;
 }
 
 static bool prepare_frames(Contender *self) {
-  size_t size = self->job.in_size;
+  size_t size = self->job.in.size;
   for (int i = 0; i < self->job.n_frames; i++) {
     const uint8_t *bytes = self->job.frames + i * size;
     GstMemory *memory = self->device
@@ -136,12 +158,9 @@ static bool prepare_frames(Contender *self) {
 }
 
 static bool prepare(Contender *self, GstCLContext *context) {
-  g_autoptr(GstCaps) caps = gst_caps_from_string(self->job.caps);
-  if (g_str_equal(self->job.feed, "device")) {
+  if (g_str_equal(self->job.feed, "device"))
     self->device = context;
-    gst_caps_set_features_simple(caps,
-                                 gst_caps_features_new_single(GST_CAPS_FEATURE_MEMORY_CL_MEMORY));
-  }
+  g_autoptr(GstCaps) caps = caps_of(self, &self->job.in);
   if (!build(self))
     return false;
   if (context) {
@@ -185,7 +204,7 @@ static GstBuffer *pooled_frame(Contender *self, int index) {
     return NULL;
   }
   if (self->capture || !gst_mini_object_get_qdata(GST_MINI_OBJECT(buffer), filled)) {
-    memcpy(map.data, self->job.frames + index * self->job.in_size, self->job.in_size);
+    memcpy(map.data, self->job.frames + index * self->job.in.size, self->job.in.size);
     gst_mini_object_set_qdata(GST_MINI_OBJECT(buffer), filled, self, NULL);
   }
   gst_buffer_unmap(buffer, &map);

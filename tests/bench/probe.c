@@ -108,12 +108,12 @@ int main(int argc, char **argv) {
     g_printerr("usage: bench-probe driver|steady|live FRAME_FILE CAPS PIPELINE FRAMES\n");
     return 2;
   }
-  Job job = {.work = argv[4],
-             .caps = argv[3],
+  Shape shape = {.caps = argv[3], .size = size};
+  Job job = {.recipe = argv[4],
              .feed = "pool",
              .frames = (uint8_t *)frame,
-             .in_size = size,
-             .out_size = size,
+             .in = shape,
+             .out = shape,
              .n_frames = 1};
   bool ok = g_str_equal(argv[1], "driver")
                 ? driver()

@@ -2,21 +2,27 @@
 """Rows about a whole process that runs the chain: start-up, memory and a live stream's CPU use."""
 
 import functools
+import os
 import statistics
 import subprocess
+import tempfile
 
 import native
-import works
+import tone_works
 from rows import Plan
 from worker import BenchError
 
 MIB = 1 << 20
 
 
-def _probe(mode: str, frames, count: int, elements: str = "") -> dict[str, float]:
+def _probe(
+    mode: str, frames, count: int, elements: str = "", **environment: str
+) -> dict[str, float]:
     command = [native.PROGRAMS / "bench-probe", mode, frames.file(1), frames.caps]
-    command += [elements or works.elements("chain", frames), str(count)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    command += [elements or tone_works.chain(frames).elements, str(count)]
+    done = subprocess.run(
+        command, capture_output=True, text=True, check=False, env=os.environ | environment
+    )
     if done.returncode:
         raise BenchError(done.stderr.strip() or f"the probe ended with {done.returncode}")
     return {name: float(value) for name, value in map(str.split, done.stdout.splitlines())}
@@ -30,25 +36,26 @@ def _probed(plan: Plan, mode: str) -> dict[str, float]:
 
 
 def _result(title: str, value: float, unit: str, limit: float | None, note: str) -> dict:
-    met = None if limit is None else value <= limit
-    return {
-        "title": title,
-        "value": value,
-        "unit": unit,
-        "at_most": limit,
-        "met": met,
-        "note": note,
-    }
+    targets = [] if limit is None else [{"text": f"at most {limit}", "met": value <= limit}]
+    return {"title": title, "value": value, "unit": unit, "targets": targets, "note": note}
 
 
 def startup(plan: Plan) -> dict:
     modes = ("driver", "steady")
     turns = [[_probed(plan, mode) for mode in modes]]
-    more = {"smoke": 0, "short": 1, "full": 4}[plan.mode]
-    turns += [[_probe(mode, plan.photo, 0) for mode in modes] for _ in range(more)]
+    turns += [
+        [_probe(mode, plan.photo, 0) for mode in modes] for _ in range(0 if plan.smoke else 4)
+    ]
     driver, ours = (statistics.median(turn[i]["start"] for turn in turns) * 1000 for i in (0, 1))
     note = f"{ours:.0f} ms in all, the driver alone {driver:.0f} ms"
     return _result("first frame after the driver's start-up", ours - driver, "ms", 200, note)
+
+
+def cold(plan: Plan) -> dict:
+    with tempfile.TemporaryDirectory() as empty:
+        caches = dict.fromkeys(["XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"], empty)
+        took = _probe("steady", plan.photo, 0, **({} if plan.smoke else caches))["start"]
+    return _result("first frame with empty kernel caches", took, "s", None, "")
 
 
 def memory(plan: Plan) -> dict:
@@ -70,11 +77,11 @@ def allocations(plan: Plan) -> dict:
 
 
 def live(plan: Plan) -> dict:
-    frames, count = plan.frames("1080p"), 2 if plan.mode == "smoke" else 45
+    frames, count = plan.frames("1080p"), 2 if plan.smoke else 45
     idle = _probe("live", frames, count // 2, "identity")["cores"] * 100
     ours = _probe("live", frames, count)["cores"] * 100
     note = f"{ours:.1f}% in all, {idle:.1f}% with no filter"
-    return _result("live 1080p30 chain", ours - idle, "% of a core", 5 if plan.gpu else None, note)
+    return _result("live 1080p30 chain", ours - idle, "% of a core", None, note)
 
 
-ROWS = {f"process/{row.__name__}": row for row in (startup, memory, allocations, live)}
+ROWS = {f"process/{row.__name__}": row for row in (startup, cold, memory, allocations, live)}

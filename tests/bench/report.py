@@ -2,16 +2,19 @@
 """Words for the benchmark's results."""
 
 TABLES = {
-    "calls": "libclprim calls, frames on the device",
-    "elements": "Elements, frames on the device",
-    "pipeline": "Pipelines, host to host",
-    "transfers": "The chain, host to host, against the bare transfers",
+    "tone": "Thresholds, tables and measurements",
+    "geometry": "Conversion, scaling, turns and tensors",
+    "thermal": "16-bit thermal frames",
+    "library": "Calls that have no element",
+    "jobs": "Whole jobs",
+    "transfers": "Host to host, against the bare transfers",
     "fusion": "Fusion",
-    "scaling": "Growth with the frame",
+    "growth": "Growth with the frame",
     "formats": "Other formats, per byte touched",
-    "frames": "Other contents and sizes",
+    "contents": "Other contents and sizes",
     "process": "Start-up, memory and CPU use",
 }
+NOISE = 1.1  # a row counts as slower than another build's beyond this
 
 
 def table_of(row: dict) -> str:
@@ -25,60 +28,63 @@ def number(value: float | None, suffix: str = "") -> str:
     return f"{value:.{decimals}f}{suffix}"
 
 
-def verdict(row: dict) -> str:
-    target = row.get("at_least") or row.get("at_most")
-    if target is None:
-        return ""
-    outcome = {True: "met", False: "MISSED", None: "no peer"}[row.get("met")]
-    return (
-        f"{'at most ' * (not row.get('at_least'))}{target:g}{'x' * ('unit' not in row)}: {outcome}"
-    )
+def _changes(row: dict) -> dict[str, float]:
+    """Our times over the other build's."""
+    us = row.get("us", {})
+    return {side: us[side] / us[f"{side} before"] for side in us if f"{side} before" in us}
 
 
-def _checked(row: dict) -> str:
-    if row.get("failures"):
-        return "FAILED: " + "; ".join(row["failures"])
-    return "ran" if "agrees_with" not in row else "agrees" if row["agrees_with"] else "unchecked"
+def _remarks(row: dict, verbose: bool) -> list[str]:
+    remarks = [f"{t['text']}: {'met' if t['met'] else 'MISSED'}" for t in row.get("targets", [])]
+    remarks += [f"{side} takes {times:.2f}x as long" for side, times in _changes(row).items()]
+    if row.get("value_before") is not None:
+        remarks.append(f"before: {number(row['value_before'])}")
+    remarks += [f"SKIPPED {why}" for why in row.get("skipped", [])]
+    remarks += [f"FAILED: {why}" for why in row.get("failures", [])]
+    if row.get("off_by") == {}:
+        remarks.append("unchecked")
+    remarks = ["; ".join(filter(None, [row.get("peer"), row.get("note"), *remarks]))]
+    for label in (row.get("us", {}) | row.get("off_by", {})) if verbose else ():
+        off = row["off_by"].get(label)
+        checked = f"off by up to {off[0]:.3g}, {off[1]:.3g} on average" if off else ""
+        remarks.append(f"    {label:45}{number(row.get('us', {}).get(label)):>8}  {checked}")
+    return remarks
 
 
-def _columns(name, ours, peer, ratio, target, copies, rest) -> str:
-    return f"{name:35}{ours:>8}{peer:>9}{ratio:>8}  {target:22}{copies:>7}  {rest}".rstrip()
+def _columns(name: str, *cells: str) -> str:
+    return f"{name:34}" + "".join(f"{cell:>8}" for cell in cells) + "  "
 
 
-def console_lines(run: dict) -> str:
+def console_lines(run: dict, verbose: bool) -> str:
     """The latest row, under a heading if it begins a table."""
     row, lines = run["rows"][-1], []
     if len(run["rows"]) == 1 or table_of(run["rows"][-2]) != table_of(row):
         lines += ["", f"{TABLES[table_of(row)]} [{run['device']}]"]
-        if "ours_us" in row:
-            lines.append(
-                _columns("", "ours us", "peer us", "ratio", "target", "/copy", "output, peer")
-            )
-    if "value" in row:
-        value = f"{number(row['value'])} {row['unit']}"
-        lines.append(f"{row['name']:35}{value:>25}  {verdict(row):22}{row['note']}")
-    else:
-        rest = [_checked(row), row.get("peer")]
-        if len(row.get("peers_us", {})) > 1:
-            rest[1] = "; ".join(f"{peer} {number(us)}" for peer, us in row["peers_us"].items())
-        figures = [
-            number(row.get("ours_us")),
-            number(row.get("peer_us")),
-            number(row.get("ratio"), "x"),
-        ]
-        copies = number(row.get("copies"), "x")
-        lines.append(
-            _columns(row["name"], *figures, verdict(row), copies, ", ".join(filter(None, rest)))
-        )
-    return "\n".join(lines)
+        if "us" in row:
+            ratios = ("cost", "") if "cost" in row else ("element", "call")
+            lines.append(_columns("us, then ratios:", "element", "call", "peer", *ratios, "/copy"))
+    cells = [f"{number(row['value'])} {row['unit']}"] if "value" in row else []
+    if "us" in row:
+        ratios = row.get("ratios", {"element": row.get("cost")})
+        times = row["us"].get("element"), row["us"].get("call"), row.get("peer_us")
+        factors = ratios.get("element"), ratios.get("call"), row.get("copies")
+        cells = [*map(number, times), *(number(factor, "x") for factor in factors)]
+    lines.append(_columns(row["name"], *cells) + "\n".join(_remarks(row, verbose)))
+    return "\n".join(line.rstrip() for line in lines)
 
 
-def summary(run: dict) -> str:
+def summary(run: dict, compared: bool) -> str:
     rows = run["rows"]
-    missed = [row["name"] for row in rows if row.get("met") is False]
-    failed = [row["name"] for row in rows if row.get("failures")]
-    met = sum(row.get("met") is True for row in rows)
-    return (
-        f"\n{len(rows)} rows in {sum(row['took_s'] for row in rows):.0f} s, {met} targets met\n"
-        f"missed: {' '.join(missed) or 'none'}\nfailed: {' '.join(failed) or 'none'}"
-    )
+    met = [target["met"] for row in rows for target in row.get("targets", [])]
+    lists = {
+        "missed": lambda row: not all(target["met"] for target in row.get("targets", [])),
+        "skipped": lambda row: row.get("skipped"),
+        "failed": lambda row: row.get("failures"),
+    }
+    if compared:
+        lists["slower"] = lambda row: max(_changes(row).values(), default=0) > NOISE
+    took = sum(row["took_s"] for row in rows)
+    lines = [f"\n{len(rows)} rows in {took:.0f} s, {sum(met)} of {len(met)} targets met"]
+    for word, holds in lists.items():
+        lines.append(f"{word}: {' '.join(row['name'] for row in rows if holds(row)) or 'none'}")
+    return "\n".join(lines)

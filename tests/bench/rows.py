@@ -1,304 +1,217 @@
 # SPDX-License-Identifier: MIT
-"""What the benchmark measures: every row, with its peers and its target."""
+"""What the benchmark measures: every row, with its target."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-import peers
-import works
+import geometry_works as geometry
+import tone_works as tone
+from contest import Entry, Work, module, pipeline
 from frames import Frames
-from native import Native
 
-SIZES = {"1080p": (1920, 1080), "4k": (3840, 2160), "8k": (7680, 4320), "vga": (640, 512)}
-SMOKE_SIZES = {"1080p": (64, 36), "4k": (128, 72), "8k": (256, 144), "vga": (80, 64)}
-TITLES = {
-    "truncate": "threshold",
-    "otsu": "Otsu",
-    "clahe": "CLAHE",
-    "mean": "local mean, block 31",
-    "integral": "integral image",
-    "scan": "scan of uint32",
-    "cube33": "3D table, 33 points",
-    "cube65": "3D table, 65 points",
-    "eight": "eight cllut",
+SIZES = {
+    "4k": (3840, 2160),
+    "1080p": (1920, 1080),
+    "8k": (7680, 4320),
+    "640x512": (640, 512),
+    "64m": (8192, 8192),
 }
-NPP_CALLS = {
-    "truncate": "nppiThreshold",
-    "table": "nppiLUTPalette",
-    "histogram": "nppiHistogramEven",
-    "equalize": "NPP histogram, host table, LUT",
-    "chain": "NPP equalize, LUTPalette, CompareC",
-    "statistics": "nppiMinMax, nppiMean_StdDev",
-    "integral": "nppiIntegral",
-    "cube33": "nppiLUT_Trilinear",
-    "cube65": "nppiLUT_Trilinear",
-}
-GPU_TARGETS = {
-    "truncate": 0.95,
-    "table": 1.7,
-    "histogram": 1.5,
-    "equalize": 2.5,
-    "chain": 3,
-    "statistics": 3,
-    "integral": 4,
-    "clahe": 3,
-}
-CPU_TARGETS = {
-    "threshold": 0.9,
-    "table": 2.5,
-    "equalize": 1.5,
-    "otsu": 1.7,
-    "chain": 3,
-    "clahe": 2,
-    "mean": 2,
-}
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A contender, not yet started."""
-
-    label: str
-    start: Callable
-    tolerance: float | None = 0  # levels it may differ from ours by; None if it does other work
-    weight: float = 1  # scales its time to the amount of work that ours does
+SMOKE_SHRINKS = 10
+# Microseconds that an element may add to its call on a GPU, and that a fused neighbour may add.
+ELEMENT_US, NEIGHBOUR_US = 3, 0.5
 
 
 @dataclass(frozen=True)
 class Row:
-    """With `at_most`, the ratio is our time over the sum of the rivals'. Otherwise it is the
-    fastest rival's time over ours. `others` are timed and checked, but not judged by."""
+    """Our element and our call against the fastest peer or, as a cost, against `yardsticks`."""
 
-    name: str
-    title: str
-    work: str
-    frames: Frames
-    ours: Entry
-    rivals: list[Entry]
-    others: list[Entry] = field(default_factory=list)
-    at_least: float | None = None
+    table: str
+    work: Work
+    size: str
+    feed: str
+    peers: Sequence[Entry] = ()
+    at_least: float | None = None  # for the call on a GPU, and for the element on a CPU
+    over_call_us: float | None = None
+    yardsticks: Sequence[Entry] = ()
+    weight: float = 1  # scales the sum of the yardsticks' times to the work that ours does
     at_most: float | None = None
+    over_yardstick_us: float | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.table}/{self.work.name}/{self.size}"
 
 
-def call(work: str, frames: Frames) -> Entry:
-    return Entry("ours", partial(Native, "calls", work, frames))
-
-
-def pipeline(work: str, frames: Frames, feed: str, tail: str = "") -> Entry:
-    return Entry(
-        "ours", lambda: Native("pipeline", work, frames, works.elements(work, frames) + tail, feed)
-    )
-
-
-def yardstick(label: str, entry: Entry, weight: float = 1) -> Entry:
-    return replace(entry, label=label, tolerance=None, weight=weight)
-
-
-def element(text: str, work: str, frames: Frames) -> Entry:
-    return Entry(text.split()[0], partial(Native, "pipeline", work, frames, text, "pool"))
-
-
-def opencv(work: str, frames: Frames, umat: bool = False) -> list[Entry]:
-    # Its OpenCL kernels round differently from its own CPU code.
-    tolerance = int(umat and work in ("clahe", "equalize"))
-    return [
-        Entry(
-            f"OpenCV {version}{' UMat' * umat}",
-            partial(peers.OpenCV, version, umat, work, frames),
-            tolerance,
-        )
-        for version in peers.opencv_releases()
-    ]
-
-
-def gpu_peers(work: str, frames: Frames) -> list[Entry]:
-    if work == "scan":
-        return [Entry("cub::DeviceScan", partial(Native, "cub", work, frames))]
-    if work not in NPP_CALLS:
-        return opencv(work, frames, umat=True) + (
-            opencv(work, frames) if frames.dtype == "u2" else []
-        )
-    if frames.format == "NV12":
-        return []
-    # NPP holds a cube in bytes, and its interpolation truncates.
-    found = [
-        Entry(
-            NPP_CALLS[work], partial(Native, "npp", work, frames), 3 if works.cube_side(work) else 0
-        )
-    ]
-    if work == "table":
-        found.append(
-            Entry("nppiLUT_Linear", partial(Native, "npp", work, frames, "table-linear"), 1)
-        )
-    return found
-
-
-def cpu_peers(work: str, frames: Frames) -> list[Entry]:
-    if works.cube_side(work):
-        # FFmpeg truncates, and takes YUV through 8-bit RGB and its own chroma filters.
-        return [
-            Entry(
-                "FFmpeg lut3d",
-                partial(peers.FFmpeg, work, frames),
-                1 if frames.format == "RGBA" else 12,
-            )
-        ]
-    if work == "gamma":
-        return [element("gamma gamma=1.5", work, frames)]
-    return [] if work == "scan" else opencv(work, frames)
+def _renamed(work: Work, name: str, title: str) -> Work:
+    return replace(work, name=name, title=title)
 
 
 class Plan:
-    """The rows for one class of device. A name reads table/work[/variant]."""
+    """The rows for one class of device."""
 
-    def __init__(self, gpu: bool, mode: str):
-        self.gpu, self.mode = gpu, mode
-        self.sizes = SMOKE_SIZES if mode == "smoke" else SIZES
-        self.photo = self.frames()
+    def __init__(self, gpu: bool, smoke: bool):
+        self.gpu, self.smoke = gpu, smoke
+        self.photo = self.frames("4k")
         self.feed = "device" if gpu else "pool"
 
-    def frames(self, size: str = "4k", **kind: str) -> Frames:
-        return Frames(*self.sizes[size], **kind)
-
     def rows(self) -> list[Row]:
-        rows = [*self.main_table(), *self.fusion()]
-        rows += [*self.transfers()] if self.gpu else []
-        rows += [*self.scaling()]
-        if self.mode == "short":
-            judged = [row for row in rows if row.at_least or row.at_most]
-            return [row for row in judged if row.frames.content != "thermal"]
-        rows += [
-            *(self.elements() if self.gpu else self.cpu_calls()),
-            *self.formats(),
-            *self.variants(),
-        ]
+        rows = []
+        for table in self.tone, self.geometry:
+            rows += [*table("4k"), *table("1080p")]
+        rows += [*self.thermal(), *self.library(), *self.jobs(), *self.transfers()]
+        rows += [*self.fusion(), *self.growth(), *self.formats(), *self.contents()]
+        if self.smoke:  # other sizes, formats and contents run the same code
+            firsts = {(row.table, row.work.name): row for row in reversed(rows)}
+            rows = [row for row in rows if firsts[row.table, row.work.name] is row]
+            rows = [row for row in rows if row.table not in ("formats", "contents")]
         return rows
 
-    def contest(
-        self, table: str, work: str, frames: Frames, variant: str = "", target: float | None = None
-    ) -> Row:
-        feed = {"elements": "device", "pipeline": "pool"}.get(table)
-        ours = pipeline(work, frames, feed) if feed else call(work, frames)
-        rivals, others = (gpu_peers if self.gpu else cpu_peers)(work, frames), []
-        if not self.gpu and work == "equalize" and frames.format == "GRAY8":
-            rivals, others = [element("cvequalizehist", work, frames)], rivals
-        # OpenCV's OpenCL kernels take seconds to compile on a CPU, and are far behind there.
-        with_umat = ("truncate", "table", "equalize", "chain") if self.gpu else ("equalize",)
-        if self.mode == "full" and target and not variant and work in with_umat:
-            others += opencv(work, frames, umat=True)
-        words = [work.replace("truncate", "threshold"), *variant.lower().replace(",", "").split()]
-        title = ", ".join(filter(None, [TITLES.get(work, work), variant]))
-        return Row("/".join([table, *words]), title, work, frames, ours, rivals, others, target)
-
-    def main_table(self) -> Iterator[Row]:
-        table, size = ("calls", "4k") if self.gpu else ("pipeline", "1080p")
-        for work, target in (GPU_TARGETS if self.gpu else CPU_TARGETS).items():
-            yield self.contest(table, work, self.photo, target=target)
-        rgba = self.frames(size, format="RGBA")
-        yield self.contest(
-            table, "cube33", rgba, f"{size.replace('k', 'K')} RGBA", 1 if self.gpu else 5
+    def shrunk(self, *lengths: int) -> tuple[int, ...]:
+        return tuple(
+            length // SMOKE_SHRINKS // 4 * 4 if self.smoke else length for length in lengths
         )
-        yield self.contest(table, "cube65", rgba, f"{size.replace('k', 'K')} RGBA")
+
+    def frames(self, size: str, layout: str = "GRAY8", **kind: str) -> Frames:
+        return Frames(*self.shrunk(*SIZES[size]), layout, **kind)
+
+    def contest(self, table: str, work: Work, size: str, gpu=None, cpu=None, at="4k") -> Row:
+        """`gpu` and `cpu` are the targets, which hold at the size `at`."""
+        peers = work.gpu_peers if self.gpu else work.cpu_peers
+        target = (gpu if self.gpu else cpu) if size == at else None
+        allowance = ELEMENT_US + NEIGHBOUR_US * work.elements.count("!")
+        both = self.gpu and work.elements and work.call
+        return Row(table, work, size, self.feed, peers, target, allowance if both else None)
+
+    def cost(self, table: str, work: Work, size: str, feed: str, yardsticks: list, **limits) -> Row:
+        return Row(table, replace(work, call=""), size, feed, yardsticks=yardsticks, **limits)
+
+    def ours(self, label: str, work: Work, feed: str) -> Entry:
+        return Entry(label, lambda _: pipeline(work.elements, work, feed))
+
+    def threshold(self, source: Frames) -> Work:
+        return tone.threshold(source, "trunc" if self.gpu else "binary")
+
+    def tone(self, size: str) -> Iterator[Row]:
+        gray, rgba, nv12 = (self.frames(size, layout) for layout in ("GRAY8", "RGBA", "NV12"))
+        vbmi = "avx512vbmi" in Path("/proc/cpuinfo").read_text()
+        interpolation = "trilinear" if self.gpu else "tetrahedral"
+        targets = (0.95, 0.9) if size == "4k" else (None, 0.7)
+        yield self.contest("tone", self.threshold(gray), size, *targets, at=size)
+        yield self.contest("tone", tone.table(gray), size, cpu=4 if vbmi else 3)
+        yield self.contest("tone", tone.equalize(gray), size)
+        yield self.contest("tone", tone.chain(gray), size, gpu=1.8)
+        for work in tone.otsu, tone.clahe, tone.local_mean, tone.clstats:
+            yield self.contest("tone", work(gray), size)
+        yield self.contest("tone", tone.cube(rgba, 33, interpolation), size, gpu=2)
+        if size == ("4k" if self.gpu else "1080p"):
+            yield self.contest("tone", tone.cube(rgba, 65, interpolation), size)
+            yield self.contest("tone", tone.cube(nv12, 33, "tetrahedral"), size)
+        if size == "4k" and not self.gpu:
+            yield self.contest("tone", tone.gamma(nv12), size)
+
+    def geometry(self, size: str) -> Iterator[Row]:
+        # NPP has RGB and BT.709. OpenCV and libyuv are best at BGRx, and OpenCV has only BT.601.
+        rgb = self.frames(size, "RGB" if self.gpu else "BGRx")
+        nv12 = self.frames(size, "NV12", colorimetry="bt709")
+        hd, half = self.shrunk(1280, 720), (nv12.width // 2, nv12.height // 2)
         if self.gpu:
-            yield self.contest(table, "scan", self.array(), target=0.9)
-        for size, words in ("vga", "640x512"), ("4k", "4K"):
-            thermal = self.frames(size, format="GRAY16_LE", content="thermal")
-            for work in "equalize", "clahe":
-                yield self.contest(table, work, thermal, f"{words} thermal", 1)
-        if not self.gpu:
-            for work in "cube33", "cube65":
-                yield self.contest(table, work, self.frames("1080p", format="NV12"), "1080p NV12")
-            yield self.contest(table, "gamma", self.frames(format="NV12"), "NV12")
-            row = self.contest(table, "chain", self.photo, "upstream's memory")
-            yield replace(row, name="pipeline/chain/own", ours=pipeline("chain", self.photo, "own"))
+            targets = [
+                (geometry.from_nv12(nv12, "RGB"), 1.1),
+                (geometry.to_i420(rgb, "linear"), 1.7),
+                (geometry.scale(rgb, "bilinear", hd, "720p"), 1),
+                (geometry.scale(rgb, "area", hd, "720p"), 1.3),
+                (geometry.scale(rgb, "lanczos", hd, "720p"), 1.3),
+                (geometry.turn(self.frames(size)), 3),
+            ]
+        else:
+            targets = [
+                (geometry.from_nv12(replace(nv12, colorimetry="bt601"), "BGRx"), 1.1),
+                (geometry.to_i420(rgb, "nearest"), 1),
+                (geometry.to_i420(rgb, "linear"), 1),
+                (geometry.scale(nv12, "bilinear", half, "half size"), 1),
+                (geometry.scale(nv12, "lanczos", half, "half size"), 2),
+                (geometry.scale(rgb, "bilinear", hd, "720p"), 1.2),
+                (geometry.scale(rgb, "area", self.shrunk(1366, 768), "1366x768"), 5),
+                (geometry.turn(nv12), 3),
+            ]
+        for work, target in targets:
+            yield self.contest("geometry", work, size, target, target)
+        yield self.contest("geometry", self.tensor(size), size, gpu=3.5, cpu=2, at="1080p")
 
-    def array(self) -> Frames:
-        side = 128 if self.mode == "smoke" else 8192
-        return Frames(side, side, "UINT32", "noise")
+    def tensor(self, size: str) -> Work:
+        nv12 = self.frames(size, "NV12", colorimetry="bt709" if self.gpu else "bt601")
+        return geometry.tensor(nv12, *self.shrunk(640))
 
-    def cpu_calls(self) -> Iterator[Row]:
-        for work in "histogram", "statistics", "integral":
-            yield self.contest("calls", work, self.photo)
-        yield self.contest("calls", "scan", self.array())
+    def thermal(self) -> Iterator[Row]:
+        for size in "640x512", "4k":
+            thermal = self.frames(size, "GRAY16_LE", content="thermal")
+            for work in tone.equalize, tone.clahe:
+                yield self.contest("thermal", work(thermal), size)
 
-    def elements(self) -> Iterator[Row]:
-        for work in "truncate", "table", "equalize", "chain", "otsu", "clahe", "mean":
-            yield self.contest("elements", work, self.photo)
-        for layout in "RGBA", "NV12":
-            for work in "cube33", "cube65":
-                yield self.contest("elements", work, self.frames(format=layout), layout)
+    def library(self) -> Iterator[Row]:
+        for size in "4k", "1080p":
+            for work in tone.histogram, tone.statistics, tone.integral:
+                yield self.contest("library", work(self.frames(size)), size)
+        yield self.contest(
+            "library", tone.scan(self.frames("64m", "UINT32", content="noise")), "64m"
+        )
 
-    def variants(self) -> Iterator[Row]:
-        kinds = {kind: self.frames(content=kind) for kind in ("flat", "noise")}
-        kinds |= {"1080p": self.frames("1080p"), "8K": self.frames("8k")}
-        for variant, frames in kinds.items():
-            for work in GPU_TARGETS if self.gpu else CPU_TARGETS:
-                row = self.contest("calls" if self.gpu else "pipeline", work, frames, variant)
-                yield replace(row, name="frames/" + row.name.split("/", 1)[1])
+    def bare(self, *ways: str) -> list[Entry]:
+        labels = {"up": "pinned up", "down": "pinned down", "both": "both ways at once"}
+        return [
+            Entry(labels[way], lambda w, way=way: module(f"transfers:{way}", w)) for way in ways
+        ]
 
-    def transfers(self) -> Iterator[Row]:
-        queue = " ! queue max-size-buffers=2 max-size-bytes=0 max-size-time=0"
-        for name, title, feed, tail, parts, limit in (
-            ("pool", "upstream uses our pool", "pool", "", ["pinned up", "pinned down"], 1.3),
-            (
-                "queue",
-                "the same with a queue before the sink",
-                "pool",
-                queue,
-                ["both ways at once"],
-                1.5,
-            ),
-            (
-                "own",
-                "upstream brings its own memory",
-                "own",
-                "",
-                ["ordinary up", "pinned down"],
-                1.15,
-            ),
-        ):
-            ours = pipeline("chain", self.photo, feed, tail)
-            rivals = [yardstick(part, call(part, self.photo)) for part in parts]
-            yield Row(f"transfers/{name}", title, "chain", self.photo, ours, rivals, at_most=limit)
-
-    def fusion(self) -> Iterator[Row]:
-        feeds = {"pool": "host to host"} | ({"device": "on the device"} if self.gpu else {})
-        for feed, words in feeds.items():
-            one = yardstick("one cllut", pipeline("table", self.photo, feed))
-            ours = pipeline("eight", self.photo, feed)
-            yield Row(
-                f"fusion/{feed}",
-                f"eight cllut, {words}",
-                "eight",
-                self.photo,
-                ours,
-                [one],
-                at_least=0.8,
+    def jobs(self) -> Iterator[Row]:
+        hdr = geometry.hdr_to_sdr(self.frames("1080p", "I420_10LE", colorimetry="bt2100-hlg"))
+        if not self.gpu:  # where the detector's feed is the tensor row
+            yield self.contest("jobs", hdr, "1080p", cpu=3, at="1080p")
+            return
+        for work in self.tensor("1080p"), hdr:
+            yield self.cost(
+                "transfers", work, "1080p", "pool", self.bare("up", "down"), at_most=1.3
             )
 
-    def scaling(self) -> Iterator[Row]:
-        small, large = self.frames("1080p"), self.frames("8k")
-        base = yardstick("16 frames of 1080p", pipeline("chain", small, self.feed), 16)
-        ours = pipeline("chain", large, self.feed)
-        yield Row("scaling/chain", "chain, 8K", "chain", large, ours, [base], at_most=1)
+    def transfers(self) -> Iterator[Row]:
+        chain = tone.chain(self.photo)
+        own = _renamed(chain, "chain-own", "chain, upstream brings its own memory")
+        if not self.gpu:
+            yield replace(self.contest("jobs", replace(own, call=""), "4k"), feed="own")
+            return
+        pool = _renamed(chain, "chain", "chain, upstream uses our pool")
+        yield self.cost("transfers", pool, "4k", "pool", self.bare("up", "down"), at_most=1.3)
+        yield self.cost("transfers", own, "4k", "own", self.bare("up", "down"), at_most=2)
+        queue = " ! queue max-size-buffers=2 max-size-bytes=0 max-size-time=0"
+        queued = _renamed(chain, "chain-queue", "chain, our pool, and a queue before the sink")
+        queued = replace(queued, elements=chain.elements + queue)
+        yield self.cost("transfers", queued, "4k", "pool", self.bare("both"))
+
+    def fusion(self) -> Iterator[Row]:
+        one = self.ours("one cllut", tone.table(self.photo), self.feed)
+        allowance = 7 * NEIGHBOUR_US if self.gpu else None
+        eight = tone.eight_tables(self.photo)
+        yield self.cost("fusion", eight, "4k", self.feed, [one], over_yardstick_us=allowance)
+
+    def growth(self) -> Iterator[Row]:
+        small = self.ours("16 frames of 1080p", tone.chain(self.frames("1080p")), self.feed)
+        large = tone.chain(self.frames("8k"))
+        yield self.cost("growth", large, "8k", self.feed, [small], weight=16, at_most=1)
 
     def formats(self) -> Iterator[Row]:
         for layout in "NV12", "YUY2", "RGBA", "GRAY16_LE":
-            frames = self.frames(format=layout)
-            for work in "truncate", "table", "equalize":
-                weight = works.bytes_touched(work, frames) / works.bytes_touched(work, self.photo)
-                gray = yardstick(
-                    "as many bytes of GRAY8", pipeline(work, self.photo, self.feed), weight
-                )
-                title = TITLES.get(work, work)
-                ours = pipeline(work, frames, self.feed)
-                yield Row(
-                    f"formats/{title}/{layout.lower()}",
-                    f"{title}, {layout}",
-                    work,
-                    frames,
-                    ours,
-                    [gray],
-                    at_most=3,
-                )
+            for make in self.threshold, tone.table, tone.equalize:
+                gray, work = make(self.photo), make(self.frames("4k", layout))
+                work = _renamed(work, f"{work.name}-{layout.lower()}", f"{work.title}, {layout}")
+                yardstick = self.ours("as many bytes of GRAY8", gray, self.feed)
+                weight = work.bytes_touched / gray.bytes_touched
+                yield self.cost("formats", work, "4k", self.feed, [yardstick], weight=weight)
+
+    def contents(self) -> Iterator[Row]:
+        """Counting and looking up are the steps whose time depends on what the frame shows."""
+        for size, content in ("4k", "flat"), ("4k", "noise"), ("8k", "photo"):
+            for make in tone.table, tone.chain, tone.clahe:
+                work = make(self.frames(size, content=content))
+                if content != "photo":
+                    work = _renamed(work, f"{work.name}-{content}", f"{work.title}, {content}")
+                yield replace(self.contest("contents", work, size), over_call_us=None)

@@ -10,17 +10,21 @@
 #include <string>
 #include <vector>
 
-#include "job.h"
+#include "../job.h"
 
 inline void check(cudaError_t status) {
   if (status != cudaSuccess)
     throw std::runtime_error(cudaGetErrorString(status));
 }
 
+using Call = std::function<void(const uint8_t *src, uint8_t *dst)>;
+
 struct Contender {
   Job job;
-  std::vector<uint8_t *> src, dst;
-  std::function<void(const uint8_t *src, uint8_t *dst)> call;
+  std::vector<uint8_t *> src;
+  uint8_t *dst; // one for all frames, which may stay in the cache as an element's recycled one does
+  Call call;
+  std::function<void(uint8_t *out)> tidy; // untimed: brings a result into the form that is checked
   std::vector<std::shared_ptr<void>> owned;
 
   template <typename T = uint8_t> T *on_device(size_t count, const T *values = nullptr) {
@@ -62,10 +66,9 @@ Contender *bench_open(const Job *job) {
   auto self = std::make_unique<Contender>();
   self->job = *job;
   bool ok = attempt([&] {
-    for (int i = 0; i < job->n_frames; i++) {
-      self->src.push_back(self->on_device(job->in_size, job->frames + i * job->in_size));
-      self->dst.push_back(self->on_device(job->out_size));
-    }
+    for (int i = 0; i < job->n_frames; i++)
+      self->src.push_back(self->on_device(job->in.size, job->frames + i * job->in.size));
+    self->dst = self->on_device(job->out.size);
     prepare(*self);
   });
   return ok ? self.release() : nullptr;
@@ -74,14 +77,17 @@ Contender *bench_open(const Job *job) {
 bool bench_run(Contender *self, int first, int count) {
   return attempt([&] {
     for (int i = first; i < first + count; i++)
-      self->call(self->src[i % self->job.n_frames], self->dst[i % self->job.n_frames]);
+      self->call(self->src[i % self->job.n_frames], self->dst);
+    check(cudaGetLastError());
     check(cudaDeviceSynchronize());
   });
 }
 
 bool bench_output(Contender *self, int index, uint8_t *out) {
   return bench_run(self, index, 1) && attempt([&] {
-           check(cudaMemcpy(out, self->dst[index], self->job.out_size, cudaMemcpyDeviceToHost));
+           check(cudaMemcpy(out, self->dst, self->job.out.size, cudaMemcpyDeviceToHost));
+           if (self->tidy)
+             self->tidy(out);
          });
 }
 

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MIT
+// NPP's way to convert, scale and turn frames, and to make a tensor.
+#include "npp.hpp"
+
+static NppiRect whole(NppiSize size) {
+  return {0, 0, size.width, size.height};
+}
+
+template <auto CONVERT> static Call nv12_to_rgb(Contender &, Frame f) {
+  return [=](const uint8_t *src, uint8_t *dst) {
+    const Npp8u *planes[] = {src, src + f.step * f.size.height};
+    check(CONVERT(planes, f.step, dst, f.size.width * 3, f.size, f.context));
+  };
+}
+
+static Call rgb_to_i420(Contender &, Frame f) {
+  return [=](const uint8_t *src, uint8_t *dst) {
+    int luma = f.out_step * f.size.height, steps[] = {f.out_step, f.out_step / 2, f.out_step / 2};
+    Npp8u *planes[] = {dst, dst + luma, dst + luma + luma / 4};
+    check(nppiRGBToYCbCr420_8u_C3P3R_Ctx(src, f.step, planes, steps, f.size, f.context));
+  };
+}
+
+// nppiResize is no faster, and lines up the first pixels in place of the frames' edges.
+template <int METHOD> static Call resize(Contender &, Frame f) {
+  return [=](const uint8_t *src, uint8_t *dst) {
+    check(nppiResizeSqrPixel_8u_C3R_Ctx(src, f.size, f.step, whole(f.size), dst, f.out_step,
+                                        whole(f.out_size), double(f.out_size.width) / f.size.width,
+                                        double(f.out_size.height) / f.size.height, 0, 0, METHOD,
+                                        f.context));
+  };
+}
+
+static Call rotate(Contender &, Frame f) {
+  return [=](const uint8_t *src, uint8_t *dst) {
+    check(nppiRotate_8u_C1R_Ctx(src, f.size, f.step, whole(f.size), dst, f.out_step,
+                                whole(f.out_size), -90, f.size.height - 1, 0, NPPI_INTER_NN,
+                                f.context));
+  };
+}
+
+// A transposition that reads the rows from the bottom up is a quarter turn.
+static Call transpose_upwards(Contender &, Frame f) {
+  return [=](const uint8_t *src, uint8_t *dst) {
+    check(nppiTranspose_8u_C1R_Ctx(src + (f.size.height - 1) * f.step, -f.step, dst, f.out_step,
+                                   f.size, f.context));
+  };
+}
+
+// The bars above and below the picture are drawn once, and one call makes floats and scales them.
+static Call tensor(Contender &self, Frame f) {
+  int side = f.out_size.width, area = side * side;
+  NppiSize picture = {side, side * f.size.height / f.size.width};
+  Npp8u *rgb = self.on_device(f.size.width * f.size.height * 3), *small = self.on_device(area * 3);
+  Npp8u *planar = self.on_device(area * 3), *top = planar + (side - picture.height) / 2 * side;
+  check(cudaMemset(planar, TENSOR_PAD, area * 3));
+  Call convert = nv12_to_rgb<nppiNV12ToRGB_8u_P2C3R_Ctx>(self, f);
+  Call shrink =
+      resize<NPPI_INTER_LINEAR>(self, {f.size, picture, f.size.width * 3, side * 3, f.context});
+  return [=](const uint8_t *src, uint8_t *dst) {
+    Npp8u *planes[] = {top, top + area, top + 2 * area};
+    convert(src, rgb);
+    shrink(rgb, small);
+    check(nppiCopy_8u_C3P3R_Ctx(small, side * 3, planes, side, picture, f.context));
+    check(nppiScale_8u32f_C1R_Ctx(planar, side, (Npp32f *)dst, side * sizeof(Npp32f),
+                                  {side, side * 3}, 0, 1, f.context));
+  };
+}
+
+static void prepare(Contender &self) {
+  prepare_from(
+      {
+          {"nv12-to-rgb", nv12_to_rgb<nppiNV12ToRGB_8u_P2C3R_Ctx>},
+          {"nv12-to-rgb-709", nv12_to_rgb<nppiNV12ToRGB_709CSC_8u_P2C3R_Ctx>},
+          {"rgb-to-i420", rgb_to_i420},
+          {"bilinear", resize<NPPI_INTER_LINEAR>},
+          {"area", resize<NPPI_INTER_SUPER>},
+          {"lanczos", resize<NPPI_INTER_LANCZOS>},
+          {"rotate", rotate},
+          {"transpose-upwards", transpose_upwards},
+          {"tensor", tensor},
+      },
+      self);
+}

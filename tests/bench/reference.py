@@ -1,0 +1,188 @@
+# SPDX-License-Identifier: MIT
+"""The tables that the works use, and each work's right result by NumPy.
+
+A reference takes the source's description, the result's, and one frame. It gives planes.
+"""
+
+import functools
+import os
+from pathlib import Path
+
+import numpy as np
+from frames import CHANNELS, CHROMA_TO_RGB, RGB_TO_LUMA, Frames
+
+Planes = list[np.ndarray]
+KNEE = (64, 100)
+TENSOR_PAD = 114
+
+
+def points(knee: tuple[int, int], top: int) -> list[tuple[int, int]]:
+    return [(0, 0), (knee[0] * top // 255, knee[1] * top // 255), (top, top)]
+
+
+def curve(knee: tuple[int, int] = KNEE, top: int = 255) -> np.ndarray:
+    level, value = points(knee, top)[1]
+    samples = np.arange(top + 1)
+    above = value + (samples - level) * (top - value) / (top - level)
+    return np.where(samples < level, samples * value / level, above).round().astype("u2")
+
+
+def _grade(rgb: np.ndarray) -> np.ndarray:
+    """A look that mixes the channels, and is smooth enough for any cube to follow it closely."""
+    mixed = rgb @ np.float32([[0.8, 0.1, 0.05], [0.15, 0.8, 0.15], [0.05, 0.1, 0.8]])
+    return (mixed + mixed * mixed * (3 - 2 * mixed)) / 2
+
+
+@functools.cache
+def cube(side: int) -> np.ndarray:
+    blue, green, red = np.mgrid[:side, :side, :side].reshape(3, -1) / (side - 1)
+    return _grade(np.column_stack([red, green, blue])).astype(np.float32)
+
+
+def cube_file(side: int) -> Path:
+    path = Path(os.environ["BENCH_SCRATCH"], f"{side}.cube")
+    if not path.exists():
+        rows = "%.6f %.6f %.6f\n" * side**3 % tuple(cube(side).ravel().tolist())
+        path.write_text(f"LUT_3D_SIZE {side}\n{rows}")
+    return path
+
+
+def equalizing(counts: np.ndarray, top: int) -> np.ndarray:
+    """cv::equalizeHist's table, for any depth."""
+    lowest = np.argmax(counts > 0)
+    sums = (np.cumsum(counts, dtype=np.int64) - int(counts[lowest])).clip(0)
+    if sums[-1] == 0:
+        return np.arange(top + 1)
+    return (sums.astype("f4") * (np.float32(top) / np.float32(sums[-1]))).round().clip(0, top)
+
+
+def equalizing_for(gray: np.ndarray) -> np.ndarray:
+    top = np.iinfo(gray.dtype).max
+    return equalizing(np.bincount(gray.ravel(), minlength=top + 1), top).astype(int)
+
+
+def mapped(table_for, source: Frames, _result: Frames, frame: np.ndarray) -> Planes:
+    """Luma through the table that `table_for` makes for it."""
+    planes = source.planes(frame.copy())
+    if source.format == "RGBA":
+        rgb = planes[0][..., :3]
+        luma = ((rgb @ np.int32([9798, 19235, 3735]) + 16384) >> 15).astype("u1")
+        change = (table_for(luma) - np.arange(256)).astype("i2")
+        rgb[:] = (rgb + change[luma, None]).clip(0, 255)
+    else:
+        luma = planes[0][..., 0] if source.format == "YUY2" else planes[0]
+        luma[:] = table_for(luma).astype(luma.dtype)[luma]
+    return planes
+
+
+def curved(knees: list, source: Frames, result: Frames, frame: np.ndarray) -> Planes:
+    top = np.iinfo(source.dtype).max
+    table = functools.reduce(lambda table, knee: curve(knee, top)[table], knees, np.arange(top + 1))
+    if source.format == "RGBA":  # the curve keeps 255, and with it the alpha
+        return [table.astype("u1")[frame]]
+    return mapped(lambda _: table, source, result, frame)
+
+
+def graded(source: Frames, _result: Frames, frame: np.ndarray) -> Planes:
+    if source.format == "RGBA":
+        pixels = frame.reshape(-1, 4).astype("f4")
+        pixels[:, :3] = _grade(pixels[:, :3] / 255) * 255
+        return [pixels]
+    luma, chroma = source.planes(frame)
+    rgb = luma[..., None] + _doubled((chroma - np.float32(128)) @ CHROMA_TO_RGB)
+    rgb = _grade((rgb / 255).clip(0, 1)) * 255
+    luma = rgb @ RGB_TO_LUMA
+    return [luma, _halved((rgb[..., ::-2] - luma[..., None]) / np.float32([1.8556, 1.5748])) + 128]
+
+
+def _doubled(plane: np.ndarray) -> np.ndarray:
+    return plane.repeat(2, 0).repeat(2, 1)
+
+
+def _halved(plane: np.ndarray) -> np.ndarray:
+    return sum(plane[y::2, x::2] for y in (0, 1) for x in (0, 1)) / 4
+
+
+def _taps(method: str, length: int, new_length: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each new sample, the old ones that it takes and their weights."""
+    ratio = length / new_length
+    reach = {"bilinear": 1, "area": ratio / 2 + 0.5, "lanczos": 3 * ratio, "lanczos-6": 3}[method]
+    centres = (np.arange(new_length)[:, None] + 0.5) * ratio - 0.5
+    places = np.floor(centres - reach).astype(int) + 1 + np.arange(int(np.ceil(2 * reach)))
+    distance = np.abs(places - centres)
+    if method.startswith("lanczos"):
+        weights = np.sinc(3 * distance / reach) * np.sinc(distance / reach) * (distance < reach)
+    else:
+        weights = (reach - distance).clip(0, 1)
+    weights *= (places >= 0) & (places < length)
+    return places.clip(0, length - 1), (weights / weights.sum(1, keepdims=True)).astype("f4")
+
+
+def _resized(plane: np.ndarray, method: str, height: int, width: int) -> np.ndarray:
+    for length in height, width:
+        places, weights = _taps(method, len(plane), length)
+        weights = weights.reshape(*weights.shape, *[1] * (plane.ndim - 1))
+        plane = sum(plane[places[:, tap]] * weights[:, tap] for tap in range(places.shape[1]))
+        plane = np.ascontiguousarray(plane.swapaxes(0, 1))
+    return plane
+
+
+def scaled(method: str, source: Frames, result: Frames, frame: np.ndarray) -> Planes:
+    return [
+        _resized(
+            plane,
+            method,
+            len(plane) * result.height // source.height,
+            plane.shape[1] * result.width // source.width,
+        ).clip(0, 255)
+        for plane in source.planes(frame)
+    ]
+
+
+def turned(source: Frames, _result: Frames, frame: np.ndarray) -> Planes:
+    return [np.rot90(plane, -1) for plane in source.planes(frame)]
+
+
+def rgb_to_yuv(colorimetry: str) -> np.ndarray:
+    """To limited range, less its offsets of 16, 128 and 128. It multiplies from the right."""
+    red, blue = {"bt601": (0.299, 0.114), "bt709": (0.2126, 0.0722)}[colorimetry]
+    luma = np.array([red, 1 - red - blue, blue])
+    u, v = ([0, 0, 1] - luma) / (1 - blue), ([1, 0, 0] - luma) / (1 - red)
+    return (np.column_stack([luma * 219, u * 112, v * 112]) / 255).astype("f4")
+
+
+def _rgb(source: Frames, luma: np.ndarray, chroma: np.ndarray) -> np.ndarray:
+    yuv = np.dstack([luma, chroma]) - np.float32([16, 128, 128])
+    return (yuv @ np.linalg.inv(rgb_to_yuv(source.colorimetry))).clip(0, 255)
+
+
+def npp_rgb(_source: Frames, luma: np.ndarray, chroma: np.ndarray) -> np.ndarray:
+    """NPP's fastest conversion has analogue television's matrix, which no video format uses."""
+    matrix = np.float32([[0, -0.394, 2.032], [1.140, -0.581, 0]])
+    return (luma[..., None] + (chroma - np.float32(128)) @ matrix).clip(0, 255)
+
+
+def from_nv12(source: Frames, result: Frames, frame: np.ndarray, rgb=_rgb) -> Planes:
+    """With nearest chroma."""
+    luma, chroma = source.planes(frame)
+    rgba = np.dstack([rgb(source, luma, _doubled(chroma)), np.full_like(luma, 255)])
+    return [rgba.take(CHANNELS[result.format], axis=2)]
+
+
+def to_i420(resampler: str, source: Frames, result: Frames, frame: np.ndarray) -> Planes:
+    rgb = source.planes(frame)[0].take(CHANNELS[source.format][:3], axis=2)
+    yuv = rgb @ rgb_to_yuv(result.colorimetry) + np.float32([16, 128, 128])
+    chroma = yuv[::2, ::2] if resampler == "nearest" else _halved(yuv)
+    return [yuv[..., 0], chroma[..., 1], chroma[..., 2]]
+
+
+def tensor(source: Frames, result: Frames, frame: np.ndarray, rgb=_rgb) -> Planes:
+    height = result.width * source.height // source.width
+    planes = [_resized(plane, "bilinear", height, result.width) for plane in source.planes(frame)]
+    bars = (((result.height - height) // 2,) * 2, (0, 0), (0, 0))
+    picture = np.pad(rgb(source, *planes), bars, constant_values=TENSOR_PAD)
+    return list(picture.transpose(2, 0, 1) / 255)
+
+
+def gamma() -> np.ndarray:
+    return ((np.arange(256) / 255) ** (1 / 1.5) * 255).round().astype("u1")
