@@ -64,7 +64,7 @@ class Frames:
     @property
     def caps(self) -> str:
         if self.format == "tensor":
-            return f"other/tensors,types=float32,dimensions={self.width}:{self.height}:3:1"
+            return f"other/tensors,types=float32,dimensions=(string){self.width}:{self.height}:3:1"
         size = f"width={self.width},height={self.height},pixel-aspect-ratio=1/1"
         colour = f",colorimetry={self.colorimetry},chroma-site=jpeg" if self.is_yuv else ""
         return f"video/x-raw,format={self.format},{size},framerate=30/1{colour}"

@@ -15,7 +15,7 @@
 
 typedef struct {
   const uint8_t *src;
-  uint8_t *dst;
+  uint8_t *dst, *scratch; /* each as large as the result */
   const Shape *in, *out;
   int first, end; /* in grains */
 } Strip;
@@ -23,7 +23,7 @@ typedef struct {
 struct Contender {
   Job job;
   void (*call)(const Strip *strip);
-  uint8_t *dst;
+  uint8_t *dst, *scratch;
 };
 
 typedef struct {
@@ -75,7 +75,7 @@ static void turn_nv12(const Strip *s) {
   int from = s->in->width, to = s->out->width;
   ptrdiff_t left = (ptrdiff_t)(from / 16 * s->first / GRAINS) * 16;
   int columns = from / 16 * s->end / GRAINS * 16 - (int)left;
-  g_autofree uint8_t *u = g_malloc((size_t)to * columns / 2);
+  uint8_t *u = s->scratch;
   uint8_t *v = u + (ptrdiff_t)to * columns / 4;
   RotatePlane90(s->src + left, from, s->dst + left * to, to, columns, to);
   SplitRotateUV90(s->src + area_of(s->in) + left, from, u, to / 2, v, to / 2, columns / 2, to / 2);
@@ -88,7 +88,7 @@ static void tensor(const Strip *s) {
   int from = s->in->width, side = s->out->width, height = side * s->in->height / from;
   Rows in = rows_of(s, s->in->height), out = rows_of(s, height);
   ptrdiff_t area = (ptrdiff_t)side * out.count, band = (ptrdiff_t)side * BAND;
-  g_autofree uint8_t *luma = g_malloc(3 * area + 9 * band);
+  uint8_t *luma = s->scratch;
   uint8_t *chroma = luma + area, *u = chroma + 2 * area, *v = u + band, *rgb = v + band;
   uint8_t *bgrx = rgb + 3 * band;
   ScalePlane(s->src + in.top * from, from, from, in.count, luma, side, side, out.count,
@@ -123,7 +123,8 @@ Contender *bench_open(const Job *job) {
     if (!g_str_equal(recipes[i].name, job->recipe))
       continue;
     Contender *self = g_new(Contender, 1);
-    *self = (Contender){*job, recipes[i].call, aligned_alloc(64, (job->out.size + 63) / 64 * 64)};
+    *self = (Contender){*job, recipes[i].call, aligned_alloc(64, (job->out.size + 63) / 64 * 64),
+                        g_malloc(GRAINS * job->out.size)};
     for (size_t at = 0; self->call == tensor && at < job->out.size / sizeof(float); at++)
       ((float *)self->dst)[at] = TENSOR_PAD / 255.0f;
     return self;
@@ -138,8 +139,8 @@ bool bench_run(Contender *self, int first, int count) {
     const uint8_t *src = job->frames + call % job->n_frames * job->in.size;
 #pragma omp parallel for
     for (int i = 0; i < strips; i++)
-      self->call(&(Strip){src, self->dst, &job->in, &job->out, GRAINS * i / strips,
-                          GRAINS * (i + 1) / strips});
+      self->call(&(Strip){src, self->dst, self->scratch + i * job->out.size, &job->in, &job->out,
+                          GRAINS * i / strips, GRAINS * (i + 1) / strips});
   }
   return true;
 }
@@ -152,5 +153,6 @@ bool bench_output(Contender *self, int index, uint8_t *out) {
 
 void bench_close(Contender *self) {
   free(self->dst);
+  g_free(self->scratch);
   g_free(self);
 }

@@ -3,6 +3,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import geometry_works as geometry
@@ -89,15 +90,13 @@ class Plan:
     def ours(self, label: str, work: Work, feed: str) -> Entry:
         return Entry(label, lambda _: pipeline(work.elements, work, feed))
 
-    def threshold(self, source: Frames) -> Work:
-        return tone.threshold(source, "trunc" if self.gpu else "binary")
-
     def tone(self, size: str) -> Iterator[Row]:
         gray, rgba, nv12 = (self.frames(size, layout) for layout in ("GRAY8", "RGBA", "NV12"))
         vbmi = "avx512vbmi" in Path("/proc/cpuinfo").read_text()
         interpolation = "trilinear" if self.gpu else "tetrahedral"
         targets = (0.95, 0.9) if size == "4k" else (None, 0.7)
-        yield self.contest("tone", self.threshold(gray), size, *targets, at=size)
+        threshold = tone.threshold(gray, "trunc" if self.gpu else "binary")
+        yield self.contest("tone", threshold, size, *targets, at=size)
         yield self.contest("tone", tone.table(gray), size, cpu=4 if vbmi else 3)
         yield self.contest("tone", tone.equalize(gray), size)
         yield self.contest("tone", tone.chain(gray), size, gpu=1.8)
@@ -200,7 +199,7 @@ class Plan:
 
     def formats(self) -> Iterator[Row]:
         for layout in "NV12", "YUY2", "RGBA", "GRAY16_LE":
-            for make in self.threshold, tone.table, tone.equalize:
+            for make in partial(tone.threshold, mode="trunc"), tone.table, tone.equalize:
                 gray, work = make(self.photo), make(self.frames("4k", layout))
                 work = _renamed(work, f"{work.name}-{layout.lower()}", f"{work.title}, {layout}")
                 yardstick = self.ours("as many bytes of GRAY8", gray, self.feed)
