@@ -18,6 +18,7 @@ tunings = ['cpu', 'gpu']
 
 subdir('support')
 subdir('reference')
+subdir('elements')
 subdir('conformance')
 subdir('behaviour')
 subdir('neighbourhood')

@@ -19,7 +19,7 @@ foreach tuning : tunings
 endforeach
 
 test('property-docs',
-  executable('test-property-docs', 'property-docs.c', dependencies: test_support_dep),
+  executable('test-property-docs', 'property-docs.c', dependencies: test_elements_dep),
   env: test_env,
   suite: 'unit',
 )

@@ -1,45 +1,31 @@
 /* SPDX-License-Identifier: MIT */
 /* Keeps the property tables in docs/ true to the elements, in both directions. */
+#include "subjects.h"
 #include "test-support.h"
 
-#define REGION "roi-x roi-y roi-width roi-height"
-
-typedef struct {
-  const char *element;
-  const char *page, *heading; /* no heading is the whole page */
-  gboolean has_channels;
-  const char *measuring; /* which properties of the "Measuring" table it has */
-} Manual;
-
-static const Manual manuals[] = {
-    {"clthreshold", "elements.md", "## clthreshold", TRUE, REGION " smoothing freeze"},
-    {"clhisteq", "elements.md", "## clhisteq", TRUE, REGION " smoothing freeze"},
-    {"cllevels", "elements.md", "## cllevels", TRUE, REGION " smoothing freeze"},
-    {"clclahe", "elements.md", "## clclahe", TRUE, ""},
-    {"clcolormap", "elements.md", "## clcolormap", FALSE, ""},
-    {"clstats", "elements.md", "## clstats", FALSE, REGION},
-    {"cllut", "cllut.md", NULL, FALSE, ""},
-    {"clkernel", "clkernel.md", NULL, FALSE, ""},
-};
-
-static char *page_path(const char *page) {
-  const char *source = g_getenv("CLFILTERS_SOURCE_DIR");
-  return g_build_filename(source ? source : ".", "docs", page, NULL);
+/* NULL if there is no such page. */
+static char *read_page(const char *name) {
+  g_autofree char *path = g_strdup_printf("%s/docs/%s.md", test_source_folder(), name);
+  char *text;
+  return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
 }
 
-/* From a heading to the next one of any level. */
-static char *read_section(const char *page, const char *heading) {
-  g_autofree char *path = page_path(page);
-  g_autofree char *text = NULL;
-  fail_unless(g_file_get_contents(path, &text, NULL, NULL), "cannot read %s", path);
-  if (!heading)
-    return g_steal_pointer(&text);
-
-  g_autofree char *line = g_strdup_printf("\n%s\n", heading);
-  const char *start = strstr(text, line);
-  fail_unless(start != NULL, "%s has no \"%s\"", page, heading);
-  const char *end = strstr(start + 1, "\n#");
-  return end ? g_strndup(start, end - start) : g_strdup(start);
+/* From a second-level heading to the next, on whichever page has it. */
+static char *read_section(const char *title) {
+  g_autofree char *folder = g_build_filename(test_source_folder(), "docs", NULL);
+  g_autofree char *heading = g_strdup_printf("\n## %s\n", title);
+  g_autoptr(GDir) pages = g_dir_open(folder, 0, NULL);
+  GString *sections = g_string_new(NULL);
+  for (const char *file; (file = g_dir_read_name(pages));) {
+    g_autofree char *name = g_strndup(file, strcspn(file, "."));
+    g_autofree char *page = g_str_has_suffix(file, ".md") ? read_page(name) : NULL;
+    const char *start = page ? strstr(page, heading) : NULL;
+    const char *end = start ? strstr(start + 1, "\n## ") : NULL;
+    if (start)
+      g_string_append_len(sections, start, end ? end - start : -1);
+  }
+  fail_unless(sections->len > 0, "the docs have no section \"%s\"", title);
+  return g_string_free(sections, FALSE);
 }
 
 /* The words that stand between backticks. */
@@ -108,7 +94,7 @@ static void check_nicks(GParamSpec *spec, const char *meaning, const char *secti
               spec->name);
 }
 
-static void check_flags(const Manual *manual, GParamSpec *spec, const char *meaning) {
+static void check_flags(const char *element, GParamSpec *spec, const char *meaning) {
   const gboolean writable = (spec->flags & G_PARAM_WRITABLE) != 0;
   const gboolean numeric = g_value_type_transformable(spec->value_type, G_TYPE_DOUBLE);
 
@@ -116,21 +102,18 @@ static void check_flags(const Manual *manual, GParamSpec *spec, const char *mean
   if (!writable || g_str_equal(spec->name, "device"))
     return;
   fail_unless(spec->flags & GST_PARAM_MUTABLE_PLAYING, "%s of %s cannot change while playing",
-              spec->name, manual->element);
-  if (numeric && !g_str_equal(manual->element, "clstats"))
+              spec->name, element);
+  if (numeric && !g_str_equal(element, "clstats"))
     fail_unless(spec->flags & GST_PARAM_CONTROLLABLE, "%s of %s takes no controller", spec->name,
-                manual->element);
+                element);
 }
 
-typedef struct {
-  const Manual *manual;
-  GObject *element;
-  GHashTable *documented; /* a set of GParamSpec */
-} Audit;
-
-static void check_section(const Audit *audit, const char *page, const char *heading,
-                          const char *only) {
-  g_autofree char *section = read_section(page, heading);
+/* Adds the properties that the section's tables describe to `documented`. An element has all of its
+ * own section's. Of the shared tables it takes the rows that it needs, and adds their names to
+ * `shared_names`. */
+static void check_section(GstElement *element, const char *section, GHashTable *documented,
+                          GHashTable *shared_names) {
+  const char *element_name = GST_OBJECT_NAME(gst_element_get_factory(element));
   g_autoptr(GPtrArray) rows = table_rows(section, "property");
 
   for (guint i = 0; i < rows->len; i++) {
@@ -138,30 +121,32 @@ static void check_section(const Audit *audit, const char *page, const char *head
     fail_unless_equals_int(g_strv_length(cells), 5);
     g_auto(GStrv) names = quoted_words(cells[1]);
     for (char **name = names; *name; name++) {
-      if (only && !strstr(only, *name))
+      GParamSpec *spec = g_object_class_find_property(G_OBJECT_GET_CLASS(element), *name);
+      if (shared_names && (!spec || g_hash_table_contains(documented, spec)))
         continue;
-      GParamSpec *spec = g_object_class_find_property(G_OBJECT_GET_CLASS(audit->element), *name);
-      fail_unless(spec != NULL, "%s has no property %s", audit->manual->element, *name);
-      g_hash_table_add(audit->documented, spec);
-      check_default(audit->element, spec, cells[3]);
-      check_flags(audit->manual, spec, cells[2]);
+      fail_unless(spec != NULL, "%s has no property %s", element_name, *name);
+      if (shared_names)
+        g_hash_table_add(shared_names, g_strdup(*name));
+      g_hash_table_add(documented, spec);
+      check_default(G_OBJECT(element), spec, cells[3]);
+      check_flags(element_name, spec, cells[2]);
       if (G_IS_PARAM_SPEC_ENUM(spec))
         check_nicks(spec, cells[2], section);
     }
   }
 }
 
-GST_START_TEST(tables_match_the_properties) {
-  const Manual *manual = &manuals[__i__];
-  g_autoptr(GstElement) element = gst_element_factory_make(manual->element, NULL);
+/* An element has a page of its name, or else a section. */
+static void check_element(const char *name, const char *rules, GHashTable *shared_names) {
+  g_autoptr(GstElement) element = gst_element_factory_make(name, NULL);
   g_autoptr(GHashTable) documented = g_hash_table_new(NULL, NULL);
-  const Audit audit = {manual, G_OBJECT(element), documented};
+  g_autofree char *own = read_page(name);
+  if (!own)
+    own = read_section(name);
 
-  fail_unless(element != NULL, "there is no %s", manual->element);
-  check_section(&audit, "elements.md", "## Rules for every element", NULL);
-  check_section(&audit, "elements.md", "### Channels", manual->has_channels ? NULL : "");
-  check_section(&audit, "elements.md", "### Measuring", manual->measuring);
-  check_section(&audit, manual->page, manual->heading, NULL);
+  fail_unless(element != NULL, "there is no %s", name);
+  check_section(element, own, documented, NULL);
+  check_section(element, rules, documented, shared_names);
 
   guint n_specs;
   g_autofree GParamSpec **specs =
@@ -170,25 +155,31 @@ GST_START_TEST(tables_match_the_properties) {
   for (guint i = 0; i < n_specs; i++)
     fail_unless(g_type_is_a(base_transform, specs[i]->owner_type) ||
                     g_hash_table_contains(documented, specs[i]),
-                "the docs lack %s of %s", specs[i]->name, manual->element);
+                "the docs lack %s of %s", specs[i]->name, name);
 }
-GST_END_TEST
 
-GST_START_TEST(every_element_has_a_manual) {
-  GList *features = gst_registry_get_feature_list_by_plugin(gst_registry_get(), "clfilters");
-  fail_unless_equals_int(g_list_length(features), G_N_ELEMENTS(manuals));
-  gst_plugin_feature_list_free(features);
+GST_START_TEST(tables_match_the_properties) {
+  g_autofree char *rules = read_section("Rules for every element");
+  g_autoptr(GHashTable) shared_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (const char *const *name = element_names; *name; name++)
+    check_element(*name, rules, shared_names);
+
+  g_autoptr(GPtrArray) rows = table_rows(rules, "property");
+  for (guint i = 0; i < rows->len; i++) {
+    g_auto(GStrv) names = quoted_words(((GStrv)rows->pdata[i])[1]);
+    for (char **name = names; *name; name++)
+      fail_unless(g_hash_table_contains(shared_names, *name), "no element has %s", *name);
+  }
 }
 GST_END_TEST
 
 static Suite *make_suite(void) {
   Suite *suite = suite_create("property-docs");
   TCase *tcase = test_add_case(suite, "property-docs");
-  g_autofree char *path = page_path("elements.md");
+  g_autofree char *page = read_page("elements");
 
-  tcase_add_test(tcase, every_element_has_a_manual);
-  if (g_getenv("CLFILTERS_SOURCE_DIR") || g_file_test(path, G_FILE_TEST_EXISTS))
-    tcase_add_loop_test(tcase, tables_match_the_properties, 0, G_N_ELEMENTS(manuals));
+  if (g_getenv("CLFILTERS_SOURCE_DIR") || page)
+    tcase_add_test(tcase, tables_match_the_properties);
   else
     g_print("SKIP: CLFILTERS_SOURCE_DIR does not say where the docs are\n");
   return suite;

@@ -1,31 +1,53 @@
 /* SPDX-License-Identifier: MIT */
-/* The rules for every element, on every format. CK_RUN_CASE=clhisteq runs one subject. */
+/* The rules for every element, for the element that the argument names, or else for all. */
 #include "subjects.h"
 #include "test-support.h"
 
 #include <gst/controller/controller.h>
 
 #define LARGEST_SIDE 16384
+/* Of the typical formats. The references take seconds over each. */
+#define USUAL_LARGE_FRAMES 4
 
 typedef struct {
   int width, height;
   TestContent content;
 } Scene;
 
-/* One format of each way that samples are packed. */
-static const GstVideoFormat typical_formats[] = {
-    GST_VIDEO_FORMAT_GRAY8,     GST_VIDEO_FORMAT_NV12, GST_VIDEO_FORMAT_RGBA,
-    GST_VIDEO_FORMAT_GRAY16_BE, GST_VIDEO_FORMAT_YUY2, GST_VIDEO_FORMAT_RGB,
-    GST_VIDEO_FORMAT_P010_10LE,
-};
-
-/* A test's loop index says which subject it is on, and for some tests which format. */
-static const Subject *subject_at(int index) {
-  return &subjects[index / TEST_N_FORMATS];
+static int count_listed(const GstVideoFormat *formats) {
+  int count = 0;
+  while (formats && formats[count])
+    count++;
+  return count;
 }
 
-static GstVideoFormat format_at(int index) {
-  return (test_is_small() ? typical_formats : test_formats)[index % TEST_N_FORMATS];
+static gboolean takes_every_format(const Subject *subject) {
+  return !test_is_small() && (subject->every_format || test_is_thorough());
+}
+
+static int count_formats(const Subject *subject) {
+  if (subject->input_formats)
+    return count_listed(subject->input_formats);
+  return takes_every_format(subject) ? TEST_N_FORMATS : TEST_N_TYPICAL_FORMATS;
+}
+
+/* A test's loop index says which subject it is on, and for some tests which format. */
+static const Subject *subject_of(int index) {
+  return subject_at(index / TEST_N_FORMATS);
+}
+
+static GstVideoFormat format_of(int index) {
+  const Subject *subject = subject_of(index);
+  if (subject->input_formats)
+    return subject->input_formats[index % TEST_N_FORMATS];
+  return (takes_every_format(subject) ? test_formats
+                                      : test_typical_formats)[index % TEST_N_FORMATS];
+}
+
+/* `format`, or one in its place that the subject takes. */
+static GstVideoFormat taken(const Subject *subject, GstVideoFormat format) {
+  const int count = count_listed(subject->input_formats);
+  return count ? subject->input_formats[format % count] : format;
 }
 
 static int count_settings(const Subject *subject) {
@@ -33,16 +55,37 @@ static int count_settings(const Subject *subject) {
 }
 
 static GstVideoFormat output_format_at(const Subject *subject, int index) {
-  int count = 0;
-  while (subject->output_formats && subject->output_formats[count])
-    count++;
+  const int count = count_listed(subject->output_formats);
   return count ? subject->output_formats[index % count] : GST_VIDEO_FORMAT_UNKNOWN;
 }
 
-static TestRunner *start(const Subject *subject, const char *settings) {
-  TestRunner *runner = test_runner_new("%s %s", subject->element, settings);
+static TestRunner *start_between(const char *before, const Subject *subject, const char *settings,
+                                 const char *after) {
+  TestRunner *runner = test_runner_new("%s %s %s %s", before, subject->element, settings, after);
   runner->output_format = output_format_at(subject, 0);
+  runner->output_caps = subject->output_caps;
+  runner->input_caps = subject->input_caps;
   return runner;
+}
+
+static TestRunner *start(const Subject *subject, const char *settings) {
+  return start_between("", subject, settings, "");
+}
+
+static void ask_for_size(TestRunner *runner, const Subject *subject, const char *settings,
+                         const TestImage *input) {
+  if (subject->output_size)
+    subject->output_size(settings, input, &runner->output_width, &runner->output_height);
+}
+
+/* Takes `input`, which holds `image`. */
+static GstBuffer *process(TestRunner *runner, const Subject *subject, const char *settings,
+                          const TestImage *image, GstBuffer *input) {
+  ask_for_size(runner, subject, settings, image);
+  test_runner_set_info(runner, &image->info);
+  if (subject->stateful)
+    test_runner_flush(runner);
+  return test_runner_process_buffer(runner, input);
 }
 
 static void assert_default_strides(const TestImage *image, GstBuffer *buffer) {
@@ -66,20 +109,24 @@ static void assert_same_caps(const GstVideoInfo *output, const GstVideoInfo *inp
 
 static void assert_result(TestRunner *runner, const Subject *subject, const char *settings,
                           const TestImage *input, GstBuffer *output) {
-  g_autoptr(TestImage) actual = test_runner_read(runner, output);
-  fail_unless_equals_int(actual->info.width, input->info.width);
-  fail_unless_equals_int(actual->info.height, input->info.height);
-  if (!runner->output_format)
-    assert_same_caps(&actual->info, &input->info);
-  ref_assert_output(subject->reference, settings, input, actual);
-
-  if (subject->passes_through) {
-    GstCustomMeta *meta = gst_buffer_get_custom_meta(output, "GstCLStatsMeta");
-    fail_unless(meta != NULL);
-    ref_assert_stats(settings, input, gst_custom_meta_get_structure(meta));
-  } else {
-    assert_default_strides(actual, output);
+  if (subject->check) {
+    g_autoptr(GstCaps) caps = gst_pad_get_current_caps(runner->harness->sinkpad);
+    g_autoptr(GstSample) sample = gst_sample_new(output, caps, NULL, NULL);
+    subject->check(settings, input, sample);
   }
+  if (subject->output_caps)
+    return;
+
+  g_autoptr(TestImage) actual = test_runner_read(runner, output);
+  const gboolean resized = subject->output_size != NULL;
+  fail_unless_equals_int(actual->info.width, resized ? runner->output_width : input->info.width);
+  fail_unless_equals_int(actual->info.height, resized ? runner->output_height : input->info.height);
+  if (!runner->output_format && !resized)
+    assert_same_caps(&actual->info, &input->info);
+  if (subject->reference)
+    subject_assert_output(subject, settings, input, actual);
+  if (!subject->passes_through)
+    assert_default_strides(actual, output);
 }
 
 /* Every other frame is shared with the caller, as after a tee, and must then stay as it was. */
@@ -89,8 +136,7 @@ static void check_frame(TestRunner *runner, const Subject *subject, const char *
   GST_BUFFER_PTS(input) = runner->n_frames * GST_SECOND;
   g_autoptr(GstBuffer) shared = runner->n_frames % 2 ? gst_buffer_ref(input) : NULL;
 
-  test_runner_set_info(runner, &image->info);
-  g_autoptr(GstBuffer) output = test_runner_process_buffer(runner, input);
+  g_autoptr(GstBuffer) output = process(runner, subject, settings, image, input);
   assert_result(runner, subject, settings, image, output);
   if (shared) {
     g_autoptr(TestImage) afterwards = test_image_from_buffer(&image->info, shared);
@@ -123,8 +169,8 @@ static void check_scenes(const Subject *subject, int settings_index, gboolean ea
 }
 
 GST_START_TEST(small_frames_match_the_reference) {
-  const Subject *subject = subject_at(__i__);
-  const GstVideoFormat format = format_at(__i__);
+  const Subject *subject = subject_of(__i__);
+  const GstVideoFormat format = format_of(__i__);
   const gboolean has_colours = gst_video_format_get_info(format)->n_components > 1;
 
   for (int i = 0; i < count_settings(subject); i++)
@@ -134,9 +180,11 @@ GST_START_TEST(small_frames_match_the_reference) {
 GST_END_TEST
 
 GST_START_TEST(large_frame_matches_the_reference) {
-  const Subject *subject = subject_at(__i__);
-  g_autoptr(TestImage) image =
-      test_image_generate(format_at(__i__), 1921, 1081, TEST_CONTENT_PHOTO, __i__);
+  const Subject *subject = subject_of(__i__);
+  const GstVideoFormat format = test_is_thorough()
+                                    ? format_of(__i__)
+                                    : taken(subject, test_typical_formats[__i__ % TEST_N_FORMATS]);
+  g_autoptr(TestImage) image = test_image_generate(format, 1921, 1081, TEST_CONTENT_PHOTO, __i__);
   g_autofree char *settings = subject_settings(subject, 0, image, __i__ % 3 == 0);
   g_autoptr(TestRunner) runner = start(subject, settings);
 
@@ -146,7 +194,7 @@ GST_START_TEST(large_frame_matches_the_reference) {
 GST_END_TEST
 
 GST_START_TEST(gray16_gives_gray8) {
-  const Subject *subject = subject_at(__i__);
+  const Subject *subject = subject_of(__i__);
   for (int i = 0; i < count_settings(subject); i++) {
     check_scenes(subject, i, FALSE, GST_VIDEO_FORMAT_GRAY16_LE, GST_VIDEO_FORMAT_GRAY8, i);
     if (i < 2 && !test_is_small())
@@ -156,13 +204,13 @@ GST_START_TEST(gray16_gives_gray8) {
 GST_END_TEST
 
 GST_START_TEST(caps_change_while_playing) {
-  const Subject *subject = subject_at(__i__);
+  const Subject *subject = subject_of(__i__);
   g_autoptr(TestImage) sample = test_image_new(GST_VIDEO_FORMAT_GRAY8, 1, 1);
   g_autofree char *settings = subject_settings(subject, 0, sample, FALSE);
   g_autoptr(TestRunner) runner = start(subject, settings);
 
-  for (int i = 0; i < 2 * (int)G_N_ELEMENTS(typical_formats); i++) {
-    const GstVideoFormat format = typical_formats[i % G_N_ELEMENTS(typical_formats)];
+  for (int i = 0; i < 2 * TEST_N_TYPICAL_FORMATS; i++) {
+    const GstVideoFormat format = taken(subject, test_typical_formats[i % TEST_N_TYPICAL_FORMATS]);
     g_autoptr(TestImage) image =
         test_image_generate(format, 160 - i % 3 * 57, 9 + i % 4 * 31, TEST_CONTENT_PHOTO, i);
     check_frame(runner, subject, settings, image, TEST_LAYOUT_DEFAULT);
@@ -172,11 +220,11 @@ GST_START_TEST(caps_change_while_playing) {
 GST_END_TEST
 
 GST_START_TEST(properties_change_while_playing) {
-  const Subject *subject = subject_at(__i__);
+  const Subject *subject = subject_of(__i__);
 
   for (int f = 0; f < 4; f++) {
     g_autoptr(TestImage) image =
-        test_image_generate(typical_formats[f], 83, 45, TEST_CONTENT_PHOTO, f);
+        test_image_generate(taken(subject, test_typical_formats[f]), 83, 45, TEST_CONTENT_PHOTO, f);
     g_autofree char *first = subject_settings(subject, 0, image, FALSE);
     g_autoptr(GString) so_far = g_string_new(first);
     g_autoptr(TestRunner) runner = start(subject, first);
@@ -192,10 +240,10 @@ GST_START_TEST(properties_change_while_playing) {
 GST_END_TEST
 
 GST_START_TEST(controller_acts_on_its_own_frame) {
-  const Subject *subject = subject_at(__i__);
+  const Subject *subject = subject_of(__i__);
   const char *property = subject->animation.property;
   g_autoptr(TestImage) image =
-      test_image_generate(GST_VIDEO_FORMAT_NV12, 83, 45, TEST_CONTENT_PHOTO, 1);
+      test_image_generate(taken(subject, GST_VIDEO_FORMAT_NV12), 83, 45, TEST_CONTENT_PHOTO, 1);
   g_autofree char *first = subject_settings(subject, 0, image, FALSE);
   g_autoptr(TestRunner) runner = start(subject, first);
   g_autoptr(GstControlSource) source = gst_interpolation_control_source_new();
@@ -232,18 +280,32 @@ static void mark_buffer(GstBuffer *buffer, guint number) {
                     "number", G_TYPE_UINT, number, NULL);
 }
 
-static void assert_marks(GstBuffer *buffer, guint number) {
+static void assert_one_face(const Subject *subject, GstBuffer *buffer, guint x) {
+  gpointer state = NULL;
+  int n_faces = 0;
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta_filtered(
+                           buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE));) {
+    const GstVideoRegionOfInterestMeta *region = (GstVideoRegionOfInterestMeta *)meta;
+    const gboolean is_face = region->roi_type == g_quark_from_static_string("face");
+    fail_unless(is_face ? subject->moves_regions || region->x == x : subject->check != NULL);
+    n_faces += is_face;
+  }
+  fail_unless_equals_int(n_faces, 1);
+}
+
+static void assert_marks(const Subject *subject, GstBuffer *buffer, guint number) {
   fail_unless_equals_uint64(GST_BUFFER_PTS(buffer), number * GST_SECOND + 3);
   fail_unless_equals_uint64(GST_BUFFER_DTS(buffer), number * GST_SECOND + 1);
   fail_unless_equals_uint64(GST_BUFFER_DURATION(buffer), 1000 + number);
   fail_unless_equals_uint64(GST_BUFFER_OFFSET(buffer), number);
   fail_unless_equals_int(GST_BUFFER_FLAGS(buffer) & marked_flags, marked_flags);
 
+  if (subject->output_caps) /* the metas below are video's */
+    return;
+
   /* Exactly one of each: a recycled buffer must not keep an earlier frame's. */
-  fail_unless_equals_int(gst_buffer_get_n_meta(buffer, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE),
-                         1);
+  assert_one_face(subject, buffer, number);
   fail_unless_equals_int(gst_buffer_get_n_meta(buffer, GST_VIDEO_TIME_CODE_META_API_TYPE), 1);
-  fail_unless_equals_int(gst_buffer_get_video_region_of_interest_meta(buffer)->x, number);
   fail_unless_equals_int(gst_buffer_get_video_time_code_meta(buffer)->tc.frames, number);
 
   GstCustomMeta *custom = gst_buffer_get_custom_meta(buffer, "TestMeta");
@@ -254,121 +316,181 @@ static void assert_marks(GstBuffer *buffer, guint number) {
 }
 
 GST_START_TEST(timestamps_flags_and_metas_are_kept) {
-  const Subject *subject = subject_at(__i__);
+  const Subject *subject = subject_of(__i__);
   g_autoptr(TestImage) image =
-      test_image_generate(GST_VIDEO_FORMAT_I420, 34, 18, TEST_CONTENT_PHOTO, 1);
+      test_image_generate(taken(subject, GST_VIDEO_FORMAT_I420), 34, 18, TEST_CONTENT_PHOTO, 1);
   g_autofree char *settings = subject_settings(subject, 0, image, FALSE);
   g_autoptr(TestRunner) runner = start(subject, settings);
 
   /* At this height, interlacing adds a row to each chroma plane's default size. */
-  gst_video_info_set_interlaced_format(&image->info, GST_VIDEO_FORMAT_I420,
+  gst_video_info_set_interlaced_format(&image->info, GST_VIDEO_INFO_FORMAT(&image->info),
                                        GST_VIDEO_INTERLACE_MODE_INTERLEAVED, 34, 18);
-  test_runner_set_info(runner, &image->info);
   for (guint number = 1; number <= 6; number++) {
     GstBuffer *input = test_image_to_buffer(image, number % TEST_N_LAYOUTS);
     mark_buffer(input, number);
     g_autoptr(GstBuffer) shared = number > 3 ? gst_buffer_ref(input) : NULL;
-    g_autoptr(GstBuffer) output = test_runner_process_buffer(runner, input);
-    assert_marks(output, number);
+    g_autoptr(GstBuffer) output = process(runner, subject, settings, image, input);
+    assert_marks(subject, output, number);
     assert_result(runner, subject, settings, image, output);
   }
 }
 GST_END_TEST
 
-static gboolean accepts_size(TestRunner *runner, int width, int height) {
+static gboolean accepts_size(TestRunner *runner, const TestImage *like, int width, int height) {
   GstVideoInfo info;
-  gst_video_info_set_format(&info, GST_VIDEO_FORMAT_NV12, width, height);
-  g_autoptr(GstCaps) caps = gst_video_info_to_caps(&info);
+  gst_video_info_set_format(&info, GST_VIDEO_INFO_FORMAT(&like->info), width, height);
+  g_autoptr(GstCaps) caps = test_runner_input_caps(runner, &info);
   return gst_pad_peer_query_accept_caps(runner->harness->srcpad, caps);
 }
 
 GST_START_TEST(size_limit_is_exact) {
-  const Subject *subject = subject_at(__i__);
+  const Subject *subject = subject_of(__i__);
 
   for (int i = 0; i < 4; i++) {
-    g_autoptr(TestImage) image =
-        test_image_generate(typical_formats[1 + i / 2], i % 2 ? LARGEST_SIDE : 3,
-                            i % 2 ? 3 : LARGEST_SIDE, TEST_CONTENT_PHOTO, i);
-    g_autofree char *settings = subject_settings(subject, i / 2, image, FALSE);
+    g_autoptr(TestImage) image = test_image_generate(
+        taken(subject, test_typical_formats[1 + i / 2]), i % 2 ? LARGEST_SIDE : 3,
+        i % 2 ? 3 : LARGEST_SIDE, TEST_CONTENT_PHOTO, i);
+    g_autofree char *settings =
+        subject_settings(subject, i / 2 % count_settings(subject), image, FALSE);
     g_autoptr(TestRunner) runner = start(subject, settings);
 
-    fail_unless(accepts_size(runner, LARGEST_SIDE, LARGEST_SIDE));
-    fail_if(accepts_size(runner, LARGEST_SIDE + 1, 2));
-    fail_if(accepts_size(runner, 2, LARGEST_SIDE + 1));
+    fail_unless(accepts_size(runner, image, LARGEST_SIDE, LARGEST_SIDE));
+    fail_if(accepts_size(runner, image, LARGEST_SIDE + 1, 2));
+    fail_if(accepts_size(runner, image, 2, LARGEST_SIDE + 1));
     check_frame(runner, subject, settings, image, TEST_LAYOUT_DEFAULT);
   }
 }
 GST_END_TEST
 
-GST_START_TEST(frames_leave_and_enter_as_device_memory) {
-  const Subject *subject = subject_at(__i__);
-  g_autoptr(TestImage) image =
-      test_image_generate(GST_VIDEO_FORMAT_RGBA, 83, 45, TEST_CONTENT_PHOTO, 1);
-  g_autofree char *settings = subject_settings(subject, 0, image, FALSE);
-  /* An element that passes frames on cannot move them, so neighbours that change nothing do. */
-  const char *before = subject->passes_through ? "cllut !" : "";
-  const char *after = subject->passes_through ? "! cllut" : "";
-  g_autoptr(TestRunner) producer = test_runner_new("%s %s %s", before, subject->element, settings);
-  g_autoptr(TestRunner) consumer = test_runner_new("%s %s %s", subject->element, settings, after);
+static void put_on_device(GstCaps *caps) {
+  gst_caps_set_features_simple(caps, gst_caps_features_from_string("memory:CLMemory"));
+}
 
-  gst_harness_set_caps(producer->harness, gst_video_info_to_caps(&image->info),
-                       gst_caps_from_string("video/x-raw(memory:CLMemory),format=RGBA"));
-  GstBuffer *on_device =
-      test_runner_process_buffer(producer, test_image_to_buffer(image, TEST_LAYOUT_PADDED));
-  GstCaps *caps = gst_pad_get_current_caps(producer->harness->sinkpad);
+static GstBuffer *process_onto_device(TestRunner *runner, const TestImage *image) {
+  GstCaps *wanted = test_runner_output_caps(runner, &image->info);
+  put_on_device(wanted);
+  gst_harness_set_caps(runner->harness, test_runner_input_caps(runner, &image->info), wanted);
+  GstBuffer *output =
+      test_runner_process_buffer(runner, test_image_to_buffer(image, TEST_LAYOUT_PADDED));
+  g_autoptr(GstCaps) caps = gst_pad_get_current_caps(runner->harness->sinkpad);
   fail_unless(gst_caps_features_contains(gst_caps_get_features(caps, 0), "memory:CLMemory"));
-  fail_unless(gst_memory_is_type(gst_buffer_peek_memory(on_device, 0), "CLMemory"));
+  fail_unless(gst_memory_is_type(gst_buffer_peek_memory(output, 0), "CLMemory"));
+  return output;
+}
 
-  gst_harness_set_caps(consumer->harness, caps, gst_caps_from_string("video/x-raw,format=RGBA"));
-  g_autoptr(GstBuffer) kept = gst_buffer_ref(on_device);
-  g_autoptr(GstBuffer) output = test_runner_process_buffer(consumer, on_device);
-  g_autoptr(TestImage) between = test_runner_read(producer, kept);
-  assert_result(producer, subject, settings, image, kept);
-  assert_result(consumer, subject, settings, between, output);
+GST_START_TEST(frames_leave_as_device_memory) {
+  const Subject *subject = subject_of(__i__);
+  g_autoptr(TestImage) image =
+      test_image_generate(taken(subject, GST_VIDEO_FORMAT_RGBA), 83, 45, TEST_CONTENT_PHOTO, 1);
+  g_autofree char *settings = subject_settings(subject, 0, image, FALSE);
+  /* An element that passes frames on cannot move them, so a neighbour that changes nothing does. */
+  g_autoptr(TestRunner) runner =
+      start_between(subject->passes_through ? "cllut !" : "", subject, settings, "");
+
+  ask_for_size(runner, subject, settings, image);
+  g_autoptr(GstBuffer) output = process_onto_device(runner, image);
+  assert_result(runner, subject, settings, image, output);
+}
+GST_END_TEST
+
+GST_START_TEST(frames_enter_as_device_memory) {
+  const Subject *subject = subject_of(__i__);
+  g_autoptr(TestImage) image =
+      test_image_generate(taken(subject, GST_VIDEO_FORMAT_RGBA), 83, 45, TEST_CONTENT_PHOTO, 1);
+  g_autofree char *settings = subject_settings(subject, 0, image, FALSE);
+  g_autoptr(TestRunner) producer = test_runner_new("cllut");
+  g_autoptr(TestRunner) runner =
+      start_between("", subject, settings, subject->passes_through ? "! cllut" : "");
+  g_autoptr(GstBuffer) on_device = process_onto_device(producer, image);
+
+  ask_for_size(runner, subject, settings, image);
+  gst_harness_set_caps(runner->harness, gst_pad_get_current_caps(producer->harness->sinkpad),
+                       test_runner_output_caps(runner, &image->info));
+  g_autoptr(GstBuffer) output = test_runner_process_buffer(runner, gst_buffer_ref(on_device));
+  assert_result(runner, subject, settings, image, output);
+  g_autoptr(TestImage) afterwards = test_runner_read(producer, on_device);
+  test_assert_image_equal(afterwards, image, "the shared input");
+}
+GST_END_TEST
+
+/* The checksum of what comes out of three different frames. */
+static char *play_scene(TestRunner *runner, GstVideoFormat format) {
+  g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+  for (guint32 seed = 0; seed < 3; seed++) {
+    g_autoptr(TestImage) image = test_image_generate(format, 83, 45, TEST_CONTENT_PHOTO, seed);
+    g_autoptr(TestImage) output = test_runner_process(runner, image, TEST_LAYOUT_DEFAULT);
+    for (int c = 0; c < output->n_components; c++)
+      g_checksum_update(checksum, (const guchar *)output->components[c].samples,
+                        (gssize)(test_component_size(&output->components[c]) * sizeof(guint16)));
+  }
+  return g_strdup(g_checksum_get_string(checksum));
+}
+
+GST_START_TEST(state_lasts_until_a_flush_or_new_caps) {
+  const Subject *subject = subject_of(__i__);
+  const GstVideoFormat format = taken(subject, GST_VIDEO_FORMAT_NV12);
+  g_autoptr(TestImage) other = test_image_generate(format, 40, 30, TEST_CONTENT_NOISE, 1);
+  g_autofree char *settings = subject_settings(subject, 0, other, FALSE);
+  g_autoptr(TestRunner) runner = start(subject, settings);
+
+  g_autofree char *first = play_scene(runner, format);
+  g_autofree char *going_on = play_scene(runner, format);
+  fail_if(g_str_equal(going_on, first), "earlier frames change nothing");
+  test_runner_flush(runner);
+  g_autofree char *after_flush = play_scene(runner, format);
+  fail_unless_equals_string(after_flush, first);
+  test_image_free(test_runner_process(runner, other, TEST_LAYOUT_DEFAULT));
+  g_autofree char *after_caps = play_scene(runner, format);
+  fail_unless_equals_string(after_caps, first);
 }
 GST_END_TEST
 
 static void add_subject(Suite *suite, int index) {
-  const Subject *subject = &subjects[index];
+  const Subject *subject = subject_at(index);
   TCase *tcase = test_add_case(suite, subject->name);
-  const int first = index * TEST_N_FORMATS;
-  const int n_formats = test_is_small() ? G_N_ELEMENTS(typical_formats) : TEST_N_FORMATS;
+  const int first = index * TEST_N_FORMATS, n_formats = count_formats(subject);
 
   tcase_add_loop_test(tcase, small_frames_match_the_reference, first, first + n_formats);
-  if (!subject->passes_through && !subject->output_formats)
+  if (!subject->passes_through && !subject->input_formats && !subject->output_formats &&
+      !subject->output_caps)
     tcase_add_loop_test(tcase, gray16_gives_gray8, first, first + 1);
+  if (subject->stateful && !subject->passes_through)
+    tcase_add_loop_test(tcase, state_lasts_until_a_flush_or_new_caps, first, first + 1);
   if (test_is_small())
     return;
-  tcase_add_loop_test(tcase, large_frame_matches_the_reference, first, first + n_formats);
+  tcase_add_loop_test(tcase, large_frame_matches_the_reference, first,
+                      first + (test_is_thorough() ? n_formats : USUAL_LARGE_FRAMES));
   tcase_add_loop_test(tcase, caps_change_while_playing, first, first + 1);
   tcase_add_loop_test(tcase, properties_change_while_playing, first, first + 1);
   if (subject->animation.property)
     tcase_add_loop_test(tcase, controller_acts_on_its_own_frame, first, first + 1);
   tcase_add_loop_test(tcase, timestamps_flags_and_metas_are_kept, first, first + 1);
   tcase_add_loop_test(tcase, size_limit_is_exact, first, first + 1);
-  tcase_add_loop_test(tcase, frames_leave_and_enter_as_device_memory, first, first + 1);
+  if (!subject->output_caps)
+    tcase_add_loop_test(tcase, frames_leave_as_device_memory, first, first + 1);
+  if (!subject->input_caps)
+    tcase_add_loop_test(tcase, frames_enter_as_device_memory, first, first + 1);
 }
+
+static const char *chosen_element;
 
 static Suite *make_suite(void) {
   static const char *tags[] = {GST_META_TAG_VIDEO_STR, NULL};
   Suite *suite = suite_create("conformance");
-  const char *chosen = g_getenv("CK_RUN_CASE");
 
-  if (chosen && !g_str_equal(chosen, "")) {
-    gboolean known = FALSE;
-    for (int i = 0; i < n_subjects; i++)
-      known |= g_str_equal(chosen, subjects[i].name);
-    /* Check would run nothing and call that a pass. */
-    if (!known)
-      g_error("there is no subject named %s", chosen);
-  }
+  /* Check would run nothing and call that a pass. */
+  if (chosen_element && !g_strv_contains(element_names, chosen_element))
+    g_error("there is no element named %s", chosen_element);
   gst_meta_register_custom("TestMeta", tags, NULL, NULL, NULL);
   test_runners_share_context();
-  for (int i = 0; i < n_subjects; i++)
-    add_subject(suite, i);
+  for (int i = 0; i < count_subjects(); i++)
+    if (subject_at(i)->settings &&
+        (!chosen_element || g_str_equal(subject_at(i)->element, chosen_element)))
+      add_subject(suite, i);
   return suite;
 }
 
 int main(int argc, char **argv) {
+  chosen_element = argv[1];
   return test_run_suite(argc, argv, make_suite);
 }

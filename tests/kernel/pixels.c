@@ -127,7 +127,7 @@ static const GstVideoFormat few_formats[] = {GST_VIDEO_FORMAT_GRAY8, GST_VIDEO_F
 GST_START_TEST(every_format_size_and_layout) {
   const int sizes[TEST_N_LAYOUTS][2] = {
       {1, 1}, {5, 7}, {18, 4}, {test_is_small() ? 7 : 301, test_is_small() ? 3 : 125}};
-  const GstVideoFormat format = test_is_small() ? few_formats[__i__] : test_formats[__i__];
+  const GstVideoFormat format = test_is_small() ? few_formats[__i__] : test_format_at(__i__);
   g_autoptr(TestRunner) runner = probe_runner();
   for (int i = 0; i < TEST_N_LAYOUTS; i++) {
     g_autoptr(TestImage) in =
@@ -230,7 +230,7 @@ static Suite *make_suite(void) {
   TCase *tcase = test_add_case(suite, "kernel-pixels");
   test_runners_share_context();
   tcase_add_loop_test(tcase, every_format_size_and_layout, 0,
-                      test_is_small() ? G_N_ELEMENTS(few_formats) : TEST_N_FORMATS);
+                      test_is_small() ? (int)G_N_ELEMENTS(few_formats) : test_count_formats());
   if (!test_is_small()) {
     tcase_add_loop_test(tcase, yuv_follows_the_matrix_and_range_of_the_caps, 0, 2);
     tcase_add_loop_test(tcase, every_gray16_level_is_kept_or_scaled_to_gray8, 0, 2);

@@ -71,7 +71,7 @@ static void check(const Recipe *recipe, const TestImage *in, TestLayout layout) 
 }
 
 GST_START_TEST(every_recipe) {
-  g_autoptr(TestImage) in = test_image_generate(test_formats[__i__], test_is_small() ? 19 : 67,
+  g_autoptr(TestImage) in = test_image_generate(test_format_at(__i__), test_is_small() ? 19 : 67,
                                                 test_is_small() ? 3 : 21, TEST_CONTENT_NOISE, 1);
   for (guint r = 0; r < (test_is_small() ? 3 : G_N_ELEMENTS(recipes)); r++)
     check(&recipes[r], in, (r + __i__) % TEST_N_LAYOUTS);
@@ -82,7 +82,7 @@ GST_START_TEST(every_size_and_layout) {
   static const int sizes[][2] = {{1, 1}, {2, 5}, {5, 7}, {32, 2}, {47, 4}, {1921, 37}};
   for (guint s = 0; s < G_N_ELEMENTS(sizes); s++) {
     g_autoptr(TestImage) in =
-        test_image_generate(test_formats[__i__], sizes[s][0], sizes[s][1],
+        test_image_generate(test_format_at(__i__), sizes[s][0], sizes[s][1],
                             s % 2 ? TEST_CONTENT_PHOTO : TEST_CONTENT_NOISE, s);
     check(&recipes[0], in, (s + __i__) % TEST_N_LAYOUTS);
   }
@@ -172,7 +172,7 @@ GST_START_TEST(identity_changes_nothing) {
       {.cube = {2, look_identity}, .interpolation = "trilinear"},
       {.shaper = {2, look_identity}},
   };
-  GstVideoFormat format = test_formats[__i__];
+  GstVideoFormat format = test_format_at(__i__);
   g_autoptr(TestImage) in = GST_VIDEO_FORMAT_INFO_IS_YUV(gst_video_format_get_info(format))
                                 ? saturated_picture(format)
                                 : test_image_generate(format, 61, 33, TEST_CONTENT_NOISE, 2);
@@ -218,14 +218,14 @@ static Suite *make_suite(void) {
   Suite *suite = suite_create("cllut pixels");
   TCase *tcase = test_add_case(suite, "pixels");
   test_runners_share_context();
-  tcase_add_loop_test(tcase, every_recipe, 0, TEST_N_FORMATS);
+  tcase_add_loop_test(tcase, every_recipe, 0, test_count_formats());
   tcase_add_test(tcase, mixed_streams_go_by_each_frames_flag);
   tcase_add_loop_test(tcase, fields_keep_their_own_chroma, 0, test_is_small() ? 1 : 3);
   if (test_is_small())
     return suite;
-  tcase_add_loop_test(tcase, every_size_and_layout, 0, TEST_N_FORMATS);
+  tcase_add_loop_test(tcase, every_size_and_layout, 0, test_count_formats());
   tcase_add_loop_test(tcase, every_matrix_and_range, 0, G_N_ELEMENTS(yuv_formats));
-  tcase_add_loop_test(tcase, identity_changes_nothing, 0, TEST_N_FORMATS);
+  tcase_add_loop_test(tcase, identity_changes_nothing, 0, test_count_formats());
   tcase_add_loop_test(tcase, monochrome_leaves_no_fringes, 0, G_N_ELEMENTS(yuv_formats));
   tcase_add_test(tcase, wide_domain_keeps_its_precision);
   tcase_add_test(tcase, gray16_to_gray8);

@@ -8,7 +8,6 @@
 #define N_CYCLES 200
 #define LONG_RUN 100000
 #define SHORT_RUN 2000
-#define TINY_CAPS "video/x-raw,format=GRAY8,width=32,height=16"
 
 typedef struct {
   gssize heap, resident, device; /* bytes */
@@ -54,16 +53,24 @@ static void assert_flat(const char *what, Usage before, Usage after, Usage slack
 }
 
 static void cycle(guint number) {
-  const Filter *filter = &filters[number % n_filters];
-  g_autoptr(Pipeline) pipeline =
-      pipeline_new_alone(APP_SOURCE " ! %s ! queue ! " APP_SINK, filter->launch);
-  g_autoptr(TestImage) input = small_frame(number);
-  pipeline_play(pipeline);
-  pipeline_check(pipeline, filter, input);
+  const Subject *subject = subject_at((int)number % count_subjects());
+  if (subject_is_filter(subject)) {
+    g_autoptr(Pipeline) pipeline =
+        pipeline_new_alone(APP_SOURCE " ! %s ! queue ! " APP_SINK, subject->launch);
+    g_autoptr(TestImage) input = small_frame(number);
+    pipeline_play(pipeline);
+    pipeline_check(pipeline, subject, input);
+  } else if (subject->launch && test_has_element("videotestsrc")) {
+    g_autofree char *line = subject_line(subject, "NV12", 96, 64);
+    g_autoptr(Pipeline) pipeline =
+        pipeline_new_alone("videotestsrc num-buffers=2 ! %s ! queue ! fakesink", line);
+    pipeline_play(pipeline);
+    pipeline_finish(pipeline);
+  }
 }
 
 GST_START_TEST(creating_and_destroying) {
-  for (int i = 0; i < 2 * n_filters; i++)
+  for (int i = 0; i < 2 * count_subjects(); i++)
     cycle(i);
   Usage before = measure();
   for (guint i = 0; i < N_CYCLES; i++)
@@ -76,6 +83,7 @@ GST_END_TEST
 
 typedef struct {
   guint n_frames, seen, wrong;
+  gboolean may_differ;
   GBytes *first;
   Usage early, late;
 } Watch;
@@ -90,7 +98,7 @@ static GstPadProbeReturn watch_frame(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo 
   g_autoptr(GBytes) frame = g_bytes_new_take(bytes, size);
   if (!watch->first)
     watch->first = g_bytes_ref(frame);
-  watch->wrong += size == 0 || !g_bytes_equal(frame, watch->first);
+  watch->wrong += size == 0 || !(watch->may_differ || g_bytes_equal(frame, watch->first));
   if (++watch->seen == watch->n_frames / 10)
     watch->early = measure();
   else if (watch->seen == watch->n_frames)
@@ -98,14 +106,17 @@ static GstPadProbeReturn watch_frame(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo 
   return GST_PAD_PROBE_OK;
 }
 
-/* The picture stands still, so every frame must come out as the first did. */
-static void stream(const char *before, const char *launch, guint n_frames) {
+/* The picture stands still, so every frame must come out as the first did, unless the element has
+ * state. */
+static void stream(const char *before, const Subject *subject, guint n_frames) {
   if (!test_has_element("videotestsrc"))
     return;
-  g_autoptr(Pipeline) pipeline = pipeline_new(
-      "videotestsrc pattern=circular num-buffers=%u ! " TINY_CAPS " ! %s %s ! fakesink name=sink",
-      n_frames, before, launch);
-  Watch watch = {.n_frames = n_frames};
+  const char *launch = subject->launch;
+  g_autofree char *line = subject_line(subject, "GRAY8", 32, 16);
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new("videotestsrc pattern=circular num-buffers=%u ! %s %s ! fakesink name=sink",
+                   n_frames, before, line);
+  Watch watch = {.n_frames = n_frames, .may_differ = subject->stateful};
   gst_pad_add_probe(pipeline_pad(pipeline, "sink", "sink"), GST_PAD_PROBE_TYPE_BUFFER, watch_frame,
                     &watch, NULL);
   pipeline_play(pipeline);
@@ -120,12 +131,12 @@ static void stream(const char *before, const char *launch, guint n_frames) {
 }
 
 GST_START_TEST(a_chain_streams_for_long) {
-  stream("", main_chain.launch, LONG_RUN);
+  stream("", &main_chain, LONG_RUN);
 }
 GST_END_TEST
 
 GST_START_TEST(each_element_streams) {
-  stream(NO_POOL " !", filters[__i__].launch, SHORT_RUN);
+  stream(NO_POOL " !", subject_at(__i__), SHORT_RUN);
 }
 GST_END_TEST
 
@@ -133,7 +144,9 @@ static Suite *endurance_suite(void) {
   Suite *suite = suite_create("endurance");
   TCase *tcase = add_pipeline_case(suite, "endurance");
   tcase_add_test(tcase, creating_and_destroying);
-  tcase_add_loop_test(tcase, each_element_streams, 0, n_filters);
+  for (int i = 0; i < count_subjects(); i++)
+    if (subject_at(i)->launch)
+      tcase_add_loop_test(tcase, each_element_streams, i, i + 1);
   tcase_add_test(tcase, a_chain_streams_for_long);
   return suite;
 }

@@ -123,11 +123,12 @@ typedef struct {
   gboolean from_source;
 } Plan;
 
+/* `launch` starts with the caps that it takes. */
 static void sweep(const char *launch, const Plan *plan) {
   if (!test_has_element("videotestsrc"))
     return;
   g_autoptr(Pipeline) pipeline = pipeline_new_alone(
-      MOVING_SOURCE " num-buffers=%d ! " SMALL_CAPS " ! %s ! fakesink name=sink", N_FRAMES, launch);
+      MOVING_SOURCE " num-buffers=%d ! %s ! fakesink name=sink", N_FRAMES, launch);
   g_autoptr(GPtrArray) sums = g_ptr_array_new_with_free_func(g_free);
   Trial trial = {.pipeline = pipeline, .from_source = plan->from_source, .sums = sums};
   gst_pad_add_probe(pipeline_pad(pipeline, "sink", "sink"), GST_PAD_PROBE_TYPE_BUFFER, add_sum,
@@ -153,8 +154,8 @@ static void sweep(const char *launch, const Plan *plan) {
 
 GST_START_TEST(every_function_fails_under_a_chain) {
   static const char *const lines[] = {
-      "clhisteq ! queue ! clthreshold mode=to-zero",
-      NO_POOL " ! cllut points=0:9,255:200 ! " ON_DEVICE,
+      SMALL_CAPS " ! clhisteq ! queue ! clthreshold mode=to-zero",
+      SMALL_CAPS " ! " NO_POOL " ! cllut points=0:9,255:200 ! " ON_DEVICE,
   };
   sweep(lines[__i__], &(Plan){".", {4, 1, 1, 3}, FALSE});
 }
@@ -165,7 +166,8 @@ static const Plan element_plan = {
     "^cl(CreateBuffer|CreateKernel|Enqueue(NDRange|Fill|Read|Write))", {3, 0, 0, 1}, FALSE};
 
 GST_START_TEST(calls_fail_under_each_element) {
-  sweep(filters[__i__].launch, &element_plan);
+  g_autofree char *line = subject_line(subject_at(__i__), "NV12", 96, 64);
+  sweep(line, &element_plan);
 }
 GST_END_TEST
 
@@ -175,14 +177,15 @@ GST_START_TEST(calls_fail_under_a_3d_table) {
   g_autofree char *path = NULL;
   close(g_file_open_tmp("clfilters-XXXXXX.cube", &path, NULL));
   fail_unless(g_file_set_contents(path, cube, -1, NULL));
-  g_autofree char *launch = g_strdup_printf("cllut location=\"%s\"", path);
+  g_autofree char *launch = g_strdup_printf(SMALL_CAPS " ! cllut location=\"%s\"", path);
   sweep(launch, &element_plan);
   g_remove(path);
 }
 GST_END_TEST
 
 GST_START_TEST(compiling_from_source_fails) {
-  sweep("clthreshold mode=trunc", &(Plan){"^cl(Create|Build|Get)Program", {2, 1, 0, 0}, TRUE});
+  sweep(SMALL_CAPS " ! clthreshold mode=trunc",
+        &(Plan){"^cl(Create|Build|Get)Program", {2, 1, 0, 0}, TRUE});
 }
 GST_END_TEST
 
@@ -236,7 +239,9 @@ static Suite *faults_suite(void) {
   Suite *suite = suite_create("faults");
   TCase *tcase = add_pipeline_case(suite, "faults");
   tcase_add_loop_test(tcase, every_function_fails_under_a_chain, 0, 2);
-  tcase_add_loop_test(tcase, calls_fail_under_each_element, 0, n_filters);
+  for (int i = 0; i < count_subjects(); i++)
+    if (subject_at(i)->launch)
+      tcase_add_loop_test(tcase, calls_fail_under_each_element, i, i + 1);
   tcase_add_test(tcase, calls_fail_under_a_3d_table);
   tcase_add_test(tcase, compiling_from_source_fails);
   tcase_add_test(tcase, each_pipeline_on_a_failed_context_reports_it);

@@ -3,32 +3,38 @@
 
 #define CURVE "points=0:0,64:100,255:255"
 
-#define MIRROR "float4 pixel(Frame f, int x, int y) { return read_pixel(f, f.width - 1 - x, y); }"
+const Filter *filters;
+int n_filters;
 
-/* Where chroma is subsampled, the width must be even. */
-static void ref_mirror(const RefJob *job) {
-  for (int c = 0; c < job->input->n_components; c++) {
-    const TestComponent *plane = &job->input->components[c];
-    for (int y = 0; y < plane->height; y++)
-      for (int x = 0; x < plane->width; x++)
-        *test_image_at(job->output, c, x, y) =
-            *test_image_at(job->input, c, plane->width - 1 - x, y);
-  }
+gboolean subject_is_filter(const Subject *subject) {
+  return subject->launch && subject->reference && !subject->input_formats &&
+         !subject->output_size && !subject->stateful;
 }
 
-const Filter filters[] = {
-    {"clthreshold mode=trunc threshold=140", .reference = ref_threshold},
-    {"clthreshold method=otsu mode=to-zero", .reference = ref_threshold},
-    {"cllut " CURVE, .reference = ref_lut},
-    {"clhisteq", .reference = ref_histeq},
-    {"cllevels auto=true", .reference = ref_levels},
-    {"clcolormap palette=iron", .reference = ref_colormap},
-    {"clthreshold method=mean block-size=9 mode=to-zero", .reference = ref_threshold},
-    {"clclahe tiles-x=3 tiles-y=2", .reference = ref_clahe},
-    {"clstats bins=16", .reference = ref_identity, .passes_through = TRUE},
-    {"clkernel source=\"" MIRROR "\"", .reference = ref_mirror},
-};
-const int n_filters = G_N_ELEMENTS(filters);
+__attribute__((constructor)) static void list_filters(void) {
+  Filter *found = g_new(Filter, count_subjects());
+  for (int i = 0; i < count_subjects(); i++)
+    if (subject_is_filter(subject_at(i)))
+      found[n_filters++] = *subject_at(i);
+  filters = found;
+}
+
+char *subject_line(const Subject *subject, const char *format, int width, int height) {
+  GString *line = g_string_new(subject->input_caps);
+  if (!subject->input_caps)
+    g_string_printf(line, "video/x-raw,format=%s",
+                    subject->input_formats ? gst_video_format_to_string(subject->input_formats[0])
+                                           : format);
+  g_string_append_printf(line, ",width=%d,height=%d,framerate=25/1 ! %s", width, height,
+                         subject->launch);
+  /* Left to itself, a scaler would keep the size and do nothing. */
+  if (subject->output_size) {
+    g_autoptr(TestImage) input = test_image_new(GST_VIDEO_FORMAT_GRAY8, width, height);
+    subject->output_size(subject->launch, input, &width, &height);
+    g_string_append_printf(line, " ! video/x-raw,width=%d,height=%d", width, height);
+  }
+  return g_string_free(line, FALSE);
+}
 
 static void ref_main_chain(const RefJob *job) {
   g_autoptr(TestImage) equalized = test_image_copy(job->input);
@@ -49,5 +55,5 @@ TestImage *filter_expect(const Filter *filter, const TestImage *input) {
 }
 
 void filter_assert_output(const Filter *filter, const TestImage *input, const TestImage *actual) {
-  ref_assert_output(filter->reference, filter->launch, input, actual);
+  subject_assert_output(filter, filter->launch, input, actual);
 }

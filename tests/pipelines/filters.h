@@ -1,22 +1,26 @@
 /* SPDX-License-Identifier: MIT */
-/* One setting of each element, and of each path through one, with the result that it must give. */
+/* The subjects that fit anywhere in a line of video: they take any frame, and give one like it that
+ * depends on no other. */
 #pragma once
 
-#include "reference.h"
+#include "subjects.h"
 
-typedef struct {
-  const char *launch; /* the element and its settings, in a launch line */
-  RefFunction reference;
-  gboolean passes_through;
-} Filter;
+typedef Subject Filter;
 
-extern const Filter filters[];
-extern const int n_filters;
+/* Filled in before main(). */
+extern const Filter *filters;
+extern int n_filters;
 
 /* The README's chain of three, as one. */
 extern const Filter main_chain;
 /* The cheapest one. */
 extern const Filter fixed_threshold;
+
+gboolean subject_is_filter(const Subject *subject);
+
+/* Any subject's launch line, with the caps that it needs on each side, to follow videotestsrc.
+ * `format` is used if the subject takes them all. */
+char *subject_line(const Subject *subject, const char *format, int width, int height);
 
 /* What the filter makes of `input`, in the same format. */
 TestImage *filter_expect(const Filter *filter, const TestImage *input);

@@ -244,7 +244,7 @@ GST_START_TEST(random_chains_are_the_same_fused) {
                                          TEST_CONTENT_NARROW};
   TestImage *inputs[N_FRAMES];
   for (guint i = 0; i < N_FRAMES; i++)
-    inputs[i] = test_image_generate(test_formats[__i__], 77, 35, contents[i % 3], i);
+    inputs[i] = test_image_generate(test_format_at(__i__), 77, 35, contents[i % 3], i);
   for (guint i = 0; i < CHAINS_PER_FORMAT; i++)
     compare_fused_with_unfused(inputs, __i__ * 1000 + i);
   for (guint i = 0; i < N_FRAMES; i++)
@@ -358,7 +358,7 @@ static Suite *fusion_suite(void) {
   tcase_add_loop_test(tcase, a_chain_is_one_pass, 0, G_N_ELEMENTS(counted));
   tcase_add_loop_test(tcase, no_latency_is_added, 0, n_filters);
   tcase_add_loop_test(tcase, a_two_buffer_pool_neither_stalls_nor_tears, 0, n_filters);
-  tcase_add_loop_test(tcase, random_chains_are_the_same_fused, 0, TEST_N_FORMATS);
+  tcase_add_loop_test(tcase, random_chains_are_the_same_fused, 0, test_count_formats());
   return suite;
 }
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 pipeline_deps = [
-  test_reference_dep,
+  test_elements_dep,
   test_shim_dep,
   gstcl_dep,
   gst_app_dep,

@@ -131,18 +131,37 @@ void test_runner_set(TestRunner *runner, const char *settings_format, ...) {
   }
 }
 
-void test_runner_set_info(TestRunner *runner, const GstVideoInfo *info) {
+GstCaps *test_runner_input_caps(const TestRunner *runner, const GstVideoInfo *info) {
+  if (!runner->input_caps)
+    return gst_video_info_to_caps(info);
+  GstCaps *caps = gst_caps_from_string(runner->input_caps);
+  gst_caps_set_simple(caps, "width", G_TYPE_INT, info->width, "height", G_TYPE_INT, info->height,
+                      "framerate", GST_TYPE_FRACTION, info->fps_n, info->fps_d, NULL);
+  return caps;
+}
+
+GstCaps *test_runner_output_caps(const TestRunner *runner, const GstVideoInfo *info) {
+  if (runner->output_caps)
+    return gst_caps_from_string(runner->output_caps);
   const GstVideoFormat format =
       runner->output_format ? runner->output_format : GST_VIDEO_INFO_FORMAT(info);
-  g_autoptr(GstCaps) wanted = gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING,
-                                                  gst_video_format_to_string(format), NULL);
+  GstCaps *caps = gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING,
+                                      gst_video_format_to_string(format), NULL);
+  if (runner->output_width)
+    gst_caps_set_simple(caps, "width", G_TYPE_INT, runner->output_width, "height", G_TYPE_INT,
+                        runner->output_height, NULL);
+  return caps;
+}
+
+void test_runner_set_info(TestRunner *runner, const GstVideoInfo *info) {
+  g_autoptr(GstCaps) wanted = test_runner_output_caps(runner, info);
   g_autoptr(GstCaps) accepted = gst_pad_query_caps(runner->harness->sinkpad, NULL);
 
   if (!gst_caps_is_equal(wanted, accepted))
     gst_harness_set_sink_caps(runner->harness, gst_caps_ref(wanted));
   if (!gst_video_info_is_equal(info, &runner->input_info)) {
     runner->input_info = *info;
-    gst_harness_set_src_caps(runner->harness, gst_video_info_to_caps(info));
+    gst_harness_set_src_caps(runner->harness, test_runner_input_caps(runner, info));
   }
 }
 

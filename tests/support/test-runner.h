@@ -10,7 +10,10 @@ typedef struct {
   GstHarness *harness;
   GstElement *element; /* the most upstream one, to set properties on */
   GstBus *bus;
-  GstVideoFormat output_format; /* asked for with the next caps; UNKNOWN is the input's */
+  GstVideoFormat output_format;    /* asked for with the next caps; UNKNOWN is the input's */
+  int output_width, output_height; /* likewise; 0 is any */
+  const char *output_caps;         /* asked for in place of video, unless NULL */
+  const char *input_caps;          /* sent in place of the frame's type and format, unless NULL */
   GstVideoInfo input_info;
   guint n_frames;
 } TestRunner;
@@ -24,6 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TestRunner, test_runner_free)
 /* Sets properties on `element` from text such as "mode=trunc threshold=9". */
 void test_runner_set(TestRunner *runner, const char *settings_format, ...) G_GNUC_PRINTF(2, 3);
 
+/* What is sent, and what is asked for, with frames of `info`. */
+GstCaps *test_runner_input_caps(const TestRunner *runner, const GstVideoInfo *info);
+GstCaps *test_runner_output_caps(const TestRunner *runner, const GstVideoInfo *info);
 /* Sends new caps, unless they are the current ones. */
 void test_runner_set_info(TestRunner *runner, const GstVideoInfo *info);
 /* Takes `buffer`, and gives the one buffer that must come out. */

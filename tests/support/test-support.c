@@ -27,9 +27,31 @@ static void start_gstreamer(int *argc, char ***argv) {
 }
 #endif
 
-gboolean test_is_small(void) {
-  const char *value = g_getenv("CLFILTERS_TEST_SMALL");
+static gboolean is_set(const char *variable) {
+  const char *value = g_getenv(variable);
   return value && *value && !g_str_equal(value, "0");
+}
+
+gboolean test_is_small(void) {
+  return is_set("CLFILTERS_TEST_SMALL");
+}
+
+gboolean test_is_thorough(void) {
+  return is_set("CLFILTERS_TEST_THOROUGH");
+}
+
+const GstVideoFormat test_typical_formats[TEST_N_TYPICAL_FORMATS] = {
+    GST_VIDEO_FORMAT_GRAY8,     GST_VIDEO_FORMAT_NV12, GST_VIDEO_FORMAT_RGBA,
+    GST_VIDEO_FORMAT_GRAY16_BE, GST_VIDEO_FORMAT_YUY2, GST_VIDEO_FORMAT_RGB,
+    GST_VIDEO_FORMAT_P010_10LE,
+};
+
+int test_count_formats(void) {
+  return test_is_thorough() ? TEST_N_FORMATS : TEST_N_TYPICAL_FORMATS;
+}
+
+GstVideoFormat test_format_at(int index) {
+  return (test_is_thorough() ? test_formats : test_typical_formats)[index];
 }
 
 gboolean test_has_element(const char *name) {
@@ -84,6 +106,10 @@ static void abort_if_fatal(const char *domain, GLogLevelFlags level, const char 
 int test_run_suite(int argc, char **argv, Suite *(*make_suite)(void)) {
   /* OpenCL drivers do not survive a fork, also when the binary is run by hand. */
   g_setenv("CK_FORK", "no", TRUE);
+  /* PoCL compiles a kernel a second time, for its group size, at the first launch. No user runs the
+   * GPU tuning on PoCL, so there the first form is as good. */
+  if (g_strcmp0(g_getenv("CLPRIM_TUNING"), "gpu") == 0 && !test_is_thorough())
+    g_setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", FALSE);
   setlinebuf(stdout);
   start_gstreamer(&argc, &argv);
   g_log_set_default_handler(abort_if_fatal, NULL);

@@ -10,6 +10,16 @@
 
 /* Whether CLFILTERS_TEST_SMALL asks for tiny frames and few cases, as an emulated device needs. */
 gboolean test_is_small(void);
+/* Whether CLFILTERS_TEST_THOROUGH asks for the slow cases too, as `./run test all` does. */
+gboolean test_is_thorough(void);
+
+/* One format of each way that samples are packed, the commonest first. */
+#define TEST_N_TYPICAL_FORMATS 7
+extern const GstVideoFormat test_typical_formats[TEST_N_TYPICAL_FORMATS];
+
+/* The typical formats, or all in a thorough run. Each costs the compiling of its programs. */
+int test_count_formats(void);
+GstVideoFormat test_format_at(int index);
 
 /* Whether the element is installed. If not, prints that the running test skips it. */
 gboolean test_has_element(const char *name);
