@@ -21,8 +21,9 @@ typedef struct ClpCube ClpCube;
  * image's maximum; values beyond are clamped after they are interpolated. */
 ClpCube *clp_cube_new(ClpContext *context, guint size, const float *rgb, GError **error);
 
-/* Reads a .cube (1D, 3D or both), a .3dl or a HaldCLUT PNG file. Unless `warnings` is NULL, it gets
- * a list of what was ignored, or NULL on failure; free it with g_strfreev(). */
+/* Reads a .cube, .3dl, .vlt, .spi1d, .spi3d or .csp file, or a PNG whose content shows it to be a
+ * HaldCLUT, tiles or a strip. Unless `warnings` is NULL, it gets a list of what was ignored or
+ * assumed, or NULL on failure; free it with g_strfreev(). */
 ClpCube *clp_cube_new_from_file(ClpContext *context, const char *path, char ***warnings,
                                 GError **error);
 

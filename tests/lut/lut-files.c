@@ -77,6 +77,20 @@ void lut_text_append_3d(GString *text, guint size, LookFunction look) {
         append_row(text, look, (double[]){r / last, g / last, b / last});
 }
 
+void lut_text_append_levels(GString *text, guint size, double white, gboolean blue_fastest,
+                            LookFunction look) {
+  double last = size - 1;
+  for (guint i = 0; i < size * size * size; i++) {
+    guint slow = i / size / size, green = i / size % size, fast = i % size;
+    double out[3];
+    look((double[]){(blue_fastest ? slow : fast) / last, green / last,
+                    (blue_fastest ? fast : slow) / last},
+         out);
+    g_string_append_printf(text, "%.0f %.0f %.0f\n", out[0] * white, out[1] * white,
+                           out[2] * white);
+  }
+}
+
 char *lut_file_write_cube(const char *name, guint size, LookFunction look) {
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text, "LUT_3D_SIZE %u\n", size);
@@ -84,14 +98,14 @@ char *lut_file_write_cube(const char *name, guint size, LookFunction look) {
   return lut_file_write(name, text->str, -1);
 }
 
-static void fill_hald_row(guchar *row, guint y, const HaldOptions *options, LookFunction look) {
-  guint level = options->level;
-  guint size = level * level;
+static void fill_row(guchar *row, guint y, guint columns, const PngOptions *options,
+                     LookFunction look) {
+  guint size = options->size;
   guint colours = options->colour_type & PNG_COLOR_MASK_COLOR ? 3 : 1;
   guint samples = colours + (options->colour_type & PNG_COLOR_MASK_ALPHA ? 1 : 0);
-  for (guint x = 0; x < size * level; x++) {
-    guint green = options->tiled ? y % size : y % level * level + x / size;
-    guint blue = options->tiled ? y / size * level + x / size : y / level;
+  for (guint x = 0; x < size * columns; x++) {
+    guint green = options->columns ? y % size : y % columns * columns + x / size;
+    guint blue = options->columns ? y / size * columns + x / size : y / columns;
     double out[3];
     look((double[]){x % size / (size - 1.0), green / (size - 1.0), blue / (size - 1.0)}, out);
     for (guint s = 0; s < samples; s++) {
@@ -103,22 +117,23 @@ static void fill_hald_row(guchar *row, guint y, const HaldOptions *options, Look
   }
 }
 
-char *lut_file_write_hald(const char *name, const HaldOptions *options, LookFunction look) {
+char *lut_file_write_png(const char *name, const PngOptions *options, LookFunction look) {
   char *path = lut_file_path(name);
-  guint side = options->level * options->level * options->level;
+  guint columns = options->columns ? options->columns : (guint)lround(sqrt(options->size));
+  guint width = options->size * columns, height = options->size * options->size / columns;
   FILE *file = g_fopen(path, "wb");
   png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
   png_infop info = png_create_info_struct(png);
   png_init_io(png, file);
-  png_set_IHDR(png, info, side, side, options->bits, options->colour_type, options->interlaced,
+  png_set_IHDR(png, info, width, height, options->bits, options->colour_type, options->interlaced,
                PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
   png_set_gAMA(png, info, 1.0); /* which a reader must not apply */
   png_set_compression_level(png, 1);
   png_write_info(png, info);
   guchar *row = g_malloc(png_get_rowbytes(png, info));
   for (int passes = png_set_interlace_handling(png); passes > 0; passes--) {
-    for (guint y = 0; y < side; y++) {
-      fill_hald_row(row, y, options, look);
+    for (guint y = 0; y < height; y++) {
+      fill_row(row, options->upside_down ? height - 1 - y : y, columns, options, look);
       png_write_row(png, row);
     }
   }

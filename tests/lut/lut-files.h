@@ -18,13 +18,16 @@ char *lut_file_write_cube(const char *name, guint size, LookFunction look);
 
 void lut_text_append_1d(GString *text, guint size, LookFunction look);
 void lut_text_append_3d(GString *text, guint size, LookFunction look);
+/* Rows of whole levels up to `white`. */
+void lut_text_append_levels(GString *text, guint size, double white, gboolean blue_fastest,
+                            LookFunction look);
 
 typedef struct {
-  guint level;
+  guint size;
+  guint columns;   /* of tiles; 0 for a HaldCLUT */
   int bits;        /* 8 or 16 */
   int colour_type; /* libpng's, but no palette */
-  gboolean interlaced;
-  gboolean tiled; /* the layout that OBS uses, which is no HaldCLUT */
-} HaldOptions;
+  gboolean interlaced, upside_down;
+} PngOptions;
 
-char *lut_file_write_hald(const char *name, const HaldOptions *options, LookFunction look);
+char *lut_file_write_png(const char *name, const PngOptions *options, LookFunction look);

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* How cllut treats `location`: at the start, while playing, and when the file is bad. */
+#include "common/ops/lut/file.h"
 #include "lut-files.h"
 #include "test-support.h"
 
+#include <math.h>
 #include <png.h>
 
 #define INVERT_1D "LUT_1D_SIZE 2\n1 1 1\n0 0 0\n"
@@ -74,8 +76,8 @@ GST_START_TEST(files_as_people_save_them) {
 GST_END_TEST
 
 GST_START_TEST(each_file_applies_from_the_next_frame) {
-  HaldOptions hald = {.level = 4, .bits = 16, .colour_type = PNG_COLOR_TYPE_RGB};
-  g_autofree char *image = lut_file_write_hald("rotate.png", &hald, look_rotate);
+  PngOptions hald = {.size = 16, .bits = 16, .colour_type = PNG_COLOR_TYPE_RGB};
+  g_autofree char *image = lut_file_write_png("rotate.png", &hald, look_rotate);
   g_autofree char *text = lut_file_write("look.cube", INVERT_1D, -1);
   g_autoptr(TestRunner) runner = test_runner_new("cllut");
   assert_colour(runner, "100 150 200");
@@ -113,6 +115,45 @@ GST_START_TEST(a_bad_file_leaves_the_last_good_table) {
   g_autofree char *location = NULL;
   g_object_get(runner->element, "location", &location, NULL);
   fail_unless_equals_string(location, good);
+}
+GST_END_TEST
+
+/* Noise, except around the colour that is looked up. */
+static void look_doubtful(const double in[3], double out[3]) {
+  look_rotate(in, out);
+  gboolean is_near = fabs(in[1] - 0.59) < 0.1 && fabs(in[2] - 0.78) < 0.1;
+  for (int c = 0; c < 3 && !is_near; c++)
+    out[c] = 0.5 + 0.5 * sin(1e4 * (in[0] + in[1] * in[1] + in[2]) * (c + 1 + in[2]));
+}
+
+GST_START_TEST(png_layout_may_come_before_or_after_location) {
+  PngOptions options = {.size = 16, .columns = 4, .bits = 16, .colour_type = PNG_COLOR_TYPE_RGB};
+  g_autofree char *tiles = lut_file_write_png("tiles.png", &options, look_doubtful);
+  options.columns = 16;
+  g_autofree char *strip = lut_file_write_png("strip.png", &options, look_identity);
+  g_autoptr(TestRunner) before = test_runner_new("cllut png-layout=tiles location=%s", tiles);
+  assert_colour(before, "150 200 100");
+  g_autoptr(TestRunner) runner = test_runner_new("cllut location=%s png-layout=tiles", tiles);
+  assert_colour(runner, "150 200 100");
+
+  test_runner_set(runner, "png-layout=hald");
+  g_autofree char *as_hald = process_colour(runner);
+  fail_if(g_str_equal(as_hald, "150 200 100"));
+  g_object_set(runner->element, "png-layout", CLP_PNG_LAYOUT_STRIP, "location", strip, NULL);
+  assert_colour(runner, "100 150 200");
+  test_runner_set(runner, "png-layout=hald");
+  assert_colour(runner, "100 150 200");
+  assert_warning(runner, "is not a HaldCLUT");
+
+  /* The layout cures a file that was refused, but does not bring back one that was cleared. */
+  test_runner_set(runner, "png-layout=auto location=%s", tiles);
+  assert_colour(runner, "100 150 200");
+  assert_warning(runner, "set png-layout");
+  test_runner_set(runner, "png-layout=tiles");
+  assert_colour(runner, "150 200 100");
+  g_object_set(runner->element, "location", NULL, NULL);
+  test_runner_set(runner, "png-layout=hald");
+  assert_colour(runner, "100 150 200");
 }
 GST_END_TEST
 
@@ -158,6 +199,7 @@ static Suite *make_suite(void) {
   tcase_add_test(tcase, files_as_people_save_them);
   tcase_add_test(tcase, each_file_applies_from_the_next_frame);
   tcase_add_test(tcase, a_bad_file_leaves_the_last_good_table);
+  tcase_add_test(tcase, png_layout_may_come_before_or_after_location);
   tcase_add_test(tcase, swaps_from_another_thread_fall_between_frames);
   return suite;
 }

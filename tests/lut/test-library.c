@@ -117,8 +117,14 @@ GST_START_TEST(cube_on_a_region) {
 }
 GST_END_TEST
 
+static const char *const files[] = {
+    "MAKER x\nLUT_1D_SIZE 2\n1 0 0\n0 2 .5\n",
+    "MAKER x\nVersion 1\nLength 2\nComponents 3\n{\n1 0 0\n0 2 .5\n}\n",
+    "CSPLUTV100\n1D\nMAKER x\n2\n0 1\n1 0\n0\n0\n2\n0 0 0\n1 2 .5\n",
+};
+
 GST_START_TEST(cube_from_a_file) {
-  g_autofree char *path = lut_file_write("1d.cube", "MAKER x\nLUT_1D_SIZE 2\n1 0 0\n0 2 .5\n", -1);
+  g_autofree char *path = lut_file_write("1d", files[__i__], -1);
   g_auto(GStrv) warnings = NULL;
   g_autoptr(ClpCube) cube = clp_cube_new_from_file(context, path, &warnings, NULL);
   fail_unless(g_strv_length(warnings) == 1 && strstr(warnings[0], "MAKER"));
@@ -160,7 +166,7 @@ static Suite *make_suite(void) {
   tcase_add_loop_test(tcase, table_from_levels, 0, G_N_ELEMENTS(curves));
   tcase_add_test(tcase, table_from_16_bit_levels);
   tcase_add_loop_test(tcase, cube_on_a_region, 0, G_N_ELEMENTS(formats));
-  tcase_add_test(tcase, cube_from_a_file);
+  tcase_add_loop_test(tcase, cube_from_a_file, 0, G_N_ELEMENTS(files));
   tcase_add_test(tcase, bad_arguments_are_named);
   return suite;
 }

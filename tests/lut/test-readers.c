@@ -1,57 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* The LUT file readers, with no device. */
+/* .cube and .3dl files however they were saved, with no device. */
 #include "clprim/error.h"
-#include "common/ops/lut/read.h"
-#include "lut-files.h"
+#include "loading.h"
 #include "test-support.h"
 
 #include <glib/gstdio.h>
 #include <gst/check/gstcheck.h>
 #include <locale.h>
 #include <math.h>
-#include <png.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define ROWS_2 "0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n1 1 1\n"
-
-static ClpLutData *load(const char *path, guint n_warnings) {
-  g_autoptr(GError) error = NULL;
-  g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-  ClpLutData *data = clp_lut_load(path, warnings, &error);
-  fail_unless(data != NULL, "%s", error ? error->message : "");
-  fail_unless(warnings->len == n_warnings, "%s: %u warnings", path, warnings->len);
-  return data;
-}
-
-static ClpLutData *load_text(const char *text, guint n_warnings) {
-  g_autofree char *path = lut_file_write("no-extension", text, -1);
-  return load(path, n_warnings);
-}
-
-static void assert_refused(const char *path, int code, const char *cause) {
-  g_autoptr(GError) error = NULL;
-  fail_unless(clp_lut_load(path, NULL, &error) == NULL, "accepted, not \"%s\"", cause);
-  fail_unless(g_error_matches(error, CLP_ERROR, code) && strstr(error->message, path) &&
-                  strstr(error->message, cause),
-              "\"%s\" lacks the path or \"%s\"", error->message, cause);
-}
-
-static void assert_cube(const ClpLutData *data, guint size, LookFunction look, double tolerance) {
-  fail_unless_equals_int(data->shaper.size, 0);
-  fail_unless_equals_int(data->cube.size, size);
-  const float *row = data->cube.rows;
-  double last = size - 1;
-  double worst = 0;
-  for (guint i = 0; i < size * size * size; i++, row += 3) {
-    guint point[3] = {i % size, i / size % size, i / size / size};
-    double out[3];
-    look((double[]){point[0] / last, point[1] / last, point[2] / last}, out);
-    for (int c = 0; c < 3; c++)
-      worst = MAX(worst, fabs(row[c] - out[c]));
-  }
-  fail_unless(worst <= tolerance, "off by %g", worst);
-}
 
 static GString *film_cube(guint size) {
   GString *text = g_string_new(NULL);
@@ -196,39 +154,11 @@ static const struct {
 GST_START_TEST(any_3dl) {
   guint size = forms_of_3dl[__i__].size;
   double scale = forms_of_3dl[__i__].scale;
-  double last = size - 1;
   g_autoptr(GString) text = g_string_new(forms_of_3dl[__i__].header);
-  for (guint i = 0; i < size * size * size; i++) {
-    guint point[3] = {i / size / size, i / size % size, i % size};
-    double out[3];
-    forms_of_3dl[__i__].look((double[]){point[0] / last, point[1] / last, point[2] / last}, out);
-    g_string_append_printf(text, "%.0f %.0f %.0f\n", out[0] * scale, out[1] * scale,
-                           out[2] * scale);
-  }
+  lut_text_append_levels(text, size, scale, TRUE, forms_of_3dl[__i__].look);
   g_string_append(text, "LUT8\ngamma 1.0");
   g_autoptr(ClpLutData) data = load_text(text->str, forms_of_3dl[__i__].n_warnings);
   assert_cube(data, size, forms_of_3dl[__i__].look, 0.51 / scale);
-}
-GST_END_TEST
-
-static void look_monochrome(const double in[3], double out[3]) {
-  out[0] = out[1] = out[2] = 0.3 * in[0] + 0.6 * in[1] + 0.1 * in[2];
-}
-
-static const HaldOptions forms_of_hald[] = {
-    {.level = 2, .bits = 8, .colour_type = PNG_COLOR_TYPE_RGB},
-    {.level = 8, .bits = 8, .colour_type = PNG_COLOR_TYPE_RGB_ALPHA},
-    {.level = 5, .bits = 16, .colour_type = PNG_COLOR_TYPE_RGB, .interlaced = TRUE},
-    {.level = 4, .bits = 8, .colour_type = PNG_COLOR_TYPE_GRAY},
-    {.level = 3, .bits = 16, .colour_type = PNG_COLOR_TYPE_GRAY_ALPHA},
-};
-
-GST_START_TEST(any_hald) {
-  const HaldOptions *options = &forms_of_hald[__i__];
-  LookFunction look = options->colour_type & PNG_COLOR_MASK_COLOR ? look_film : look_monochrome;
-  g_autofree char *path = lut_file_write_hald("misnamed.cube", options, look);
-  g_autoptr(ClpLutData) data = load(path, 0);
-  assert_cube(data, options->level * options->level, look, 0.51 / ((1 << options->bits) - 1));
 }
 GST_END_TEST
 
@@ -236,7 +166,7 @@ static const struct {
   const char *text, *cause;
 } bad_texts[] = {
     {"", "no table found"},
-    {"<?xml version=\"1.0\"?>\n<ProcessList/>\n", "no table found"},
+    {"Some words\n", "no table found"},
     {"0.0 0.0 0.0\n", "line 1: a row before any LUT_1D_SIZE or LUT_3D_SIZE"},
     {ROWS_2, "a .cube needs LUT_3D_SIZE"},
     {"LUT_3D_SIZE 257\n", "line 1: size above 256"},
@@ -266,28 +196,6 @@ static const struct {
 GST_START_TEST(bad_text_names_file_line_and_cause) {
   g_autofree char *path = lut_file_write("bad.cube", bad_texts[__i__].text, -1);
   assert_refused(path, CLP_ERROR_PARSE, bad_texts[__i__].cause);
-}
-GST_END_TEST
-
-GST_START_TEST(bad_images) {
-  HaldOptions options = {.level = 8, .bits = 8, .colour_type = PNG_COLOR_TYPE_RGB, .tiled = TRUE};
-  g_autofree char *path = lut_file_write_hald("bad.png", &options, look_film);
-  assert_refused(path, CLP_ERROR_PARSE, "a grid of tiles");
-  fail_unless(truncate(path, 5000) == 0);
-  assert_refused(path, CLP_ERROR_PARSE, "cut short");
-
-  guchar *black = g_malloc0((gsize)4913 * 4913);
-  png_image image = {.version = PNG_IMAGE_VERSION, .width = 64, .height = 48};
-  fail_unless(png_image_write_to_file(&image, path, FALSE, black, 0, NULL));
-  assert_refused(path, CLP_ERROR_PARSE, "a 64x48 image is not a HaldCLUT");
-  image.width = image.height = 4913;
-  image.flags = PNG_IMAGE_FLAG_FAST;
-  fail_unless(png_image_write_to_file(&image, path, FALSE, black, 0, NULL));
-  g_free(black);
-  assert_refused(path, CLP_ERROR_PARSE, "size above 256");
-
-  g_free(lut_file_write("bad.png", "\xFF\xD8\xFF\xE0\0\x10JFIF", 10));
-  assert_refused(path, CLP_ERROR_PARSE, "binary data");
 }
 GST_END_TEST
 
@@ -324,9 +232,7 @@ static Suite *readers_suite(void) {
   tcase_add_test(tcase, domain_belongs_to_the_shaper);
   tcase_add_test(tcase, largest_1d_table);
   tcase_add_loop_test(tcase, any_3dl, 0, G_N_ELEMENTS(forms_of_3dl));
-  tcase_add_loop_test(tcase, any_hald, 0, G_N_ELEMENTS(forms_of_hald));
   tcase_add_loop_test(tcase, bad_text_names_file_line_and_cause, 0, G_N_ELEMENTS(bad_texts));
-  tcase_add_test(tcase, bad_images);
   tcase_add_test(tcase, endless_and_huge_files);
   return suite;
 }

@@ -56,6 +56,18 @@ def generated_files():
     for top in (1023, 4095, 65535):
         files[f"{top}.3dl"] = "0 256 512 768 1023\n" + rows(points(125, 0, top), "{:.0f}")
     files["shaper.3dl"] = "0 100 300 700 1023\n" + rows(points(125, 0, 4095), "{:.0f}")
+    for components in (1, 3):
+        header = f"Version 1\nFrom -0.2 1.3\nLength 30\nComponents {components}\n"
+        files[f"{components}.spi1d"] = header + "{\n" + rows(points(30)[:, :components]) + "}\n"
+    indices = random.permutation(list(itertools.product(range(5), repeat=3)))
+    files["shuffled.spi3d"] = "SPILUT 1.0\n3 3\n5 5 5\n" + rows(
+        np.hstack([indices, points(125)]), "{:g}"
+    )
+    pre_luts = "".join(
+        f"{count}\n" + rows(np.sort(random.uniform(-0.1, 1.1, (2, count)))) for count in (2, 3, 9)
+    )
+    files["1d.csp"] = "CSPLUTV100\n1D\n" + pre_luts + "9\n" + rows(points(9))
+    files["3d.csp"] = "CSPLUTV100\n3D\n" + pre_luts + "4 4 4\n" + rows(points(64))
     return files
 
 

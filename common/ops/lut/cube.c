@@ -67,7 +67,7 @@ ClpCube *clp_cube_new_from_file(ClpContext *context, const char *path, char ***w
       (!path && !clp_reject(error, "path is NULL. Name a LUT file.")))
     return NULL;
   g_autoptr(GPtrArray) messages = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(ClpLutData) data = clp_lut_load(path, messages, error);
+  g_autoptr(ClpLutData) data = clp_lut_load(path, CLP_PNG_LAYOUT_AUTO, messages, error);
   ClpCube *cube = data ? cube_from_data(context, data, error) : NULL;
   if (cube && warnings) {
     g_ptr_array_add(messages, NULL);

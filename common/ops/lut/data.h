@@ -5,6 +5,7 @@
 #include <clprim/cube.h>
 
 #define CLP_LUT_MAX_1D_SIZE 65536
+#define CLP_LUT_MAX_CURVE_SIZE (1 << 20) /* for the kinds of file that set no limit themselves */
 #define CLP_LUT_MAX_3D_SIZE 256
 
 typedef struct {

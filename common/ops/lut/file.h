@@ -5,11 +5,26 @@
 #include <glib.h>
 #include <stdio.h>
 
+#define CLP_LUT_KINDS "a .cube, .3dl, .vlt, .spi1d, .spi3d or .csp text file, or a table as a PNG"
+
+typedef enum {
+  CLP_PNG_LAYOUT_AUTO,
+  CLP_PNG_LAYOUT_HALD,
+  CLP_PNG_LAYOUT_TILES,
+  CLP_PNG_LAYOUT_STRIP,
+} ClpPngLayout;
+
 typedef struct {
   FILE *stream;        /* seekable */
   const char *name;    /* UTF-8, for messages */
   GPtrArray *warnings; /* takes allocated strings; may be NULL */
+  ClpPngLayout png_layout;
 } ClpLutFile;
+
+/* Looks for a regular expression in the file's first bytes, in any case and with ^ at each line.
+ * This finds signatures, and the comments that ClpLines drops. Gives the last group that matched,
+ * or the whole match, or NULL. It moves the stream. */
+char *clp_lut_file_search(const ClpLutFile *file, const char *pattern);
 
 /* Sets a CLP_ERROR_PARSE that names the file and the line, unless that is 0. Returns FALSE. */
 gboolean clp_lut_file_fail(const ClpLutFile *file, guint line, GError **error, const char *format,

@@ -54,8 +54,7 @@ void clp_lines_free(ClpLines *lines) {
 }
 
 static gboolean fail_as_binary(const ClpLines *lines, guint line, GError **error) {
-  return clp_lut_file_fail(lines->file, line, error,
-                           "binary data; expected a .cube or .3dl text file, or a HaldCLUT PNG");
+  return clp_lut_file_fail(lines->file, line, error, "binary data; expected " CLP_LUT_KINDS);
 }
 
 /* A character that the chunk's end cuts in two waits in `undecoded`. */

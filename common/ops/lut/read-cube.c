@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /* .cube files, in Adobe's form (one table, DOMAIN_MIN and DOMAIN_MAX) and in Resolve's (a shaper's
- * rows before the cube's, and an INPUT_RANGE for each). */
+ * rows before the cube's, an INPUT_RANGE for each, and flags for video range). Panasonic's .vlt is
+ * the same with 12-bit levels for rows, and only a comment says so. */
+#include "common/ops/lut/read-text.h"
 #include "common/ops/lut/read.h"
 
-#include <math.h>
+#define VIDEO_BLACK (64.0 / 1023)
+#define VIDEO_WHITE (940.0 / 1023)
+#define VLT_SIZE 17
+#define VLT_WHITE 4095
 
 typedef enum {
   SIZE_1D,
@@ -12,6 +17,8 @@ typedef enum {
   RANGE_3D,
   DOMAIN_MIN,
   DOMAIN_MAX,
+  VIDEO_IN,
+  VIDEO_OUT,
   KEYWORD_COUNT,
 } Keyword;
 
@@ -22,6 +29,7 @@ static const struct {
     [SIZE_1D] = {"LUT_1D_SIZE", 1},         [SIZE_3D] = {"LUT_3D_SIZE", 1},
     [RANGE_1D] = {"LUT_1D_INPUT_RANGE", 2}, [RANGE_3D] = {"LUT_3D_INPUT_RANGE", 2},
     [DOMAIN_MIN] = {"DOMAIN_MIN", 3},       [DOMAIN_MAX] = {"DOMAIN_MAX", 3},
+    [VIDEO_IN] = {"LUT_IN_VIDEO_RANGE", 0}, [VIDEO_OUT] = {"LUT_OUT_VIDEO_RANGE", 0},
 };
 
 typedef struct {
@@ -30,82 +38,68 @@ typedef struct {
 } Setting;
 
 typedef struct {
-  const ClpLutFile *file;
-  ClpLines *lines;
-  ClpLutData *data;
+  ClpLutText text;
   Setting settings[KEYWORD_COUNT];
-  gsize rows;
 } Parser;
 
-static gsize expected_rows(const Parser *parser) {
-  return parser->data->shaper.size + clp_cubed(parser->data->cube.size);
-}
-
-static gboolean set_size(Parser *parser, ClpLutStage *stage, double size, guint limit,
-                         GError **error) {
-  guint line = parser->lines->number;
-  if (parser->rows > 0)
-    return clp_lut_file_fail(parser->file, line, error, "sizes must come before the first row");
-  if (size > limit)
-    return clp_lut_file_fail(parser->file, line, error,
-                             "size above %u; export the LUT with fewer points", limit);
-  if (size < 2 || size != floor(size))
-    return clp_lut_file_fail(parser->file, line, error,
-                             "the size must be a whole number from 2 to %u", limit);
-  stage->size = (guint)size;
+/* One number may stand for three. A flag is 1, unless a number follows it. */
+static gboolean read_values(const ClpLines *lines, guint count, double numbers[3], GError **error) {
+  numbers[0] = 1;
+  gboolean is_single = lines->count == 2 && count != 2;
+  if (!clp_lines_get_numbers(lines, 1, is_single ? 1 : count, numbers, error))
+    return FALSE;
+  if (is_single && count == 3)
+    numbers[1] = numbers[2] = numbers[0];
   return TRUE;
 }
 
 static gboolean read_setting(Parser *parser, Keyword keyword, GError **error) {
-  Setting setting = {.line = parser->lines->number};
+  const ClpLutText *text = &parser->text;
+  Setting setting = {.line = text->lines->number};
   double *numbers = setting.numbers;
-  gboolean one_for_all = keywords[keyword].numbers == 3 && parser->lines->count == 2;
-  guint count = one_for_all ? 1 : keywords[keyword].numbers;
-  if (!clp_lines_get_numbers(parser->lines, 1, count, numbers, error))
+  if (!read_values(text->lines, keywords[keyword].numbers, numbers, error))
     return FALSE;
-  if (one_for_all)
-    numbers[1] = numbers[2] = numbers[0];
 
   const Setting *earlier = &parser->settings[keyword];
   if (earlier->line) {
     for (guint i = 0; i < 3; i++)
       if (earlier->numbers[i] != numbers[i])
-        return clp_lut_file_fail(parser->file, setting.line, error,
-                                 "%s contradicts line %u; keep one of them", keywords[keyword].name,
-                                 earlier->line);
+        return clp_lut_text_fail(text, error, "%s contradicts line %u; keep one of them",
+                                 keywords[keyword].name, earlier->line);
     return TRUE;
   }
   parser->settings[keyword] = setting;
   if (keyword == SIZE_1D)
-    return set_size(parser, &parser->data->shaper, numbers[0], CLP_LUT_MAX_1D_SIZE, error);
+    return clp_lut_text_set_size(text, numbers[0], CLP_LUT_MAX_1D_SIZE, &text->data->shaper.size,
+                                 error);
   if (keyword == SIZE_3D)
-    return set_size(parser, &parser->data->cube, numbers[0], CLP_LUT_MAX_3D_SIZE, error);
+    return clp_lut_text_set_size(text, numbers[0], CLP_LUT_MAX_3D_SIZE, &text->data->cube.size,
+                                 error);
   return TRUE;
 }
 
-static gboolean read_keyword(Parser *parser, GError **error) {
+static gboolean read_keyword(gpointer state, GError **error) {
+  Parser *parser = state;
   for (Keyword keyword = 0; keyword < KEYWORD_COUNT; keyword++)
-    if (clp_lines_starts_with(parser->lines, keywords[keyword].name))
+    if (clp_lines_starts_with(parser->text.lines, keywords[keyword].name))
       return read_setting(parser, keyword, error);
-  gboolean among_rows = parser->rows > 0 && parser->rows < expected_rows(parser);
-  return clp_lines_starts_with(parser->lines, "TITLE") ||
-         clp_lines_skip_unknown(parser->lines, among_rows, error);
+  return clp_lines_starts_with(parser->text.lines, "TITLE") ||
+         clp_lut_text_skip_unknown(&parser->text, error);
 }
 
-static gboolean read_row(Parser *parser, GError **error) {
-  ClpLutData *data = parser->data;
-  guint line = parser->lines->number;
-  if (expected_rows(parser) == 0)
-    return clp_lut_file_fail(parser->file, line, error,
-                             "a row before any LUT_1D_SIZE or LUT_3D_SIZE line");
-  if (parser->rows == expected_rows(parser))
-    return clp_lut_file_fail(parser->file, line, error, "more rows than the size says (%zu)",
-                             parser->rows);
-  gsize row = parser->rows++;
-  if (row < data->shaper.size)
-    return clp_lut_append_row(parser->lines, &data->shaper, row, data->shaper.size, error);
-  return clp_lut_append_row(parser->lines, &data->cube, row - data->shaper.size,
-                            clp_cubed(data->cube.size), error);
+static gboolean read_row(gpointer state, GError **error) {
+  ClpLutText *text = state;
+  if (clp_lut_text_expected_rows(text) == 0)
+    return clp_lut_text_fail(text, error,
+                             "a row before any LUT_1D_SIZE or LUT_3D_SIZE line; add that line, or "
+                             "export the LUT as .cube");
+  double row[3];
+  return clp_lines_get_numbers(text->lines, 0, 3, row, error) &&
+         clp_lut_text_add_row(text, row, error);
+}
+
+static const ClpLutStage *first_stage(const ClpLutData *data) {
+  return data->shaper.size > 0 ? &data->shaper : &data->cube;
 }
 
 /* Sets one end of a stage's domain from its range, or from DOMAIN_MIN or DOMAIN_MAX. */
@@ -113,7 +107,7 @@ static gboolean set_bound(const Parser *parser, const Setting *range, guint end,
                           const Setting *domain, double bound[3], GError **error) {
   for (guint c = 0; c < 3; c++) {
     if (range->line && domain->line && range->numbers[end] != domain->numbers[c])
-      return clp_lut_file_fail(parser->file, MAX(range->line, domain->line), error,
+      return clp_lut_file_fail(parser->text.file, MAX(range->line, domain->line), error,
                                "the domain contradicts line %u; keep one of them",
                                MIN(range->line, domain->line));
     if (range->line)
@@ -129,45 +123,77 @@ static gboolean set_domain(const Parser *parser, ClpLutStage *stage, Keyword ran
   const Setting *range = &parser->settings[range_keyword];
   if (stage->size == 0) {
     if (range->line)
-      clp_lut_file_warn(parser->file, range->line, "%s is ignored, as the file has no such table",
+      clp_lut_file_warn(parser->text.file, range->line,
+                        "%s is ignored, as the file has no such table",
                         keywords[range_keyword].name);
     return TRUE;
   }
   /* DOMAIN_MIN and DOMAIN_MAX describe the file's input, which only its first table sees. */
   static const Setting absent;
-  gboolean is_first = stage == &parser->data->shaper || parser->data->shaper.size == 0;
+  gboolean is_first = stage == first_stage(parser->text.data);
   const Setting *min = is_first ? &parser->settings[DOMAIN_MIN] : &absent;
   const Setting *max = is_first ? &parser->settings[DOMAIN_MAX] : &absent;
   if (!set_bound(parser, range, 0, min, stage->min, error) ||
       !set_bound(parser, range, 1, max, stage->max, error))
     return FALSE;
+  /* Frames come in full range, so video range is a domain that reaches beyond black and white. */
+  for (guint c = 0; c < 3 && is_first && parser->settings[VIDEO_IN].numbers[0] != 0; c++) {
+    stage->min[c] = (stage->min[c] - VIDEO_BLACK) / (VIDEO_WHITE - VIDEO_BLACK);
+    stage->max[c] = (stage->max[c] - VIDEO_BLACK) / (VIDEO_WHITE - VIDEO_BLACK);
+  }
   for (guint c = 0; c < 3; c++)
     if ((float)stage->min[c] >= (float)stage->max[c])
-      return clp_lut_file_fail(parser->file, MAX(range->line, MAX(min->line, max->line)), error,
-                               "domain minimum not below maximum");
+      return clp_lut_file_fail(parser->text.file, MAX(range->line, MAX(min->line, max->line)),
+                               error, "domain minimum not below maximum");
   return TRUE;
 }
 
-static gboolean finish(const Parser *parser, GError **error) {
-  if (expected_rows(parser) == 0)
-    return clp_lut_file_fail(parser->file, 0, error, "no LUT_1D_SIZE or LUT_3D_SIZE line");
-  if (parser->rows < expected_rows(parser))
-    return clp_lut_file_fail(parser->file, parser->lines->number, error,
-                             "%zu rows expected, %zu found; the file may be cut short",
-                             expected_rows(parser), parser->rows);
-  return set_domain(parser, &parser->data->shaper, RANGE_1D, error) &&
-         set_domain(parser, &parser->data->cube, RANGE_3D, error);
+/* The rows of the table that gives the result. */
+static float *last_rows(const ClpLutData *data, gsize *count) {
+  *count = data->cube.size > 0 ? clp_cubed(data->cube.size) : data->shaper.size;
+  return data->cube.size > 0 ? data->cube.rows : data->shaper.rows;
+}
+
+/* Taken as shares of white, whole levels would turn nearly every pixel white. A few rows may well
+ * mean such a gain, and with a domain in levels too, the scale cancels out. */
+static gboolean normalize_levels(const ClpLutText *text, GError **error) {
+  gsize count = 0;
+  float *rows = last_rows(text->data, &count);
+  if (!clp_lut_rows_are_whole(rows, count))
+    return TRUE;
+  double peak = clp_lut_rows_peak(rows, count);
+  g_autofree char *mark = clp_lut_file_search(text->file, "#\\W*panasonic\\W+vlt");
+  if (!mark || peak <= 1) {
+    if (peak < 128 || count < 64 || first_stage(text->data)->max[0] >= 128)
+      return TRUE;
+    if (text->data->cube.size != VLT_SIZE || peak < 2048 || peak > VLT_WHITE + 1)
+      return clp_lut_file_fail(text->file, 0, error,
+                               "the rows are whole levels up to %.0f, where a .cube has 0 to 1; "
+                               "divide them by the level of white, or for a 12-bit .vlt add the "
+                               "line \"# panasonic vlt file version 1.0\"",
+                               peak);
+    clp_lut_file_warn(text->file, 0, "the rows are read as the 12-bit levels of a Panasonic .vlt");
+  }
+  clp_lut_rows_normalize(rows, count, 0, VLT_WHITE);
+  return TRUE;
+}
+
+static gboolean finish(gpointer state, GError **error) {
+  const Parser *parser = state;
+  const ClpLutText *text = &parser->text;
+  if (!clp_lut_text_check_rows(text, error) ||
+      !set_domain(parser, &text->data->shaper, RANGE_1D, error) ||
+      !set_domain(parser, &text->data->cube, RANGE_3D, error) || !normalize_levels(text, error))
+    return FALSE;
+  gsize count = 0;
+  float *rows = last_rows(text->data, &count);
+  if (parser->settings[VIDEO_OUT].numbers[0] != 0)
+    clp_lut_rows_normalize(rows, count, VIDEO_BLACK, VIDEO_WHITE);
+  return TRUE;
 }
 
 ClpLutData *clp_lut_read_cube(const ClpLutFile *file, GError **error) {
-  g_autoptr(ClpLines) lines = clp_lines_new(file);
-  g_autoptr(ClpLutData) data = clp_lut_data_new();
-  Parser parser = {.file = file, .lines = lines, .data = data};
-  while (clp_lines_next(lines, error)) {
-    if (lines->count == 0)
-      return finish(&parser, error) ? g_steal_pointer(&data) : NULL;
-    if (!(lines->is_row ? read_row(&parser, error) : read_keyword(&parser, error)))
-      break;
-  }
-  return NULL;
+  Parser parser = {0};
+  return clp_lut_text_read(&parser.text, file, &(ClpLutGrammar){read_row, read_keyword, finish},
+                           error);
 }

@@ -8,27 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/ops/lut/lines.h"
+
 /* Room for the largest cube in UTF-16, with every digit of a double. */
 #define MAX_FILE_BYTES (G_GINT64_CONSTANT(4) << 30)
 
 typedef ClpLutData *(*Reader)(const ClpLutFile *file, GError **error);
-
-gboolean clp_lut_append_row(const ClpLines *lines, ClpLutStage *stage, gsize count, gsize limit,
-                            GError **error) {
-  double row[3];
-  if (!clp_lines_get_numbers(lines, 0, 3, row, error))
-    return FALSE;
-  gboolean is_full = (count & (count - 1)) == 0;
-  if (is_full) {
-    float *rows = g_try_realloc_n(stage->rows, CLAMP(2 * count, 1, limit), 3 * sizeof(float));
-    if (!rows)
-      return clp_lut_file_fail_to_read(lines->file, g_strerror(ENOMEM), error);
-    stage->rows = rows;
-  }
-  for (guint c = 0; c < 3; c++)
-    stage->rows[3 * count + c] = (float)row[c];
-  return TRUE;
-}
 
 static gboolean is_png(const ClpLutFile *file) {
   png_byte signature[4];
@@ -37,36 +22,58 @@ static gboolean is_png(const ClpLutFile *file) {
          png_sig_cmp(signature, 0, sizeof signature) == 0;
 }
 
-/* The reader that the current line calls for, or NULL if it could be in either kind of file. */
-static Reader reader_for_line(const ClpLines *lines) {
-  if (clp_lines_starts_with(lines, "LUT_1D_SIZE") || clp_lines_starts_with(lines, "LUT_3D_SIZE"))
-    return clp_lut_read_cube;
-  if (clp_lines_starts_with(lines, "3DMESH") || clp_lines_starts_with(lines, "Mesh"))
-    return clp_lut_read_3dl;
-  if (!lines->is_row)
-    return NULL;
-  /* Bare rows of whole numbers are a .3dl. Others are a .cube that has lost its header. */
+/* The reader whose own keyword starts the current line, or NULL. */
+static Reader reader_for_keyword(const ClpLines *lines) {
+  static const struct {
+    const char *keyword;
+    Reader reader;
+  } keywords[] = {
+      {"LUT_1D_SIZE", clp_lut_read_cube}, {"LUT_3D_SIZE", clp_lut_read_cube},
+      {"3DMESH", clp_lut_read_3dl},       {"Mesh", clp_lut_read_3dl},
+      {"SPILUT", clp_lut_read_spi3d},     {"CSPLUTV100", clp_lut_read_csp},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(keywords); i++)
+    if (clp_lines_starts_with(lines, keywords[i].keyword))
+      return keywords[i].reader;
+  return NULL;
+}
+
+/* Bare rows of whole numbers may be a .3dl. Others may be a .cube that has lost its header. */
+static Reader reader_for_row(const ClpLines *lines) {
   gboolean whole = TRUE;
   for (guint i = 0; i < lines->count; i++)
     whole &= !strpbrk(lines->words[i], ".,");
   return whole || lines->count > 3 ? clp_lut_read_3dl : clp_lut_read_cube;
 }
 
-static Reader choose_reader(const ClpLutFile *file, GError **error) {
-  if (is_png(file))
-    return clp_lut_read_hald;
+static Reader choose_text_reader(const ClpLutFile *file, GError **error) {
   g_autoptr(ClpLines) lines = clp_lines_new(file);
-  while (clp_lines_next(lines, error)) {
-    if (lines->count == 0) {
-      clp_lut_file_fail(file, 0, error,
-                        "no table found; expected a .cube or .3dl text file, or a HaldCLUT PNG");
-      break;
-    }
-    Reader reader = reader_for_line(lines);
+  g_autoptr(GError) not_text = NULL;
+  gboolean has_components =
+      FALSE; /* too plain a word to count before all the others are ruled out */
+  while (clp_lines_next(lines, &not_text) && lines->count > 0 && !lines->is_row) {
+    Reader reader = reader_for_keyword(lines);
     if (reader)
       return reader;
+    has_components |= clp_lines_starts_with(lines, "Components");
   }
+  if (clp_lut_refuse_foreign(file, error))
+    return NULL;
+  if (not_text)
+    g_propagate_error(error, g_steal_pointer(&not_text));
+  else if (has_components)
+    return clp_lut_read_spi1d;
+  else if (lines->count > 0)
+    return reader_for_row(lines);
+  else
+    clp_lut_file_fail(file, 0, error, "no table found; expected " CLP_LUT_KINDS);
   return NULL;
+}
+
+static Reader choose_reader(const ClpLutFile *file, GError **error) {
+  if (is_png(file))
+    return clp_lut_read_png;
+  return clp_lut_refuse_container(file, error) ? NULL : choose_text_reader(file, error);
 }
 
 ClpLutData *clp_lut_read(const ClpLutFile *file, GError **error) {
@@ -86,9 +93,10 @@ static const char *objection(int descriptor) {
   return status.st_size > MAX_FILE_BYTES ? "it is over 4 GiB, larger than any LUT" : NULL;
 }
 
-ClpLutData *clp_lut_load(const char *path, GPtrArray *warnings, GError **error) {
+ClpLutData *clp_lut_load(const char *path, ClpPngLayout png_layout, GPtrArray *warnings,
+                         GError **error) {
   g_autofree char *name = g_filename_display_name(path);
-  ClpLutFile file = {.name = name, .warnings = warnings};
+  ClpLutFile file = {.name = name, .warnings = warnings, .png_layout = png_layout};
   /* Without O_NONBLOCK, opening a pipe waits for a writer. */
   int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
   const char *cause = descriptor < 0 ? g_strerror(errno) : objection(descriptor);

@@ -3,19 +3,23 @@
 #pragma once
 
 #include "common/ops/lut/data.h"
-#include "common/ops/lut/lines.h"
+#include "common/ops/lut/file.h"
 
 /* Loads a regular file. `warnings` takes allocated strings and may be NULL. */
-ClpLutData *clp_lut_load(const char *path, GPtrArray *warnings, GError **error);
+ClpLutData *clp_lut_load(const char *path, ClpPngLayout png_layout, GPtrArray *warnings,
+                         GError **error);
 
-/* Tells the kind of file from its content, and calls one of the three below. */
+/* Tells the kind of file from its content, and calls one of the readers below. */
 ClpLutData *clp_lut_read(const ClpLutFile *file, GError **error);
 
-ClpLutData *clp_lut_read_cube(const ClpLutFile *file, GError **error);
+ClpLutData *clp_lut_read_cube(const ClpLutFile *file, GError **error); /* and .vlt */
 ClpLutData *clp_lut_read_3dl(const ClpLutFile *file, GError **error);
-ClpLutData *clp_lut_read_hald(const ClpLutFile *file, GError **error);
+ClpLutData *clp_lut_read_spi1d(const ClpLutFile *file, GError **error);
+ClpLutData *clp_lut_read_spi3d(const ClpLutFile *file, GError **error);
+ClpLutData *clp_lut_read_csp(const ClpLutFile *file, GError **error);
+ClpLutData *clp_lut_read_png(const ClpLutFile *file, GError **error);
 
-/* Appends the current line's three numbers to the `count` rows of `stage`. Memory grows with the
- * rows that a file really has, never beyond `limit`, and not with what its header claims. */
-gboolean clp_lut_append_row(const ClpLines *lines, ClpLutStage *stage, gsize count, gsize limit,
-                            GError **error);
+/* If the file is of a known kind that no reader takes, these set an error that names it and return
+ * TRUE. A container, such as XML, may hold lines that a reader would mistake for its own. */
+gboolean clp_lut_refuse_container(const ClpLutFile *file, GError **error);
+gboolean clp_lut_refuse_foreign(const ClpLutFile *file, GError **error);

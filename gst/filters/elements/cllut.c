@@ -10,6 +10,7 @@
 typedef struct {
   GstCLParsed *points, *channel_points[3], *location;
   ClpCurveShape curve;
+  ClpPngLayout png_layout;
   ClpInterpolation interpolation;
   gdouble strength;
 } Settings;
@@ -19,6 +20,9 @@ G_DECLARE_FINAL_TYPE(GstCLLut, gst_cl_lut, GST_CL, LUT, GstCLFilter)
 struct _GstCLLut {
   GstCLFilter parent;
   ClpLookCache cache;
+  /* What `location` was last given, even if it was refused. Under the object's lock. */
+  char *named_file;
+  ClpPngLayout named_layout;
 };
 
 G_DEFINE_TYPE(GstCLLut, gst_cl_lut, GST_TYPE_CL_FILTER)
@@ -64,13 +68,51 @@ static gpointer parse_channel_points(GstElement *element, const char *text, GErr
   return curve && prepare(element, &look, error) ? g_steal_pointer(&curve) : NULL;
 }
 
+static ClpPngLayout png_layout_of(gpointer element) {
+  ClpPngLayout layout = CLP_PNG_LAYOUT_AUTO;
+  g_object_get(element, "png-layout", &layout, NULL);
+  return layout;
+}
+
 static gpointer parse_location(GstElement *element, const char *path, GError **error) {
   File *file = g_new(File, 1);
   file->warnings = g_ptr_array_new_with_free_func(g_free);
-  file->data = clp_lut_load(path, file->warnings, error);
+  file->data = clp_lut_load(path, png_layout_of(element), file->warnings, error);
   if (!file->data || !prepare(element, &(ClpLook){.data = file->data, .strength = 1}, error))
     g_clear_pointer(&file, file_free);
   return file;
+}
+
+static GObjectSetPropertyFunc set_setting;
+
+static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *pspec) {
+  if (g_str_equal(pspec->name, "location")) {
+    GstCLLut *self = GST_CL_LUT(object);
+    ClpPngLayout layout = png_layout_of(self);
+    GST_OBJECT_LOCK(self);
+    g_free(self->named_file);
+    self->named_file = g_strndup(g_value_get_string(value), GST_CL_LONGEST_PATH + 1);
+    self->named_layout = layout;
+    GST_OBJECT_UNLOCK(self);
+  }
+  set_setting(object, id, value, pspec);
+}
+
+static void reread_if_layout_differs(GstCLLut *self) {
+  ClpPngLayout layout = png_layout_of(self);
+  GST_OBJECT_LOCK(self);
+  g_autofree char *path = layout != self->named_layout ? g_strdup(self->named_file) : NULL;
+  GST_OBJECT_UNLOCK(self);
+  if (path)
+    g_object_set(self, "location", path, NULL);
+}
+
+/* This runs as a g_object_set() ends, so the old file is spared if that call names a new one. */
+static void dispatch_properties_changed(GObject *object, guint count, GParamSpec **pspecs) {
+  for (guint i = 0; i < count; i++)
+    if (g_str_equal(pspecs[i]->name, "png-layout"))
+      reread_if_layout_differs(GST_CL_LUT(object));
+  G_OBJECT_CLASS(gst_cl_lut_parent_class)->dispatch_properties_changed(object, count, pspecs);
 }
 
 static gpointer value_of(const GstCLParsed *parsed) {
@@ -117,6 +159,7 @@ static gboolean stop(GstBaseTransform *transform) {
 }
 
 static void finalize(GObject *object) {
+  g_free(GST_CL_LUT(object)->named_file);
   clp_look_cache_clear(&GST_CL_LUT(object)->cache);
   G_OBJECT_CLASS(gst_cl_lut_parent_class)->finalize(object);
 }
@@ -163,16 +206,29 @@ static void add_curves(GstCLFilterClass *klass) {
 
 static void add_file(GstCLFilterClass *klass) {
   gst_cl_filter_class_add_field(
-      klass,
-      &(GstCLField){
-          .offset = offsetof(Settings, location),
-          .parse = parse_location,
-          .free_value = file_free,
-          .longest = GST_CL_LONGEST_PATH,
-          .pspec = g_param_spec_string(
-              "location", "Location",
-              "A .cube, .3dl or HaldCLUT PNG file, applied after the curves", NULL, GST_CL_LIVE),
-      });
+      klass, &(GstCLField){
+                 .offset = offsetof(Settings, location),
+                 .parse = parse_location,
+                 .free_value = file_free,
+                 .longest = GST_CL_LONGEST_PATH,
+                 .pspec = g_param_spec_string("location", "Location",
+                                              "A LUT file (.cube, .3dl, .vlt, .spi1d, .spi3d, .csp "
+                                              "or PNG), applied after the curves",
+                                              NULL, GST_CL_LIVE),
+             });
+
+  static const GEnumValue layouts[] = {
+      {CLP_PNG_LAYOUT_AUTO, "Told from the image's content", "auto"},
+      {CLP_PNG_LAYOUT_HALD, "A HaldCLUT, as in RawTherapee and ImageMagick", "hald"},
+      {CLP_PNG_LAYOUT_TILES, "A grid of squares, as in OBS and GPUImage", "tiles"},
+      {CLP_PNG_LAYOUT_STRIP, "One row or column of squares, as in ReShade and Unreal", "strip"},
+      {0},
+  };
+  gst_cl_filter_class_add(klass, offsetof(Settings, png_layout),
+                          g_param_spec_enum("png-layout", "PNG layout",
+                                            "How a PNG in location arranges its table",
+                                            gst_cl_register_enum("GstCLLutPngLayout", layouts),
+                                            CLP_PNG_LAYOUT_AUTO, GST_CL_LIVE));
 
   static const GEnumValue interpolations[] = {
       {CLP_INTERPOLATION_TETRAHEDRAL, "Between four points", "tetrahedral"},
@@ -198,6 +254,9 @@ static void gst_cl_lut_class_init(GstCLLutClass *own_class) {
   klass->reset = reset;
   GST_BASE_TRANSFORM_CLASS(klass)->stop = stop;
   G_OBJECT_CLASS(klass)->finalize = finalize;
+  set_setting = G_OBJECT_CLASS(klass)->set_property;
+  G_OBJECT_CLASS(klass)->set_property = set_property;
+  G_OBJECT_CLASS(klass)->dispatch_properties_changed = dispatch_properties_changed;
 
   add_curves(klass);
   add_file(klass);
