@@ -19,8 +19,7 @@ static const Case cases[] = {
 };
 
 static const char *const not_run_yet[] = {
-    "above-white", "ceiling",   "hlg-to-709",           "i422-10", "a420",
-    "yvyu",        "crop-meta", "crop-meta-small-caps", NULL,
+    "above-white", "ceiling", "hlg-to-709", "i422-10", "a420", "yvyu", NULL,
 };
 
 static GstBuffer *read_input(const Case *each) {
