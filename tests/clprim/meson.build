@@ -18,6 +18,18 @@ foreach name, suite : {'images': 'kernels', 'arrays': 'kernels', 'calls': 'threa
   endforeach
 endforeach
 
+test('clprim-large-gpu',
+  executable('test-clprim-large', 'test-large.c',
+    c_args: '-D_GNU_SOURCE',
+    link_with: clprim_rig,
+    dependencies: [clprim_test_deps, cc.find_library('dl', required: false)],
+    export_dynamic: true,
+  ),
+  env: test_env + {'CLPRIM_TUNING': 'gpu'},
+  suite: 'kernels',
+  timeout: 600,
+)
+
 test('clprim-interface', python,
   args: files('test_interface.py'),
   env: test_env,
