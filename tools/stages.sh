@@ -2,8 +2,9 @@
 # shellcheck shell=bash disable=SC2154,SC2034
 # The stages of ./run test. Each runs in a subshell that stops at its first failing command.
 
-usual_stages=(build lint suites asan tsan oclgrind small-groups)
-all_stages=("${usual_stages[@]}" portable)
+usual_stages=(build lint suites asan oclgrind)
+slow_stages=(tsan small-groups portable) # which `./run test all` adds
+all_stages=("${usual_stages[@]}" "${slow_stages[@]}")
 build=$root/build
 results=$build/results
 selection=() # more arguments for `meson test`
@@ -41,6 +42,8 @@ build_sanitized() {
   build_with_tests "$1" -Db_sanitize="$2" -Db_lundef=false -Doptimization=1
   env -u GST_PLUGIN_PATH GST_REGISTRY="$1/tests/registry.bin" gst-inspect-1.0 coreelements >/dev/null
   export GST_REGISTRY_FORK=no G_SLICE=always-malloc
+  # Intel's GPU driver loads a library in a way that sanitizers abort at, even with no such GPU.
+  [[ ${GST_CL_DEVICE:-} ]] || export OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-pocl.icd}
 }
 
 # Prints the project's files that match any of the name patterns.
@@ -93,8 +96,10 @@ stage_lint() {
 }
 
 stage_suites() {
+  local without=()
   build_with_tests "$build"
-  run_suites "$build"
+  [[ ${CLFILTERS_TEST_THOROUGH:-} || ${#selection[@]} != 0 ]] || without=(--no-suite slow)
+  run_suites "$build" "${without[@]}"
 }
 
 stage_asan() {

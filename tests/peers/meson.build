@@ -6,7 +6,8 @@ foreach tuning : tunings
     test('peers-@0@-@1@'.format(peer, tuning), peer_python,
       args: ['-B', files('test_@0@.py'.format(peer)), '-v'],
       env: test_env + {'CLPRIM_TUNING': tuning},
-      suite: 'python',
+      # The usual run has already tied the GPU tuning to the references and the release.
+      suite: tuning == 'gpu' ? ['python', 'slow'] : 'python',
       timeout: 600,
     )
   endforeach
