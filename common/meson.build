@@ -59,9 +59,12 @@ clprim_sources = files(
   'ops/tone/tables.c',
   'ops/tone/threshold.c',
   'runtime/buffer.c',
+  'runtime/cache.c',
+  'runtime/choice.c',
   'runtime/context.c',
   'runtime/device.c',
   'runtime/event.c',
+  'runtime/folders.c',
   'runtime/kernel.c',
   'runtime/program.c',
   'runtime/startup.c',
@@ -70,13 +73,17 @@ clprim_sources = files(
   'runtime/transfer.c',
 )
 
+clprim_map = configure_file(input: 'clprim.map', output: 'clprim.map',
+  configuration: {'VERSION': meson.project_version()},
+)
+
 clprim = shared_library('clprim', clprim_sources, embedded_kernels,
   c_args: '-DG_LOG_DOMAIN="clprim"',
   include_directories: '..',
   dependencies: [glib_dep, opencl_dep, png_dep, math_dep],
   # GLib keeps pointers to the library's strings, so it must stay loaded.
-  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'clprim.map', '-Wl,-z,nodelete'],
-  link_depends: 'clprim.map',
+  link_args: ['-Wl,--version-script=' + meson.current_build_dir() / 'clprim.map', '-Wl,-z,nodelete'],
+  link_depends: clprim_map,
   version: meson.project_version(),
   install: true,
 )

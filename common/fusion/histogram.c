@@ -67,8 +67,9 @@ static gboolean count(const ClpPass *pass, const Count *what, ClpAddress counts,
       CLP_ARG(cl_mem, scratch.mem),          CLP_ARG_STRUCT(offsets),
       CLP_ARG(cl_mem, pass->context->tally),
   };
-  return clp_kernel_launch(pass, kernel, clp_count_groups(pass->context, kernel, raster), args,
-                           G_N_ELEMENTS(args), error);
+  return (raster->sample.depth > 8 ? clp_kernel_launch : clp_kernel_launch_tallying)(
+      pass, kernel, clp_count_groups(pass->context, kernel, raster), args, G_N_ELEMENTS(args),
+      error);
 }
 
 /* One pass counts component `first` and those after it that lie between the same pixels. */

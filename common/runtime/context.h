@@ -41,8 +41,10 @@ struct ClpContext {
   gboolean shares_memory; /* kernels work on host memory in place */
   cl_mem tally;           /* all zero between launches: a kernel that uses it clears it again */
 
-  GMutex barrier_lock; /* held from the barrier before a kernel to the one after it */
-  GMutex lock;         /* guards the rest, and the events of every ClpBuffer */
+  GMutex tally_lock;        /* held while queueing a use of the tally */
+  gboolean tally_is_spoilt; /* under that lock: a use failed, perhaps half way */
+
+  GMutex lock; /* guards the rest, and the events of every ClpBuffer */
   cl_command_queue transfer_queues[CLP_N_QUEUES];
   GHashTable *kernels;
   GQueue spare_buffers;

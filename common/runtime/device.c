@@ -1,54 +1,161 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/runtime/device.h"
 
-#include <CL/cl_ext.h>
 #include <string.h>
 
-#define MAX_PLATFORMS 32
-#define MAX_DEVICES 64
+#define VENDOR_AMD 0x1002
+#define VENDOR_INTEL 0x8086
+#define VENDOR_NVIDIA 0x10de
+
+#define LOCAL_MEMORY_NEEDED (16 << 10)
+
+/* Intel's driver counts execution units, of which 8 or 16 share the memory that a group runs in. */
+#define INTEL_EUS_PER_UNIT 8
+
+/* Vulkan does not tell clvk how large a GPU is. Too many groups cost far less than too few. */
+#define GUESSED_DISCRETE_UNITS 32
+#define GUESSED_INTEGRATED_UNITS 8
+#define GUESSED_MEGAHERTZ 1000
+
+/* Mesa and older ROCm say that these have memory of their own. */
+#define AMD_INTEGRATED                                                                             \
+  "\\b(gfx(902|909|90c|103[3567]|1103|115\\d)|raven|picasso|renoir|vangogh|rembrandt|raphael|"     \
+  "mendocino|phoenix)"
+
+static gboolean matches(const char *pattern, const char *text) {
+  return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static ClpDeviceClass class_of(const ClpDeviceFacts *facts) {
+  if (matches("llvmpipe|swiftshader", facts->name))
+    return CLP_DEVICE_EMULATED_GPU;
+  if (!(facts->type & CL_DEVICE_TYPE_GPU))
+    return facts->type & CL_DEVICE_TYPE_CPU ? CLP_DEVICE_CPU : CLP_DEVICE_OTHER;
+  return facts->unified_memory ||
+                 (facts->vendor == VENDOR_AMD && matches(AMD_INTEGRATED, facts->name))
+             ? CLP_DEVICE_INTEGRATED_GPU
+             : CLP_DEVICE_DISCRETE_GPU;
+}
+
+static guint units_of(const ClpDeviceFacts *facts, ClpDeviceClass class) {
+  guint reported = MAX(facts->compute_units, 1);
+  if (class > CLP_DEVICE_INTEGRATED_GPU)
+    return reported;
+  if (g_str_has_prefix(facts->platform_name, "Intel"))
+    return (reported + INTEL_EUS_PER_UNIT - 1) / INTEL_EUS_PER_UNIT;
+  if (reported == 1 && strstr(facts->platform_name, "clvk"))
+    return class == CLP_DEVICE_DISCRETE_GPU ? GUESSED_DISCRETE_UNITS : GUESSED_INTEGRATED_UNITS;
+  return reported;
+}
+
+/* Lanes times clock. A GPU can be listed twice, and its maker's driver is then the one to take. */
+static guint64 speed_of(const ClpDeviceFacts *facts, guint units) {
+  guint64 lanes = (guint64)units * (facts->vendor == VENDOR_NVIDIA ? 128 : 64);
+  guint64 speed = lanes * (facts->megahertz ? facts->megahertz : GUESSED_MEGAHERTZ);
+  return matches("rusticl|clover|clvk|OpenCLOn12|Portable", facts->platform_name) ? speed / 4
+                                                                                  : speed;
+}
+
+static const char *lack_of(const ClpDeviceFacts *facts) {
+  if (facts->lacks_int64)
+    return "64-bit integers";
+  if (!(facts->floats & CL_FP_ROUND_TO_NEAREST))
+    return "floats that round to nearest";
+  return facts->local_memory < LOCAL_MEMORY_NEEDED ? "16 KiB of local memory" : NULL;
+}
+
+ClpDeviceInfo *clp_device_info_from_facts(const ClpDeviceFacts *facts) {
+  ClpDeviceInfo *info = g_new0(ClpDeviceInfo, 1);
+  info->public.type = facts->type;
+  info->public.name = g_strstrip(g_strdup(facts->name));
+  info->driver =
+      g_strjoin("\n", facts->platform_version, facts->version, facts->driver_version, NULL);
+  info->class = class_of(facts);
+  info->compute_units = units_of(facts, info->class);
+  info->speed = info->class <= CLP_DEVICE_INTEGRATED_GPU ? speed_of(facts, info->compute_units) : 0;
+  info->lack = lack_of(facts);
+  info->is_pocl = g_str_equal(facts->platform_name, CLP_POCL_PLATFORM);
+  info->is_nvidia = strstr(facts->platform_version, " CUDA ") && !info->is_pocl;
+  /* AMD's driver says "LC" if its compiler is LLVM's. */
+  gboolean is_amdgcn = (facts->type & CL_DEVICE_TYPE_GPU) &&
+                       g_str_has_prefix(facts->platform_name, "AMD") &&
+                       strstr(facts->driver_version, ",LC)");
+  info->has_device_fence =
+      info->is_nvidia || is_amdgcn || (info->is_pocl && info->class == CLP_DEVICE_CPU);
+  return info;
+}
+
+int clp_device_compare(const ClpDeviceInfo *a, const ClpDeviceInfo *b) {
+  if (a->class != b->class)
+    return a->class < b->class ? -1 : 1;
+  return (a->speed < b->speed) - (a->speed > b->speed);
+}
 
 static gboolean query(cl_device_id id, cl_device_info what, size_t size, void *value,
                       GError **error) {
   return clp_check(clGetDeviceInfo(id, what, size, value, NULL), "clGetDeviceInfo", error);
 }
 
+#define QUERY(what, field) query(id, what, sizeof(field), &(field), error)
+
+static gboolean query_platform(cl_platform_id platform, cl_platform_info what, char *text,
+                               GError **error) {
+  return clp_check(clGetPlatformInfo(platform, what, CLP_FACT_LENGTH, text, NULL),
+                   "clGetPlatformInfo", error);
+}
+
+/* Only the embedded profile may go without 64-bit integers. */
+static gboolean query_int64(cl_device_id id, ClpDeviceFacts *facts, GError **error) {
+  char profile[CLP_FACT_LENGTH], extensions[16 * CLP_FACT_LENGTH];
+  if (!QUERY(CL_DEVICE_PROFILE, profile))
+    return FALSE;
+  if (!g_str_equal(profile, "EMBEDDED_PROFILE"))
+    return TRUE;
+  if (!QUERY(CL_DEVICE_EXTENSIONS, extensions))
+    return FALSE;
+  facts->lacks_int64 = !strstr(extensions, "cles_khr_int64");
+  return TRUE;
+}
+
+static gboolean query_facts(cl_device_id id, cl_platform_id platform, ClpDeviceFacts *facts,
+                            GError **error) {
+  return QUERY(CL_DEVICE_NAME, facts->name) && QUERY(CL_DEVICE_VERSION, facts->version) &&
+         QUERY(CL_DRIVER_VERSION, facts->driver_version) && QUERY(CL_DEVICE_TYPE, facts->type) &&
+         QUERY(CL_DEVICE_VENDOR_ID, facts->vendor) &&
+         QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, facts->compute_units) &&
+         QUERY(CL_DEVICE_MAX_CLOCK_FREQUENCY, facts->megahertz) &&
+         QUERY(CL_DEVICE_HOST_UNIFIED_MEMORY, facts->unified_memory) &&
+         QUERY(CL_DEVICE_LOCAL_MEM_SIZE, facts->local_memory) &&
+         QUERY(CL_DEVICE_SINGLE_FP_CONFIG, facts->floats) && query_int64(id, facts, error) &&
+         query_platform(platform, CL_PLATFORM_NAME, facts->platform_name, error) &&
+         query_platform(platform, CL_PLATFORM_VERSION, facts->platform_version, error);
+}
+
 ClpDeviceInfo *clp_device_info_new(cl_device_id id, GError **error) {
-  g_autoptr(ClpDeviceInfo) info = g_new0(ClpDeviceInfo, 1);
-  char name[1024] = "", version[1024] = "", driver[1024] = "", platform[1024] = "";
-  cl_bool unified, available, compiler, little_endian;
-  size_t item_sizes[16];
-  if (!query(id, CL_DEVICE_NAME, sizeof name - 1, name, error) ||
-      !query(id, CL_DEVICE_VERSION, sizeof version - 1, version, error) ||
-      !query(id, CL_DRIVER_VERSION, sizeof driver - 1, driver, error) ||
-      !query(id, CL_DEVICE_TYPE, sizeof(cl_device_type), &info->public.type, error) ||
-      !query(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &info->platform, error) ||
-      !query(id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(cl_uint), &info->compute_units, error) ||
-      !query(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(size_t), &info->max_group_size, error) ||
-      !query(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof item_sizes, item_sizes, error) ||
-      !query(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, error) ||
-      !query(id, CL_DEVICE_AVAILABLE, sizeof available, &available, error) ||
-      !query(id, CL_DEVICE_COMPILER_AVAILABLE, sizeof compiler, &compiler, error) ||
-      !query(id, CL_DEVICE_ENDIAN_LITTLE, sizeof little_endian, &little_endian, error) ||
-      !clp_check(clGetPlatformInfo(info->platform, CL_PLATFORM_VERSION, sizeof platform - 1,
-                                   platform, NULL),
-                 "clGetPlatformInfo", error))
+  ClpDeviceFacts facts = {0};
+  cl_platform_id platform;
+  cl_bool available, compiler, little_endian;
+  size_t group_size, item_sizes[16];
+  if (!query(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, error) ||
+      !query_facts(id, platform, &facts, error) ||
+      !QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group_size) ||
+      !QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, item_sizes) || !QUERY(CL_DEVICE_AVAILABLE, available) ||
+      !QUERY(CL_DEVICE_COMPILER_AVAILABLE, compiler) ||
+      !QUERY(CL_DEVICE_ENDIAN_LITTLE, little_endian))
     return NULL;
 
-  gboolean too_old =
-      g_str_has_prefix(version, "OpenCL 1.0") || g_str_has_prefix(version, "OpenCL 1.1");
-  if (!available || !compiler || !little_endian || too_old) {
+  if (!available || !compiler || !little_endian || g_str_has_prefix(facts.version, "OpenCL 1.0") ||
+      g_str_has_prefix(facts.version, "OpenCL 1.1")) {
     g_set_error(error, CLP_ERROR, CLP_ERROR_NO_DEVICE,
-                "%s is not an available little-endian OpenCL 1.2 device with a compiler.", name);
+                "%s is not an available little-endian OpenCL 1.2 device with a compiler.",
+                facts.name);
     return NULL;
   }
+  ClpDeviceInfo *info = clp_device_info_from_facts(&facts);
   info->public.id = id;
-  info->public.name = g_strdup(g_strstrip(name));
-  info->driver = g_strjoin("\n", platform, version, driver, NULL);
-  info->discrete = (info->public.type & CL_DEVICE_TYPE_GPU) && !unified;
-  info->is_nvidia = strstr(platform, " CUDA ") && !strstr(platform, "PoCL");
-  info->compute_units = MAX(info->compute_units, 1);
-  info->max_group_size = MIN(info->max_group_size, item_sizes[0]);
-  return g_steal_pointer(&info);
+  info->platform = platform;
+  info->max_group_size = MIN(group_size, item_sizes[0]);
+  return info;
 }
 
 void clp_device_info_free(ClpDeviceInfo *info) {
@@ -57,118 +164,4 @@ void clp_device_info_free(ClpDeviceInfo *info) {
   g_free((char *)info->public.name);
   g_free(info->driver);
   g_free(info);
-}
-
-/* One broken driver must not hide the others, so its errors only go to `problem`. */
-static void add_devices(GPtrArray *devices, cl_platform_id platform, GError **problem) {
-  cl_device_id ids[MAX_DEVICES];
-  cl_uint count = 0;
-  cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count);
-  if (status == CL_DEVICE_NOT_FOUND ||
-      !clp_check(status, "clGetDeviceIDs", *problem ? NULL : problem))
-    return;
-  for (cl_uint i = 0; i < MIN(count, MAX_DEVICES); i++) {
-    ClpDeviceInfo *info = clp_device_info_new(ids[i], *problem ? NULL : problem);
-    if (info)
-      g_ptr_array_add(devices, info);
-  }
-}
-
-GPtrArray *clp_list_devices(GError **error) {
-  /* Loaders and PoCL initialise themselves on the first call, and not safely from two threads. */
-  static GMutex lock;
-  g_autoptr(GPtrArray) devices =
-      g_ptr_array_new_with_free_func((GDestroyNotify)clp_device_info_free);
-  g_autoptr(GError) problem = NULL;
-  cl_platform_id platforms[MAX_PLATFORMS];
-  cl_uint count = 0;
-
-  g_mutex_lock(&lock);
-  cl_int status = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
-  if (status != CL_PLATFORM_NOT_FOUND_KHR && clp_check(status, "clGetPlatformIDs", &problem))
-    for (cl_uint i = 0; i < MIN(count, MAX_PLATFORMS); i++)
-      add_devices(devices, platforms[i], &problem);
-  g_mutex_unlock(&lock);
-
-  if (devices->len > 0)
-    return g_steal_pointer(&devices);
-  g_set_error(error, CLP_ERROR, CLP_ERROR_NO_DEVICE,
-              "No OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to run on the "
-              "CPU (Debian and Ubuntu: apt install pocl-opencl-icd).%s%s",
-              problem ? " " : "", problem ? problem->message : "");
-  return NULL;
-}
-
-gboolean clp_is_auto_selector(const char *selector) {
-  return !selector || !*selector || g_ascii_strcasecmp(selector, "auto") == 0;
-}
-
-static gboolean allows(const char *selector, const ClpDevice *device, const GPtrArray *all) {
-  guint64 index;
-  if (clp_is_auto_selector(selector))
-    return TRUE;
-  if (g_ascii_strcasecmp(selector, "gpu") == 0)
-    return (device->type & CL_DEVICE_TYPE_GPU) != 0;
-  if (g_ascii_strcasecmp(selector, "cpu") == 0)
-    return (device->type & CL_DEVICE_TYPE_CPU) != 0;
-  /* Longer numbers are model names, such as 4090. */
-  if (strlen(selector) <= 2 && g_ascii_string_to_unsigned(selector, 10, 0, 99, &index, NULL))
-    return index < all->len && ((const ClpDevice *)all->pdata[index])->id == device->id;
-  g_autofree char *name = g_ascii_strdown(device->name, -1);
-  g_autofree char *part = g_ascii_strdown(selector, -1);
-  return strstr(name, part) != NULL;
-}
-
-gboolean clp_device_matches(const ClpDevice *device, const char *selector) {
-  if (clp_is_auto_selector(selector))
-    return TRUE;
-  g_autoptr(GPtrArray) all = clp_list_devices(NULL);
-  return all && allows(selector, device, all);
-}
-
-static int rank(const ClpDeviceInfo *info) {
-  if (info->public.type & CL_DEVICE_TYPE_GPU)
-    return info->discrete ? 0 : 1;
-  return info->public.type & CL_DEVICE_TYPE_CPU ? 2 : 3;
-}
-
-static int compare_ranks(gconstpointer a, gconstpointer b) {
-  return rank(*(ClpDeviceInfo *const *)a) - rank(*(ClpDeviceInfo *const *)b);
-}
-
-static void report_no_match(const char *selector, const GPtrArray *all, GError **error) {
-  g_autoptr(GString) list = g_string_new(NULL);
-  for (guint i = 0; i < all->len; i++) {
-    const ClpDeviceInfo *info = all->pdata[i];
-    static const char *const kinds[] = {"GPU", "GPU", "CPU", "other"};
-    g_string_append_printf(list, "\n  %u: %s (%s)", i, info->public.name, kinds[rank(info)]);
-  }
-  g_set_error(error, CLP_ERROR, CLP_ERROR_NO_DEVICE,
-              "No OpenCL device matches \"%s\". Use auto, gpu, cpu, or an index or part of a name "
-              "from this list:%s",
-              selector, list->str);
-}
-
-GPtrArray *clp_choose_devices(const char *selector, GError **error) {
-  g_autoptr(GPtrArray) all = clp_list_devices(error);
-  if (!all)
-    return NULL;
-  g_autoptr(GPtrArray) chosen =
-      g_ptr_array_new_with_free_func((GDestroyNotify)clp_device_info_free);
-  for (guint i = 0; i < all->len; i++) {
-    const ClpDeviceInfo *info = all->pdata[i];
-    if (!allows(selector, &info->public, all))
-      continue;
-    ClpDeviceInfo *copy = g_new(ClpDeviceInfo, 1);
-    *copy = *info;
-    copy->public.name = g_strdup(info->public.name);
-    copy->driver = g_strdup(info->driver);
-    g_ptr_array_add(chosen, copy);
-  }
-  if (chosen->len == 0) {
-    report_no_match(selector, all, error);
-    return NULL;
-  }
-  g_ptr_array_sort(chosen, compare_ranks);
-  return g_steal_pointer(&chosen);
 }

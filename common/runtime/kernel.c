@@ -2,6 +2,7 @@
 #include "common/runtime/kernel.h"
 
 #include "common/runtime/program.h"
+#include "common/runtime/transfer.h"
 
 #define GPU_GROUP_SIZE 256
 
@@ -10,6 +11,7 @@ struct ClpKernel {
   GMutex lock; /* held while building, and from setting the arguments to queueing */
   cl_kernel cl;
   guint group_size;
+  gboolean needs_idle_launch; /* see with_idle_exit() */
 };
 
 void clp_options_add_prefixed(ClpOptions *options, const char *prefix, const char *name,
@@ -39,8 +41,9 @@ void clp_options_add(ClpOptions *options, const char *name, guint value) {
 static cl_kernel compile(const ClpPass *pass, const char *source, const char *name,
                          const ClpOptions *options, guint group_size, GError **error) {
   g_autoptr(GString) flags = g_string_new(NULL);
-  g_string_printf(flags, "-w -cl-std=CL1.2 -DKERNEL_%s -DTUNE_CPU=%d -DGROUP=%u", name,
-                  pass->context->tuning == CLP_TUNING_CPU, group_size);
+  g_string_printf(
+      flags, "-w -cl-std=CL1.2 -DKERNEL_%s -DTUNE_CPU=%d -DGROUP=%u -DHAVE_DEVICE_FENCE=%d", name,
+      pass->context->tuning == CLP_TUNING_CPU, group_size, pass->context->device->has_device_fence);
   for (guint i = 0; options && i < options->count; i++)
     g_string_append_printf(flags, " -D%s%s=%u", options->prefix[i], options->name[i],
                            options->value[i]);
@@ -57,6 +60,17 @@ static guint power_of_two_up_to(size_t limit) {
   return 1U << (g_bit_storage(MAX(limit, 1)) - 1);
 }
 
+/* PoCL makes machine code only at a kernel's first launch, and not for an empty one. So there a
+ * kernel starts by returning if the launch has two dimensions, which no real one has. Gives NULL if
+ * `source` does not define the kernel in so many words. */
+static char *with_idle_exit(const char *source, const char *name) {
+  g_autofree char *pattern = g_strdup_printf("\\bKERNEL\\s+void\\s+%s\\s*\\([^{};]*\\{", name);
+  g_autoptr(GRegex) head = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+  return g_regex_match(head, source, 0, NULL)
+             ? g_regex_replace(head, source, -1, 0, "\\0 if (get_work_dim() > 1) return;", 0, NULL)
+             : NULL;
+}
+
 /* The group size is compiled in, but only a compiled kernel can tell how large it may be. */
 static gboolean build(const ClpPass *pass, ClpKernel *kernel, const char *source, const char *name,
                       const ClpOptions *options, GError **error) {
@@ -64,9 +78,14 @@ static gboolean build(const ClpPass *pass, ClpKernel *kernel, const char *source
   size_t wanted = options && options->gpu_group_size ? options->gpu_group_size : GPU_GROUP_SIZE;
   size_t allowed =
       context->tuning == CLP_TUNING_CPU ? 1 : MIN(wanted, context->device->max_group_size);
+  /* In larger groups, which only tests give it, PoCL 3.1 miscompiles an exit before a barrier. */
+  g_autofree char *idling =
+      context->device->is_pocl && allowed == 1 ? with_idle_exit(source, name) : NULL;
+  kernel->needs_idle_launch = idling != NULL;
   while (!kernel->cl) {
     kernel->group_size = power_of_two_up_to(allowed);
-    cl_kernel built = compile(pass, source, name, options, kernel->group_size, error);
+    cl_kernel built =
+        compile(pass, idling ? idling : source, name, options, kernel->group_size, error);
     if (!built)
       return FALSE;
     cl_int status =
@@ -170,27 +189,84 @@ guint clp_level_groups(const ClpKernel *kernel, guint levels) {
   return kernel->context->tuning == CLP_TUNING_CPU ? 1 : clp_kernel_groups(kernel, levels, 2);
 }
 
-gboolean clp_kernel_launch(const ClpPass *pass, ClpKernel *kernel, size_t groups,
-                           const ClpArg *args, guint n_args, GError **error) {
+static gboolean set_args(ClpKernel *kernel, const ClpArg *args, guint n_args, gboolean as_zeros,
+                         GError **error) {
+  for (guint i = 0; i < n_args; i++) {
+    g_autofree void *zeros = as_zeros ? g_malloc0(args[i].size) : NULL;
+    if (!clp_check(clSetKernelArg(kernel->cl, i, args[i].size, zeros ? zeros : args[i].value),
+                   "clSetKernelArg", error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* With no buffers and a queue of its own, so that it waits for nothing but the compiler. */
+static gboolean launch_idle(ClpKernel *kernel, size_t groups, const ClpArg *args, guint n_args,
+                            GError **error) {
   ClpContext *context = kernel->context;
-  if (pass->builds_only)
-    return TRUE;
+  const size_t local[] = {kernel->group_size, 1}, global[] = {MAX(groups, 1) * local[0], 1};
+  cl_int status;
+  cl_command_queue queue =
+      clCreateCommandQueue(context->cl, context->device->public.id, 0, &status);
+  if (!clp_check(status, "clCreateCommandQueue", error))
+    return FALSE;
+  gboolean ok =
+      set_args(kernel, args, n_args, TRUE, error) &&
+      clp_check(clEnqueueNDRangeKernel(queue, kernel->cl, 2, NULL, global, local, 0, NULL, NULL),
+                "clEnqueueNDRangeKernel", error) &&
+      clp_check(clFinish(queue), "clFinish", error);
+  clReleaseCommandQueue(queue);
+  return ok;
+}
+
+static gboolean enqueue(ClpKernel *kernel, size_t groups, GError **error) {
+  ClpContext *context = kernel->context;
   size_t local = kernel->group_size, global = groups * local;
-  g_mutex_lock(&kernel->lock);
+  return clp_context_before_command(context, error) &&
+         clp_check(clEnqueueNDRangeKernel(context->queue, kernel->cl, 1, NULL, &global, &local, 0,
+                                          NULL, NULL),
+                   "clEnqueueNDRangeKernel", error) &&
+         clp_context_after_command(context, error);
+}
+
+static gboolean clear_tally(ClpContext *context, GError **error) {
+  return clp_zero(CLP_PASS(context), (ClpAddress){.mem = context->tally},
+                  CLP_TALLY_WORDS * sizeof(cl_uint), error);
+}
+
+static gboolean enqueue_tallying(ClpKernel *kernel, size_t groups, GError **error) {
+  ClpContext *context = kernel->context;
+  gboolean twice = !context->device->has_device_fence && groups > 1;
+  /* Another thread's use of the tally must get neither between the two launches nor, on an
+   * out-of-order queue, between the same two barriers. */
+  g_mutex_lock(&context->tally_lock);
+  gboolean ok = (!context->tally_is_spoilt || clear_tally(context, error)) &&
+                enqueue(kernel, groups, error) && (!twice || enqueue(kernel, 1, error));
+  context->tally_is_spoilt = !ok;
+  g_mutex_unlock(&context->tally_lock);
+  return ok;
+}
+
+static gboolean launch(const ClpPass *pass, ClpKernel *kernel, size_t groups, const ClpArg *args,
+                       guint n_args, gboolean tallies, GError **error) {
   gboolean ok = TRUE;
-  for (guint i = 0; ok && i < n_args; i++)
-    ok = clp_check(clSetKernelArg(kernel->cl, i, args[i].size, args[i].value), "clSetKernelArg",
-                   error);
-  /* Another thread's kernel must not get between the same two barriers: both may use the tally. */
-  if (context->out_of_order)
-    g_mutex_lock(&context->barrier_lock);
-  ok = ok && clp_context_before_command(context, error) &&
-       clp_check(clEnqueueNDRangeKernel(context->queue, kernel->cl, 1, NULL, &global, &local, 0,
-                                        NULL, NULL),
-                 "clEnqueueNDRangeKernel", error) &&
-       clp_context_after_command(context, error);
-  if (context->out_of_order)
-    g_mutex_unlock(&context->barrier_lock);
+  g_mutex_lock(&kernel->lock);
+  if (!pass->builds_only)
+    ok = set_args(kernel, args, n_args, FALSE, error) &&
+         (tallies ? enqueue_tallying : enqueue)(kernel, groups, error);
+  else if (kernel->needs_idle_launch)
+    ok = launch_idle(kernel, groups, args, n_args, error);
+  kernel->needs_idle_launch &= !ok;
   g_mutex_unlock(&kernel->lock);
   return ok;
+}
+
+gboolean clp_kernel_launch(const ClpPass *pass, ClpKernel *kernel, size_t groups,
+                           const ClpArg *args, guint n_args, GError **error) {
+  return launch(pass, kernel, groups, args, n_args, FALSE, error);
+}
+
+gboolean clp_kernel_launch_tallying(const ClpPass *pass, ClpKernel *kernel, size_t groups,
+                                    const ClpArg *args, guint n_args, GError **error) {
+  return launch(pass, kernel, groups, args, n_args, TRUE, error);
 }

@@ -5,7 +5,8 @@
  *   KERNEL_<name>  so that a file can leave out its other kernels
  *   TUNE_CPU       1 or 0
  *   GROUP          the work-group size, a power of two: 1 for the CPU tuning, else 256 or as many
- *                  as the device allows this kernel */
+ *                  as the device allows this kernel
+ *   HAVE_DEVICE_FENCE  1 or 0: see kernels/lib/fence.cl */
 #pragma once
 
 #include "common/runtime/pass.h"
@@ -66,6 +67,11 @@ typedef struct {
   { sizeof(value), &(value) }
 #define CLP_ARG_ADDRESS(address) CLP_ARG(cl_mem, (address).mem), CLP_ARG(cl_ulong, (address).offset)
 
-/* Queues `groups` one-dimensional work-groups on the compute queue. */
+/* Queues `groups` one-dimensional work-groups on the compute queue. A pass that only builds reads
+ * no more of `args` than their sizes, and returns when the driver has nothing left to compile. */
 gboolean clp_kernel_launch(const ClpPass *pass, ClpKernel *kernel, size_t groups,
                            const ClpArg *args, guint n_args, GError **error);
+
+/* The same, for a kernel that uses the context's tally as kernels/lib/tally.cl says. */
+gboolean clp_kernel_launch_tallying(const ClpPass *pass, ClpKernel *kernel, size_t groups,
+                                    const ClpArg *args, guint n_args, GError **error);

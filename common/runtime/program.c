@@ -1,35 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* A cache file is the SHA-256 of a program binary, in hex, and then the binary: drivers crash on a
- * damaged one. Any trouble with the cache only means compiling again. */
 #include "common/runtime/program.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#define DIGEST_LENGTH 64
-#define MAX_CACHE_FILE (64 << 20)
+#include "common/runtime/cache.h"
+#include "common/runtime/folders.h"
 
-static char *cache_path(ClpContext *context, const char *source, const char *options) {
-  g_autofree char *key =
-      g_strjoin("\n", context->device->public.name, context->device->driver, options, source, NULL);
-  g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
-  return g_build_filename(g_get_user_cache_dir(), "clprim", name, NULL);
-}
-
-static cl_program load_cached(ClpContext *context, const char *path, const char *options) {
-  g_autofree char *contents = NULL;
-  gsize length;
-  GStatBuf file;
-  if (g_stat(path, &file) != 0 || !S_ISREG(file.st_mode) || file.st_size > MAX_CACHE_FILE ||
-      !g_file_get_contents(path, &contents, &length, NULL) || length <= DIGEST_LENGTH)
-    return NULL;
-  const guchar *binary = (const guchar *)contents + DIGEST_LENGTH;
-  size_t size = length - DIGEST_LENGTH;
-  g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, binary, size);
-  if (memcmp(digest, contents, DIGEST_LENGTH) != 0)
-    return NULL;
-
+static cl_program build_binary(ClpContext *context, GBytes *cached, const char *options) {
+  size_t size;
+  const guchar *binary = g_bytes_get_data(cached, &size);
   const cl_device_id *device = &context->device->public.id;
   cl_program program =
       clCreateProgramWithBinary(context->cl, 1, device, &size, &binary, NULL, NULL);
@@ -61,19 +40,11 @@ static guchar *get_binary(ClpContext *context, cl_program program, size_t *size)
   return NULL;
 }
 
-static void store(ClpContext *context, cl_program program, const char *path) {
-  g_autofree char *folder = g_path_get_dirname(path);
-  if (g_mkdir_with_parents(folder, 0700) != 0 || g_access(folder, W_OK) != 0)
-    return;
+static void store_binary(ClpContext *context, cl_program program, const char *key) {
   size_t size = 0;
   g_autofree guchar *binary = get_binary(context, program, &size);
-  if (!binary)
-    return;
-  g_autofree char *digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, binary, size);
-  g_autoptr(GString) contents = g_string_new(digest);
-  g_string_append_len(contents, (const char *)binary, (gssize)size);
-  g_file_set_contents_full(path, contents->str, (gssize)contents->len,
-                           G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+  if (binary)
+    clp_cache_store(key, binary, size);
 }
 
 static gboolean name_line(const GMatchInfo *match, GString *result, gpointer data) {
@@ -115,28 +86,63 @@ static void report_build_failure(ClpContext *context, cl_program program, const 
               context->device->public.name, text);
 }
 
-cl_program clp_program_build(const ClpPass *pass, const char *source, const char *options,
-                             GError **error) {
-  ClpContext *context = pass->context;
-  /* The key cannot see into a file that a user's kernel includes. */
-  gboolean cacheable = !g_regex_match_simple("#\\s*include", source, G_REGEX_RAW, 0);
-  g_autofree char *path = cacheable ? cache_path(context, source, options) : NULL;
-  cl_program program = path ? load_cached(context, path, options) : NULL;
-  if (program)
-    return program;
+/* Without room PoCL gives no reason for a failed build, or ends the process at the first launch. */
+static gboolean driver_has_room(ClpContext *context, GError **error) {
+  g_autofree char *problem = context->device->is_pocl ? clp_pocl_folder_problem() : NULL;
+  if (problem)
+    g_set_error_literal(error, CLP_ERROR, CLP_ERROR_BUILD, problem);
+  return !problem;
+}
 
-  if (pass->before_compiling)
-    pass->before_compiling(pass->data);
+static cl_program build_source(ClpContext *context, const char *source, const char *options,
+                               GError **error) {
+  if (!driver_has_room(context, error))
+    return NULL;
   cl_int status;
-  program = clCreateProgramWithSource(context->cl, 1, &source, NULL, &status);
+  cl_program program = clCreateProgramWithSource(context->cl, 1, &source, NULL, &status);
   if (!clp_check(status, "clCreateProgramWithSource", error))
     return NULL;
   status = clBuildProgram(program, 1, &context->device->public.id, options, NULL, NULL);
   if (status == CL_BUILD_PROGRAM_FAILURE)
     report_build_failure(context, program, source, error);
-  else if (clp_check(status, "clBuildProgram", error) && path)
-    store(context, program, path);
+  else
+    clp_check(status, "clBuildProgram", error);
   if (status != CL_SUCCESS)
     g_clear_pointer(&program, clReleaseProgram);
+  return program;
+}
+
+static void announce(const ClpPass *pass) {
+  if (pass->before_compiling)
+    pass->before_compiling(pass->data);
+}
+
+/* To give a binary, PoCL compiles a form of the kernel that it never runs, which takes as long as
+ * the real one. It has a cache of its own, so ours gets an empty entry, which says that PoCL has
+ * seen the program. */
+cl_program clp_program_build(const ClpPass *pass, const char *source, const char *options,
+                             GError **error) {
+  ClpContext *context = pass->context;
+  const ClpDeviceInfo *device = context->device;
+  /* The key cannot see into a file that a user's kernel includes. */
+  if (g_regex_match_simple("#\\s*include", source, G_REGEX_RAW, 0)) {
+    announce(pass);
+    return build_source(context, source, options, error);
+  }
+  g_autofree char *key =
+      g_strjoin("\n", device->public.name, device->driver, options, source, NULL);
+  g_autoptr(GBytes) cached = clp_cache_load(key);
+  if (cached && g_bytes_get_size(cached) == 0)
+    return build_source(context, source, options, error);
+  cl_program program = cached ? build_binary(context, cached, options) : NULL;
+  if (program)
+    return program;
+
+  announce(pass);
+  program = build_source(context, source, options, error);
+  if (program && device->is_pocl)
+    clp_cache_store(key, "", 0);
+  else if (program)
+    store_binary(context, program, key);
   return program;
 }

@@ -19,7 +19,8 @@ static gboolean choose_tuning(ClpContext *context, GError **error) {
 }
 
 /* OpenCL lets a driver keep a copy of CL_MEM_USE_HOST_PTR memory, so see whether this one does,
- * even at an odd address. The probe has its own queue, as the caller's may be blocked. */
+ * even at an odd address. The probe has its own queue, as the caller's may be blocked. A blocking
+ * write promises only to have taken the bytes, and Intel's CPU driver does write them later. */
 static gboolean works_in_host_memory(ClpContext *context) {
   guint32 storage[17] = {0};
   guint8 *host = (guint8 *)storage + 1;
@@ -31,7 +32,7 @@ static gboolean works_in_host_memory(ClpContext *context) {
     return FALSE;
   gboolean shared =
       clEnqueueWriteBuffer(queue, mem, CL_TRUE, 0, 1, &written, 0, NULL, NULL) == CL_SUCCESS &&
-      host[0] == written;
+      clFinish(queue) == CL_SUCCESS && host[0] == written;
   host[1] = written;
   shared = shared &&
            clEnqueueReadBuffer(queue, mem, CL_TRUE, 1, 1, &seen, 0, NULL, NULL) == CL_SUCCESS &&
@@ -71,7 +72,7 @@ ClpContext *clp_context_new_for_queue(cl_command_queue queue, GError **error) {
 
   g_autoptr(ClpContext) context = g_new0(ClpContext, 1);
   g_atomic_ref_count_init(&context->refs);
-  g_mutex_init(&context->barrier_lock);
+  g_mutex_init(&context->tally_lock);
   g_mutex_init(&context->lock);
   context->queue = queue;
   context->kernels = clp_kernel_table_new();
@@ -83,7 +84,8 @@ ClpContext *clp_context_new_for_queue(cl_command_queue queue, GError **error) {
   context->tally = clCreateBuffer(context->cl, CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros, &status);
   if (!clp_check(status, "clCreateBuffer", error))
     return NULL;
-  context->shares_memory = context->tuning == CLP_TUNING_CPU && !context->device->discrete &&
+  context->shares_memory = context->tuning == CLP_TUNING_CPU &&
+                           context->device->class != CLP_DEVICE_DISCRETE_GPU &&
                            works_in_host_memory(context);
   return g_steal_pointer(&context);
 }
@@ -109,6 +111,11 @@ static ClpContext *start_device(const ClpDeviceInfo *device, GError **error) {
   const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                               (cl_context_properties)device->platform, 0};
   ClpContext *context = NULL;
+  if (device->lack) {
+    g_set_error(error, CLP_ERROR, CLP_ERROR_NO_DEVICE, "%s cannot start: it lacks %s.",
+                device->public.name, device->lack);
+    return NULL;
+  }
   cl_int status;
   cl_context cl = clCreateContext(properties, 1, &device->public.id, NULL, NULL, &status);
   if (clp_check(status, "clCreateContext", error)) {
@@ -159,7 +166,7 @@ void clp_context_unref(ClpContext *context) {
     clReleaseContext(context->cl);
   clp_device_info_free(context->device);
   g_clear_error(&context->failure);
-  g_mutex_clear(&context->barrier_lock);
+  g_mutex_clear(&context->tally_lock);
   g_mutex_clear(&context->lock);
   g_free(context);
 }

@@ -2,6 +2,7 @@
 /* Makes contexts, and takes them apart again. Thread safety: any thread. */
 #pragma once
 
+#include "common/runtime/choice.h"
 #include "common/runtime/context.h"
 
 /* As clp_context_new(). `passed_over` gets the error of a better device that did not start. */

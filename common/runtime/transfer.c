@@ -44,7 +44,8 @@ gboolean clp_buffer_upload(ClpBuffer *to, const void *from, size_t size, GError 
   g_mutex_lock(&to->context->lock);
   clp_buffer_record_locked(to, CLP_ACCESS_WRITE, CLP_QUEUE_UPLOAD, copied);
   g_mutex_unlock(&to->context->lock);
-  return TRUE;
+  /* Only NVIDIA's driver is known to have copied them by now, and to gain from not waiting. */
+  return to->context->device->is_nvidia || clp_event_wait(to->context, copied, error);
 }
 
 gboolean clp_zero(const ClpPass *pass, ClpAddress address, size_t size, GError **error) {

@@ -1,3 +1,7 @@
+gstcl_map = configure_file(input: 'gstcl.map', output: 'gstcl.map',
+  configuration: {'VERSION': meson.project_version()},
+)
+
 gstcl = shared_library('gstcl-1.0',
   'allocation.c',
   'content.c',
@@ -7,8 +11,8 @@ gstcl = shared_library('gstcl-1.0',
   'memory.c',
   'sharing.c',
   dependencies: [clprim_dep, gst_dep, gst_video_dep],
-  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'gstcl.map', '-Wl,-z,nodelete'],
-  link_depends: 'gstcl.map',
+  link_args: ['-Wl,--version-script=' + meson.current_build_dir() / 'gstcl.map', '-Wl,-z,nodelete'],
+  link_depends: gstcl_map,
   version: meson.project_version(),
   install: true,
   install_rpath: '$ORIGIN',

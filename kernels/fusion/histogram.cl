@@ -8,8 +8,8 @@ KERNEL void histogram(__global const uchar *in, ulong4 shape, uint4 weights, uin
                       __global uint *tally) {
   __local uint bins[LOCAL_BINS];
   __global uint *result = AT(uint, counts, offsets.x);
-  count_levels(counted_raster(in, shape), weights, rows, TALLIED ? tally + TALLY_BINS : result,
-               bins, scratch + offsets.y);
+  count_levels(!TALLIED || has_share(tally), counted_raster(in, shape), weights, rows,
+               TALLIED ? tally + TALLY_BINS : result, bins, scratch + offsets.y);
 #if TALLIED
   __local uint is_last;
   if (is_last_group(tally, &is_last))

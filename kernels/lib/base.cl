@@ -42,16 +42,6 @@ INLINE void group_barrier(void) {
 #endif
 }
 
-/* Orders this work-item's global accesses as other groups see them. NVIDIA's mem_fence() reaches
- * only as far as the group. */
-INLINE void device_fence(void) {
-#ifdef __NV_CL_C_VERSION
-  asm volatile("membar.gl;" ::: "memory");
-#else
-  mem_fence(CLK_GLOBAL_MEM_FENCE);
-#endif
-}
-
 INLINE uint lane_of(uint4 values, uint lane) {
   return lane == 0 ? values.x : lane == 1 ? values.y : lane == 2 ? values.z : values.w;
 }

@@ -152,12 +152,12 @@ INLINE void flush(Counters *counters) {
       atomic_add(&counters->totals[level], counters->wide[level] + columns[level]);
 }
 
-INLINE void count_levels(Rasters all, uint4 weights, uint4 rows, __global uint *totals,
-                         __local uint *unused, __global uchar *scratch) {
+INLINE void count_levels(bool has_pixels, Rasters all, uint4 weights, uint4 rows,
+                         __global uint *totals, __local uint *unused, __global uchar *scratch) {
   __global Level *narrow =
       AT(Level, scratch, get_global_id(0) * (SCRATCH_PER_ITEM + CHUNK * sizeof(ushort)));
   __global Level *chunk = AT(Level, narrow, SCRATCH_PER_ITEM);
-  for (uint lane = 0; lane < (EACH ? IN_LANES : 1); lane++) {
+  for (uint lane = 0; has_pixels && lane < (EACH ? IN_LANES : 1); lane++) {
     uint row = EACH ? lane_of(rows, lane) : 0;
     if (row == NO_ROW)
       continue;

@@ -54,14 +54,15 @@ INLINE void visit(const State *state, const uint *in, const uint *aux, uint *out
   }
 }
 
-INLINE void count_levels(Rasters all, uint4 weights, uint4 rows, __global uint *totals,
-                         __local uint *bins, __global uchar *scratch) {
+INLINE void count_levels(bool has_pixels, Rasters all, uint4 weights, uint4 rows,
+                         __global uint *totals, __local uint *bins, __global uchar *scratch) {
   State state = {bins, totals, weights, rows};
   Walk started = start_walk(all);
   for (uint slot = get_local_id(0); slot < LOCAL_BINS; slot += GROUP)
     bins[slot] = 0;
   group_barrier();
-  finish_walk(&state, started);
+  if (has_pixels)
+    finish_walk(&state, started);
   group_barrier();
   for (uint slot = get_local_id(0); slot < LOCAL_BINS; slot += GROUP) {
     uint tag = SHARES_SLOTS ? bins[slot] >> COUNT_BITS : 0;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Running sums of an array in one pass over memory, a tile at a time. The host defines RUN, and
- * TILE is GROUP * RUN elements on a GPU. `chain` starts as zeros: a ticket, then the statuses. */
+ * TILE is GROUP * RUN elements on a GPU. `chain` starts as zeros: two tickets, then the statuses.
+ */
+#include "lib/fence.cl"
 #include "lib/prefix.cl"
 
 #if TUNE_CPU
@@ -61,14 +63,15 @@ INLINE void write_tile(Tile tile, Value before) {
 }
 
 KERNEL void scan(__global const uchar *in, ulong in_offset, __global uchar *out, ulong out_offset,
-                 ulong length, uint inclusive, uint in_place, uint patience,
-                 __global ulong *state) {
+                 ulong length, uint inclusive, uint step, uint patience, __global ulong *state) {
   Tile all = {AT(const Value, in, in_offset), AT(Value, out, out_offset), 0, inclusive};
   Chain chain = {state + 1, all.in, patience};
-  for (uint index; (ulong)(index = atomic_inc((__global uint *)state)) * TILE < length;) {
+  for (uint index; (ulong)(index = atomic_inc(ticket_for(state, step))) * TILE < length;) {
     Tile tile = tile_at(all, length, index);
     Value sum = tile.count == TILE ? sum_of(tile.in) : 0; /* nobody asks for the last one's */
-    write_tile(tile, sum_before_tile(chain, index, sum, in_place));
+    Value before = sum_before_tile(chain, index, sum, step);
+    if (!is_step(step, ONLY_SUM))
+      write_tile(tile, before);
   }
 }
 
@@ -180,24 +183,24 @@ INLINE Value scan_tile(Value4 *values, bool inclusive, __local Value *shared) {
 }
 
 KERNEL void scan(__global const uchar *in, ulong in_offset, __global uchar *out, ulong out_offset,
-                 ulong length, uint inclusive, uint in_place, uint patience,
-                 __global ulong *state) {
+                 ulong length, uint inclusive, uint step, uint patience, __global ulong *state) {
   __local Value shared[SHARED_VALUES], before;
   __local uint ticket;
   Tile all = {AT(const Value, in, in_offset), AT(Value, out, out_offset), 0, inclusive};
   Chain chain = {state + 1, all.in, patience};
-  uint index = take_tile((__global uint *)state, &ticket);
+  uint index = take_tile(ticket_for(state, step), &ticket);
   Tile tile = tile_at(all, length, index);
   Value4 values[VECTORS];
   load_tile(tile, values);
   Value total = scan_tile(values, inclusive, shared);
   if (get_local_id(0) < LOOKERS) {
-    Value sum = sum_before_tile(chain, index, total, in_place);
+    Value sum = sum_before_tile(chain, index, total, step);
     if (get_local_id(0) == 0)
       before = sum;
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  store_tile(tile, values, before);
+  if (!is_step(step, ONLY_SUM))
+    store_tile(tile, values, before);
 }
 
 #endif

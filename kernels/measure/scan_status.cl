@@ -5,6 +5,21 @@
  * OpenCL does not promise that another group ever runs. So a group that has asked `patience` times
  * adds up the silent tile itself. */
 
+/* What a launch does, as in common/ops/measure/scan.c. In place, a tile must not be overwritten
+ * while another group adds it up. Without a device fence that takes two launches. */
+#define APART 0
+#define IN_PLACE 1
+#define ONLY_SUM 2
+#define ONLY_WRITE 3
+
+INLINE bool is_step(uint step, uint of_two) {
+  return !HAVE_DEVICE_FENCE && step == of_two;
+}
+
+INLINE __global uint *ticket_for(__global ulong *state, uint step) {
+  return (__global uint *)state + is_step(step, ONLY_WRITE);
+}
+
 #define SILENT 0
 #define OWN_SUM 1
 #define SUM_SO_FAR 2
@@ -125,13 +140,15 @@ INLINE Value look_back(Chain chain, uint tile) {
 #endif
 
 /* For the first LOOKERS work-items. Afterwards the tile may be overwritten. */
-INLINE Value sum_before_tile(Chain chain, uint tile, Value own_sum, bool in_place) {
+INLINE Value sum_before_tile(Chain chain, uint tile, Value own_sum, uint step) {
+  if (is_step(step, ONLY_WRITE))
+    return tile > 0 ? peek(chain, tile - 1).sum : 0;
   if (get_local_id(0) == 0)
     post(chain, tile, OWN_SUM, own_sum);
   Value before = look_back(chain, tile);
   if (get_local_id(0) == 0)
     post(chain, tile, SUM_SO_FAR, before + own_sum);
-  if (in_place)
+  if (step == IN_PLACE)
     device_fence();
   return before;
 }

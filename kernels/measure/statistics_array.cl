@@ -50,8 +50,8 @@ KERNEL void array_statistics(__global const uchar *in, ulong in_offset, uint len
   Scale scale = {0};
   if (FIXED_POINT)
     scale = scale_between(bounds->min, bounds->max);
-  Totals totals =
-      add_my_share(AT(const uint, in, in_offset), length, FIXED_POINT ? TYPE_FLOAT : type, scale);
+  Totals totals = add_my_share(AT(const uint, in, in_offset), has_share(tally) ? length : 0,
+                               FIXED_POINT ? TYPE_FLOAT : type, scale);
   totals = merge_group(shared, totals);
   if (get_local_id(0) == 0)
     add_to_tally(channel_in(tally, 0), totals);

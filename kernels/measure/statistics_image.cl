@@ -145,7 +145,8 @@ KERNEL void image_statistics(__global const uchar *in, ulong in_offset, ulong in
     totals[lane] = no_totals();
   State state = {totals};
   Rasters all = {in + in_offset, 0, 0, in_stride, 0, 0, width, height};
-  add_pixels(&state, all);
+  if (has_share(tally))
+    add_pixels(&state, all);
   UNROLLED_FOR (lane, IN_LANES)
     totals[lane] = merge_group(shared, totals[lane]);
   UNROLLED_FOR (lane, IN_LANES)

@@ -101,7 +101,8 @@ KERNEL void count_and_equalize(__global const uchar *in, ulong4 shape, __global 
                                __global uint *tally, __global uchar *scratch, ulong2 offsets) {
   __local uint bins[LOCAL_BINS], is_last, at_lowest;
   __local ulong shared[GROUP];
-  count_levels(counted_raster(in, shape), 0, 0, tally + TALLY_BINS, bins, scratch + offsets.y);
+  count_levels(has_share(tally), counted_raster(in, shape), 0, 0, tally + TALLY_BINS, bins,
+               scratch + offsets.y);
   if (!is_last_group(tally, &is_last))
     return;
 

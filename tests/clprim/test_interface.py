@@ -43,6 +43,14 @@ class Interface(unittest.TestCase):
         self.assertIn("clp_scan", public)
         self.assertEqual(public, declared_functions())
 
+    def test_the_private_versions_name_the_release(self):
+        project = json.loads((BUILD / "meson-info" / "intro-projectinfo.json").read_text())
+        needed = output("readelf", "-V", BUILD / "gst" / "filters" / "libgstclfilters.so")
+        self.assertEqual(
+            set(re.findall(r"Name: ((?:CLPRIM|GSTCL)_PRIVATE\S*)", needed)),
+            {f"{library}_PRIVATE_{project['version']}" for library in ("CLPRIM", "GSTCL")},
+        )
+
     def test_the_library_needs_no_gstreamer(self):
         self.assertNotIn("libgst", output("readelf", "-d", LIBRARY))
 

@@ -35,8 +35,10 @@ static GstPadProbeReturn add_sum(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *inf
 
 static void begin(Trial *trial) {
   test_shim_reset(G_MAXSIZE);
-  if (trial->from_source)
+  if (trial->from_source) {
+    test_shim_rename_platforms("A driver whose binaries are cached");
     test_shim_refuse_binaries();
+  }
   g_ptr_array_set_size(trial->sums, 0);
 }
 

@@ -22,6 +22,7 @@ static int run_frame(void) {
 }
 
 GST_START_TEST(child_frame) {
+  test_shim_rename_platforms("A driver whose binaries are cached");
   g_print("compiled %d\n", run_frame());
 }
 GST_END_TEST
@@ -135,6 +136,7 @@ static void obey_permissions(G_GNUC_UNUSED gpointer data) {
 /* A thread's function, so it asserts nothing. Gives all that the child printed. */
 static gpointer run_child(gpointer role) {
   g_auto(GStrv) env = g_environ_setenv(g_get_environ(), "XDG_CACHE_HOME", home, TRUE);
+  env = g_environ_setenv(env, "TMPDIR", "/dev/null", TRUE);
   /* The driver keeps its own warm cache, so compiling from source is counted but quick. */
   g_autofree char *pocl = g_build_filename(g_get_user_cache_dir(), "pocl", "kcache", NULL);
   env = g_environ_setenv(env, "POCL_CACHE_DIR", pocl, FALSE);

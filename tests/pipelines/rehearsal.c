@@ -63,6 +63,7 @@ static char *take_progress(Pipeline *pipeline) {
 }
 
 GST_START_TEST(compiling_is_announced) {
+  test_shim_rename_platforms("A driver whose binaries are cached");
   g_autoptr(GstCLContext) context = gst_cl_context_new(g_getenv("GST_CL_DEVICE"), NULL);
   test_shim_refuse_binaries();
   for (int again = 0; again < 2; again++) {

@@ -59,7 +59,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
     return status;
   char name[128] = "";
   REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
-  ledger_launched(kernel, name);
+  /* Two dimensions only make PoCL compile the kernel. */
+  if (work_dim == 1)
+    ledger_launched(kernel, name);
   return queued(command_queue, event,
                 REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset,
                                              global_work_size, local_work_size,

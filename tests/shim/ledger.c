@@ -25,6 +25,7 @@ static size_t frame_bytes, live_bytes;
 static guint uploads, downloads;
 static int live_references;
 static Fault fault;
+static const char *platform_name;
 static gboolean broken_gpu, refuses_binaries;
 
 static GMutexLocker *open_ledger(void) {
@@ -62,6 +63,7 @@ void test_shim_reset(size_t frame_size) {
   frame_bytes = frame_size;
   uploads = downloads = 0;
   fault = (Fault){0};
+  platform_name = NULL;
   broken_gpu = refuses_binaries = FALSE;
 }
 
@@ -130,6 +132,16 @@ void test_shim_refuse_binaries(void) {
 gboolean ledger_refuses_binaries(void) {
   g_autoptr(GMutexLocker) locker = open_ledger();
   return refuses_binaries;
+}
+
+void test_shim_rename_platforms(const char *name) {
+  g_autoptr(GMutexLocker) locker = open_ledger();
+  platform_name = g_intern_string(name);
+}
+
+const char *ledger_platform_name(void) {
+  g_autoptr(GMutexLocker) locker = open_ledger();
+  return platform_name;
 }
 
 void test_shim_add_broken_gpu(void) {

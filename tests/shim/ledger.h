@@ -26,4 +26,5 @@ void ledger_released(const void *object);
 void ledger_launched(cl_kernel kernel, const char *name);
 void ledger_transferred(gboolean up, size_t bytes);
 gboolean ledger_refuses_binaries(void);
+const char *ledger_platform_name(void); /* or NULL */
 gboolean ledger_has_broken_gpu(void);

@@ -135,9 +135,12 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
                          size_t param_value_size, void *param_value, size_t *param_value_size_ret) {
   cl_int status = ledger_call(__func__);
-  return status ? status
-                : REAL(clGetPlatformInfo)(platform, param_name, param_value_size, param_value,
-                                          param_value_size_ret);
+  if (status == CL_SUCCESS)
+    status = REAL(clGetPlatformInfo)(platform, param_name, param_value_size, param_value,
+                                     param_value_size_ret);
+  if (param_name == CL_PLATFORM_NAME && param_value && ledger_platform_name())
+    g_strlcpy(param_value, ledger_platform_name(), param_value_size);
+  return status;
 }
 
 cl_int clGetContextInfo(cl_context context, cl_context_info param_name, size_t param_value_size,

@@ -47,5 +47,8 @@ gboolean test_shim_has_struck(void);
 /* Refuses every program binary, so that each program is compiled from its source. */
 void test_shim_refuse_binaries(void);
 
+/* Gives every platform another name, so that PoCL is treated as any other driver would be. */
+void test_shim_rename_platforms(const char *name);
+
 /* Lists first a discrete GPU named TEST_SHIM_BROKEN_GPU, on which no context can be made. */
 void test_shim_add_broken_gpu(void);

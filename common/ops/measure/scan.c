@@ -13,6 +13,14 @@
 /* Far longer than a running group ever takes to post its sum. */
 #define PATIENCE 20000
 
+/* What a launch does, as in kernels/measure/scan_status.cl. */
+enum {
+  APART,
+  IN_PLACE,
+  ONLY_SUM,
+  ONLY_WRITE,
+};
+
 static size_t count_tiles(ClpContext *context, size_t length, size_t group_size) {
   size_t tile =
       context->tuning == CLP_TUNING_CPU ? (size_t)CPU_RUN * CPU_RUN : group_size * GPU_RUN;
@@ -66,16 +74,23 @@ gboolean clp_scan_with_patience(ClpContext *context, const ClpArray *src, const 
   if (tiles == 0)
     return TRUE;
 
-  gboolean in_place = !clp_validate_apart(out, in, FALSE, NULL);
+  cl_uint step = clp_validate_apart(out, in, FALSE, NULL) ? APART
+                 : context->device->has_device_fence      ? IN_PLACE
+                                                          : ONLY_SUM;
   const ClpArg args[] = {
       CLP_ARG_ADDRESS(*src),          CLP_ARG_ADDRESS(*dst),
       CLP_ARG(cl_ulong, src->length), CLP_ARG(cl_uint, kind == CLP_SCAN_INCLUSIVE),
-      CLP_ARG(cl_uint, in_place),     CLP_ARG(cl_uint, patience),
+      CLP_ARG_STRUCT(step),           CLP_ARG(cl_uint, patience),
       CLP_ARG(cl_mem, state.mem)};
   size_t groups =
       cpu ? clp_kernel_groups(kernel, tiles / TILES_PER_CPU_ITEM, CPU_ITEMS_PER_UNIT) : tiles;
-  return clp_zero(CLP_PASS(context), state, state_size(tiles), error) &&
-         clp_kernel_launch(CLP_PASS(context), kernel, groups, args, G_N_ELEMENTS(args), error);
+  if (!clp_zero(CLP_PASS(context), state, state_size(tiles), error) ||
+      !clp_kernel_launch(CLP_PASS(context), kernel, groups, args, G_N_ELEMENTS(args), error))
+    return FALSE;
+  if (step != ONLY_SUM)
+    return TRUE;
+  step = ONLY_WRITE;
+  return clp_kernel_launch(CLP_PASS(context), kernel, groups, args, G_N_ELEMENTS(args), error);
 }
 
 gboolean clp_scan(ClpContext *context, const ClpArray *src, const ClpArray *dst, ClpScanKind kind,

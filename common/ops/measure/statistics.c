@@ -62,7 +62,7 @@ static gboolean reduce_raster(const ClpPass *pass, const ClpRaster *raster, cl_u
   const ClpArg args[] = {CLP_ARG_PLANE(raster->plane),          CLP_ARG(cl_uint, raster->width),
                          CLP_ARG(cl_uint, raster->height),      CLP_ARG_STRUCT(results),
                          CLP_ARG(cl_mem, pass->context->tally), CLP_ARG_ADDRESS(to)};
-  return clp_kernel_launch(pass, kernel, groups, args, G_N_ELEMENTS(args), error);
+  return clp_kernel_launch_tallying(pass, kernel, groups, args, G_N_ELEMENTS(args), error);
 }
 
 static gboolean reduce_frame(const ClpPass *pass, const ClpFrame *frame, const ClpRect *roi,
@@ -95,9 +95,9 @@ static gboolean reduce_array(const ClpPass *pass, const ClpArray *array, cl_mem 
       CLP_ARG(cl_mem, bounds), CLP_ARG(cl_mem, pass->context->tally), CLP_ARG_ADDRESS(to)};
   guint64 bytes = (guint64)array->length * sizeof(cl_uint);
   return kernel &&
-         clp_kernel_launch(pass, kernel,
-                           groups_for(pass->context, kernel, bytes, GPU_ARRAY_GROUPS_PER_UNIT),
-                           args, G_N_ELEMENTS(args), error);
+         clp_kernel_launch_tallying(
+             pass, kernel, groups_for(pass->context, kernel, bytes, GPU_ARRAY_GROUPS_PER_UNIT),
+             args, G_N_ELEMENTS(args), error);
 }
 
 static double wide_to_double(Wide wide) {

@@ -77,8 +77,9 @@ static gboolean fill_byte_table(const ClpPass *pass, const ClpFrame *frame, ClpA
       CLP_ARG(cl_mem, raster.plane.mem),     CLP_ARG_STRUCT(shape),      CLP_ARG(cl_mem, then.mem),
       CLP_ARG(cl_mem, pass->context->tally), CLP_ARG(cl_mem, table.mem), CLP_ARG_STRUCT(offsets),
   };
-  return kernel && clp_kernel_launch(pass, kernel, clp_count_groups(pass->context, kernel, &raster),
-                                     args, G_N_ELEMENTS(args), error);
+  return kernel &&
+         clp_kernel_launch_tallying(pass, kernel, clp_count_groups(pass->context, kernel, &raster),
+                                    args, G_N_ELEMENTS(args), error);
 }
 
 static gboolean fill_deep_table(const ClpPass *pass, const ClpFrame *frame, ClpAddress then,
