@@ -8,6 +8,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 INCLUDE = re.compile(r'#include "(.+)"')
+# What a file of kernels/lib defines: macros, functions and types.
+DEFINITION = re.compile(
+    r"^(?:#define (\w+)|INLINE [^(\n]*?(\w+)\(|(?:\}|typedef \w+) (\w+)[ ;])", re.MULTILINE
+)
+# This one shares its namespace with a user's text.
+SHARED_WITH_USER = "custom/custom.cl"
 
 
 def expand(name: str) -> str:
@@ -21,6 +27,23 @@ def expand(name: str) -> str:
         else:
             lines.append(line)
     return "\n".join(lines) + "\n"
+
+
+def hide_library(text: str) -> str:
+    """Prefixes the names that kernels/lib defines, to leave them free for a user's own."""
+    library = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "lib").glob("*.cl"))
+    names = {"".join(groups) for groups in DEFINITION.findall(library)}
+    names |= {name.rstrip("1234") for name in names}  # which a macro pastes a number to
+    return re.sub(
+        r'^#line.*|"[^"\n]*"|\w+',
+        lambda word: f"clk_{word[0]}" if word[0] in names else word[0],
+        text,
+        flags=re.MULTILINE,
+    )
+
+
+def source_of(name: str) -> str:
+    return hide_library(expand(name)) if name == SHARED_WITH_USER else expand(name)
 
 
 def c_string(text: str) -> str:
@@ -38,7 +61,7 @@ def main() -> None:
     depfile.write_text(f"{output}: {' '.join(every_file)}\n", encoding="utf-8")
     names = (path.resolve().relative_to(ROOT).as_posix() for path in kernels)
     cases = "".join(
-        f'  if (strcmp(file, "{name}") == 0)\n    return {c_string(expand(name))};\n'
+        f'  if (strcmp(file, "{name}") == 0)\n    return {c_string(source_of(name))};\n'
         for name in names
     )
     output.write_text(

@@ -11,13 +11,16 @@
 
 #include <clprim/clahe.h>
 #include <clprim/context.h>
+#include <clprim/convert.h>
 #include <clprim/cube.h>
 #include <clprim/curve.h>
 #include <clprim/error.h>
+#include <clprim/frame.h>
 #include <clprim/histogram.h>
 #include <clprim/image.h>
 #include <clprim/scan.h>
 #include <clprim/scratch.h>
 #include <clprim/statistics.h>
 #include <clprim/table.h>
+#include <clprim/tensor.h>
 #include <clprim/threshold.h>

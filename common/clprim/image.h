@@ -19,6 +19,9 @@ typedef enum {
   CLP_FORMAT_RGBA8,
   CLP_FORMAT_BGRA8,
   CLP_FORMAT_RGBA16,
+  /* These have several planes, so only a ClpVideoFrame can hold them. */
+  CLP_FORMAT_NV12,
+  CLP_FORMAT_I420,
 } ClpFormat;
 
 typedef struct {

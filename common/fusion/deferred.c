@@ -2,7 +2,6 @@
 #include "common/fusion/deferred.h"
 
 #include "common/fusion/map.h"
-#include "common/ops/tone/palette.h"
 
 static ClpChain chain_copy(ClpChain chain) {
   return (ClpChain){clp_table_ref(chain.first), clp_table_ref(chain.then)};
@@ -49,85 +48,82 @@ ClpDeferred clp_deferred_of(ClpSource *source) {
 ClpDeferred clp_deferred_copy(const ClpDeferred *deferred) {
   ClpDeferred copy = *deferred;
   clp_source_ref(copy.source);
-  copy.index = chain_copy(deferred->index);
-  for (guint c = 0; c < CLP_MAX_COLOURS; c++)
-    copy.chain[c] = chain_copy(deferred->chain[c]);
+  clp_step_ref(copy.step);
+  clp_table_ref(copy.gray);
+  for (guint c = 0; c < CLP_MAX_COLOURS; c++) {
+    copy.before[c] = chain_copy(deferred->before[c]);
+    copy.after[c] = chain_copy(deferred->after[c]);
+  }
   return copy;
 }
 
 void clp_deferred_clear(ClpDeferred *deferred) {
-  chain_clear(&deferred->index);
-  for (guint c = 0; c < CLP_MAX_COLOURS; c++)
-    chain_clear(&deferred->chain[c]);
+  for (guint c = 0; c < CLP_MAX_COLOURS; c++) {
+    chain_clear(&deferred->before[c]);
+    chain_clear(&deferred->after[c]);
+  }
+  g_clear_pointer(&deferred->gray, clp_table_unref);
+  g_clear_pointer(&deferred->step, clp_step_unref);
   g_clear_pointer(&deferred->source, clp_source_unref);
 }
 
-gboolean clp_deferred_allows(const ClpDeferred *deferred, ClpUse use) {
-  gboolean rgb = deferred->layout.model == CLP_MODEL_RGB;
-  if (deferred->kind == CLP_DEFERRED_PALETTE)
-    return rgb && use == CLP_USE_EACH; /* subsampled chroma is a mean, not a table */
-  if (deferred->kind != CLP_DEFERRED_COMPONENTS)
-    return FALSE;
-  gboolean plain =
-      !deferred->chain[0].first && !deferred->chain[1].first && !deferred->chain[2].first;
-  return plain || use == CLP_USE_EACH || (!rgb && use != CLP_USE_PIXELS);
+static gboolean has_tables(const ClpChain chains[CLP_MAX_COLOURS]) {
+  return chains[0].first || chains[1].first || chains[2].first;
 }
 
-static gboolean move_through(const ClpPass *pass, ClpHistogram *histogram, ClpChain chain,
-                             guint depth, GError **error) {
-  if (!chain.first)
-    return TRUE;
-  g_autoptr(ClpTable) table = chain_flatten(pass, chain, error);
-  return table && clp_histogram_map(pass, histogram, table, depth, error);
+gboolean clp_deferred_allows(const ClpDeferred *deferred, ClpUse use) {
+  if (deferred->step)
+    return use == CLP_USE_TABLES ||
+           (use == CLP_USE_GRAY_TABLE && !deferred->gray && !has_tables(deferred->after));
+  /* The gray value of RGB is no table of any one component. */
+  gboolean needs_whole_pixels =
+      use == CLP_USE_PIXELS || use == CLP_USE_GRAY_TABLE ||
+      (use == CLP_USE_MEASURE_LUMA && deferred->layout.model == CLP_MODEL_RGB);
+  return !deferred->gray && !(needs_whole_pixels && has_tables(deferred->before));
 }
 
 gboolean clp_deferred_measure(const ClpPass *pass, const ClpDeferred *deferred,
                               ClpChannels channels, guint channel, const ClpRect *roi,
                               ClpHistogram *histogram, GError **error) {
-  gboolean palette = deferred->kind == CLP_DEFERRED_PALETTE;
-  return clp_source_measure(pass, deferred->source, palette ? CLP_CHANNELS_LUMA : channels,
-                            palette ? 0 : channel, roi, histogram, error) &&
-         move_through(pass, histogram, deferred->index, 8, error) &&
-         move_through(pass, histogram, deferred->chain[channel], deferred->layout.sample.depth,
-                      error);
+  if (!clp_source_measure(pass, deferred->source, channels, channel, roi, histogram, error))
+    return FALSE;
+  if (!deferred->before[channel].first)
+    return TRUE;
+  g_autoptr(ClpTable) table = chain_flatten(pass, deferred->before[channel], error);
+  return table && clp_histogram_map(pass, histogram, table, deferred->layout.sample.depth, error);
 }
 
 gboolean clp_deferred_map(const ClpPass *pass, ClpDeferred *deferred,
                           ClpTable *const tables[CLP_MAX_COLOURS], const ClpLayout *layout,
                           GError **error) {
+  ClpChain *chains = deferred->step ? deferred->after : deferred->before;
   deferred->layout = *layout;
   for (guint c = 0; c < layout->n_colours; c++)
-    if (tables[c] && !chain_add(pass, &deferred->chain[c], tables[c], error))
+    if (tables[c] && !chain_add(pass, &chains[c], tables[c], error))
       return FALSE;
   return TRUE;
 }
 
 void clp_deferred_map_gray(ClpDeferred *deferred, ClpTable *table, gboolean colourless) {
-  deferred->kind = colourless ? CLP_DEFERRED_GRAY : CLP_DEFERRED_LUMA;
-  deferred->chain[0].first = clp_table_ref(table);
+  deferred->gray = clp_table_ref(table);
+  deferred->colourless = colourless;
 }
 
-gboolean clp_deferred_colour(const ClpPass *pass, ClpDeferred *deferred, ClpTable *index,
-                             ClpTable *const palette[CLP_MAX_COLOURS], const ClpLayout *layout,
-                             GError **error) {
-  deferred->kind = CLP_DEFERRED_PALETTE;
+gboolean clp_deferred_add_step(const ClpPass *pass, ClpDeferred *deferred, ClpStep *step,
+                               const ClpLayout *layout, GError **error) {
+  deferred->step = clp_step_ref(step);
   deferred->layout = *layout;
-  deferred->index = chain_copy(deferred->chain[0]);
-  for (guint c = 0; c < CLP_MAX_COLOURS; c++) {
-    chain_clear(&deferred->chain[c]);
-    deferred->chain[c].first = clp_table_ref(palette[c]);
-  }
-  return chain_add(pass, &deferred->index, index, error);
+  return !step->leading || chain_add(pass, &deferred->before[0], step->leading, error);
 }
 
 /* The kernel for bytes composes two tables as it loads them, if no lane wants another `then`. */
 static gboolean kernel_can_compose(const ClpDeferred *deferred, guint component) {
   const ClpLayout *layout = &deferred->source->frame.layout;
-  const ClpChain *chain = &deferred->chain[component];
+  const ClpChain *chain = &deferred->before[component];
   if (layout->sample.bytes != 1 || !chain->then || chain->first->has_rule)
     return FALSE;
   for (guint c = 0; c < layout->n_colours; c++) {
-    const ClpChain *other = &deferred->chain[c];
+    const ClpChain *other = &deferred->before[c];
     gboolean untabled = !other->first || (other->first->has_rule && !other->then);
     if (layout->component[c].plane == layout->component[component].plane && !untabled &&
         (other->then != chain->then || other->first->has_rule))
@@ -142,7 +138,7 @@ static gboolean map_plane(const ClpPass *pass, const ClpDeferred *deferred, guin
   const ClpLayout *layout = &deferred->source->frame.layout;
   for (guint c = 0; c < layout->n_colours; c++) {
     const ClpComponent *component = &layout->component[c];
-    ClpChain chain = deferred->chain[c];
+    ClpChain chain = deferred->before[c];
     if (component->plane != plane || !chain.first)
       continue;
     if (kernel_can_compose(deferred, c)) {
@@ -175,25 +171,26 @@ static gboolean render_components(const ClpPass *pass, const ClpDeferred *deferr
   return TRUE;
 }
 
-static gboolean render_palette(const ClpPass *pass, const ClpDeferred *deferred,
-                               const ClpFrame *out, GPtrArray *held, GError **error) {
-  ClpTable *tables[1 + CLP_MAX_COLOURS];
-  for (guint i = 0; i < G_N_ELEMENTS(tables); i++) {
-    tables[i] = chain_flatten(pass, i == 0 ? deferred->index : deferred->chain[i - 1], error);
-    if (!tables[i])
+static gboolean flatten_chains(const ClpPass *pass, const ClpChain *chains, ClpTable **tables,
+                               GPtrArray *held, GError **error) {
+  for (guint c = 0; c < CLP_MAX_COLOURS; c++) {
+    if (chains[c].first && !(tables[c] = chain_flatten(pass, chains[c], error)))
       return FALSE;
-    g_ptr_array_add(held, tables[i]);
+    g_ptr_array_add(held, tables[c]);
   }
-  return clp_apply_palette(pass, &deferred->source->frame, out, tables[0], tables + 1, error);
+  return TRUE;
 }
 
 gboolean clp_deferred_render(const ClpPass *pass, const ClpDeferred *deferred, const ClpFrame *out,
                              GError **error) {
+  const ClpFrame *in = &deferred->source->frame;
+  if (!deferred->step && deferred->gray)
+    return clp_map_luma(pass, in, out, deferred->gray, deferred->colourless, error);
   g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)clp_table_unref);
-  if (deferred->kind == CLP_DEFERRED_COMPONENTS)
+  if (!deferred->step)
     return render_components(pass, deferred, out, held, error);
-  if (deferred->kind == CLP_DEFERRED_PALETTE)
-    return render_palette(pass, deferred, out, held, error);
-  return clp_map_luma(pass, &deferred->source->frame, out, deferred->chain[0].first,
-                      deferred->kind == CLP_DEFERRED_GRAY, error);
+  ClpStepTables tables = {.gray = deferred->gray, .colourless = deferred->colourless};
+  return flatten_chains(pass, deferred->before, tables.before, held, error) &&
+         flatten_chains(pass, deferred->after, tables.after, held, error) &&
+         deferred->step->render(pass, deferred->step, in, &tables, out, error);
 }

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* "This source through these tables": a frame whose pixels have not been written yet.
+/* A frame whose pixels have not been written yet: a source, tables, at most one step, and tables.
  *
  * Tables compose, and the histogram of a table's output is its input's with the bins moved. So any
- * number of tables can be added and measured for one pass that reads and one that writes.
+ * number of tables can be added and measured for one pass that reads and one that writes. A step
+ * takes the tables on both sides into that one pass, but nothing is measured through it. Levels are
+ * rounded between any two stages, so the result is the same as if each had been written.
  *
  * Thread safety: a deferred frame is a value that holds references; copies are independent. */
 #pragma once
 
 #include "common/fusion/source.h"
+#include "common/fusion/step.h"
 
 /* A table and then another; either may be NULL. Lasting tables that follow a per-frame one gather
  * in `then`, so that they are not composed again for each frame. */
@@ -15,27 +18,25 @@ typedef struct {
   ClpTable *first, *then;
 } ClpChain;
 
-typedef enum {
-  CLP_DEFERRED_COMPONENTS, /* component c is the source's through chain[c] */
-  CLP_DEFERRED_LUMA,       /* RGB plus the change that chain[0] makes to its gray value */
-  CLP_DEFERRED_GRAY,       /* RGB that is chain[0] of its gray value */
-  CLP_DEFERRED_PALETTE,    /* component c is the source's luma through `index`, then chain[c] */
-} ClpDeferredKind;
-
+/* The stages are those of ClpStepTables. With no step, there is either `before` or `gray`. */
 typedef struct {
   ClpSource *source;
+  ClpChain before[CLP_MAX_COLOURS];
+  ClpStep *step;
+  ClpTable *gray;
+  gboolean colourless;
+  ClpChain after[CLP_MAX_COLOURS];
   ClpLayout layout; /* of the result */
-  ClpDeferredKind kind;
-  ClpChain index;
-  ClpChain chain[CLP_MAX_COLOURS];
 } ClpDeferred;
 
-/* What is done to a deferred frame, for asking whether it composes. */
+/* What is done to a deferred frame, for asking whether that needs it to be rendered first. */
 typedef enum {
-  CLP_USE_LUMA,    /* measure or map CLP_CHANNELS_LUMA */
-  CLP_USE_EACH,    /* measure or map CLP_CHANNELS_EACH */
-  CLP_USE_PALETTE, /* clp_deferred_colour() */
-  CLP_USE_PIXELS,  /* read source->frame */
+  CLP_USE_MEASURE_LUMA, /* clp_deferred_measure() */
+  CLP_USE_MEASURE_EACH,
+  CLP_USE_TABLES,     /* clp_deferred_map() */
+  CLP_USE_GRAY_TABLE, /* clp_deferred_map_gray() */
+  CLP_USE_STEP,       /* clp_deferred_add_step() */
+  CLP_USE_PIXELS,     /* read source->frame */
 } ClpUse;
 
 /* The source as it is. Takes a reference. */
@@ -58,10 +59,9 @@ gboolean clp_deferred_map(const ClpPass *pass, ClpDeferred *deferred,
 /* Adds a table for the gray value of RGB. */
 void clp_deferred_map_gray(ClpDeferred *deferred, ClpTable *table, gboolean colourless);
 
-/* Sends the luma through `index`, to 8 bits, and that through a table for each component. */
-gboolean clp_deferred_colour(const ClpPass *pass, ClpDeferred *deferred, ClpTable *index,
-                             ClpTable *const palette[CLP_MAX_COLOURS], const ClpLayout *layout,
-                             GError **error);
+/* `layout` is the result's. */
+gboolean clp_deferred_add_step(const ClpPass *pass, ClpDeferred *deferred, ClpStep *step,
+                               const ClpLayout *layout, GError **error);
 
 gboolean clp_deferred_render(const ClpPass *pass, const ClpDeferred *deferred, const ClpFrame *out,
                              GError **error);

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/fusion/histogram.h"
 
+#include "common/image/channels.h"
+#include "common/image/colour.h"
+
 #define NO_ROW G_MAXUINT32
 
 /* Counters and a chunk of levels, as in kernels/lib/count_cpu.cl. */
@@ -90,6 +93,14 @@ gboolean clp_count_levels(const ClpPass *pass, const ClpFrame *frame, ClpChannel
                           const ClpRect *roi, ClpAddress counts, ClpAddress scratch,
                           GError **error) {
   if (channels == CLP_CHANNELS_LUMA) {
+    /* Counting walks over one plane, so the gray value of three is written out first. */
+    ClpFrame gray;
+    g_autoptr(ClpBuffer) storage = NULL;
+    if (frame->layout.model == CLP_MODEL_RGB && frame->layout.n_planes > 1) {
+      if (!clp_channels_split(pass, frame, channels, &gray, &storage, error))
+        return FALSE;
+      frame = &gray;
+    }
     Count what = {.raster = clp_frame_component(frame, 0, roi),
                   .weights = clp_layout_luma_weights(&frame->layout),
                   .n_rows = 1};

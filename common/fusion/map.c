@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#include "common/fusion/step.h"
+#include "common/image/colour.h"
+
 /* As in kernels/fusion/map.cl. Launching takes about as long as a 4K frame, and each argument adds
  * to it.
  */
@@ -90,15 +93,28 @@ gboolean clp_map_raster(const ClpPass *pass, const ClpRaster *in, const ClpRaste
                                      args, n_args, error);
 }
 
+static gboolean map_planar_luma(const ClpPass *pass, const ClpFrame *in, const ClpFrame *out,
+                                const ClpStepTables *tables, GError **error) {
+  ClpCall call;
+  clp_call_start(&call);
+  clp_call_add_frame(&call, "IN_", in);
+  clp_call_add_frame(&call, "OUT_", out);
+  return clp_call_add_tables(&call, tables, error) &&
+         clp_call_run_on_blocks(pass, &call, "fusion/map_pixels.cl", "map_pixels", in, error);
+}
+
 gboolean clp_map_luma(const ClpPass *pass, const ClpFrame *in, const ClpFrame *out, ClpTable *table,
                       gboolean colourless, GError **error) {
+  if (in->layout.n_planes > 1)
+    return map_planar_luma(pass, in, out, &(ClpStepTables){.gray = table, .colourless = colourless},
+                           error);
   ClpRaster from = clp_frame_plane(in, 0), to = clp_frame_plane(out, 0);
   cl_uint4 weights = clp_layout_luma_weights(&in->layout);
   ClpOptions options = {0};
   clp_options_add_raster(&options, "IN_", &from);
   clp_options_add_raster(&options, "OUT_", &to);
   clp_options_add(&options, "SPARE_LANE", weights.s[0] == 0 ? 0 : 3);
-  ClpKernel *kernel = clp_kernel_get(pass, "tone/map_luma.cl", "map_luma", &options, error);
+  ClpKernel *kernel = clp_kernel_get(pass, "fusion/map_luma.cl", "map_luma", &options, error);
   ClpAddress address;
   if (!kernel || !clp_table_get_address(table, &address, error))
     return FALSE;

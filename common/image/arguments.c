@@ -1,35 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/image/arguments.h"
 
-#define GRAY(bits)                                                                                 \
-  {                                                                                                \
-    .model = CLP_MODEL_GRAY, .sample = {.bytes = (bits) / 8, .depth = (bits)}, .n_planes = 1,      \
-    .n_colours = 1, .component = {{.step = 1}}, .white = (1 << (bits)) - 1                         \
-  }
-#define PACKED(bits, lanes, red, blue)                                                             \
-  {                                                                                                \
-    .model = CLP_MODEL_RGB, .sample = {.bytes = (bits) / 8, .depth = (bits)}, .n_planes = 1,       \
-    .n_colours = 3, .has_alpha = (lanes) == 4,                                                     \
-    .component = {{.lane = (red), .step = (lanes)},                                                \
-                  {.lane = 1, .step = (lanes)},                                                    \
-                  {.lane = (blue), .step = (lanes)},                                               \
-                  {.lane = 3, .step = (lanes)}},                                                   \
-    .white = (1 << (bits)) - 1                                                                     \
-  }
-
-const ClpLayout *clp_format_layout(ClpFormat format) {
-  static const ClpLayout layouts[] = {
-      [CLP_FORMAT_GRAY8] = GRAY(8),
-      [CLP_FORMAT_GRAY16] = GRAY(16),
-      [CLP_FORMAT_RGB8] = PACKED(8, 3, 0, 2),
-      [CLP_FORMAT_BGR8] = PACKED(8, 3, 2, 0),
-      [CLP_FORMAT_RGBA8] = PACKED(8, 4, 0, 2),
-      [CLP_FORMAT_BGRA8] = PACKED(8, 4, 2, 0),
-      [CLP_FORMAT_RGBA16] = PACKED(16, 4, 0, 2),
-  };
-  return (guint)format < G_N_ELEMENTS(layouts) ? &layouts[format] : NULL;
-}
-
 gboolean clp_validate_context(const ClpContext *context, GError **error) {
   return context || clp_reject(error, "context is NULL. Make one with clp_context_new().");
 }
@@ -96,16 +67,36 @@ gboolean clp_read(ClpContext *context, cl_mem mem, size_t offset, size_t size, v
   return clp_read_at(CLP_PASS(context), (ClpAddress){mem, offset}, size, host, error);
 }
 
-static gboolean validate_roi(const char *name, const ClpImage *image, ClpRect *roi,
-                             GError **error) {
-  *roi = image->roi;
-  if (roi->x >= image->width || roi->y >= image->height || roi->width > image->width - roi->x ||
-      roi->height > image->height - roi->y)
+gboolean clp_validate_area(const char *name, guint width, guint height, ClpRect given, ClpRect *roi,
+                           GError **error) {
+  *roi = given;
+  if (MIN(width, height) < 1 || MAX(width, height) > CLP_MAX_IMAGE_SIDE)
+    return clp_reject(error, "%s is %ux%u. Each side must be 1 to %d.", name, width, height,
+                      CLP_MAX_IMAGE_SIDE);
+  if (roi->x >= width || roi->y >= height || roi->width > width - roi->x ||
+      roi->height > height - roi->y)
     return clp_reject(error, "%s has a %ux%u roi at %u,%u. It must lie within the %ux%u image.",
-                      name, roi->width, roi->height, roi->x, roi->y, image->width, image->height);
-  roi->width = roi->width ? roi->width : image->width - roi->x;
-  roi->height = roi->height ? roi->height : image->height - roi->y;
+                      name, roi->width, roi->height, roi->x, roi->y, width, height);
+  roi->width = roi->width ? roi->width : width - roi->x;
+  roi->height = roi->height ? roi->height : height - roi->y;
   return TRUE;
+}
+
+gboolean clp_validate_plane(ClpContext *context, const char *name, ClpFrame *frame, guint index,
+                            ClpAccess access, GError **error) {
+  ClpRegion region = clp_plane_region(name, frame, index);
+  ClpPlane *plane = &frame->plane[index];
+  guint bytes = frame->layout.sample.bytes;
+  plane->stride = plane->stride ? plane->stride : region.row;
+  if (plane->stride < region.row || plane->stride > G_MAXINT32 || plane->stride % bytes != 0)
+    return clp_reject(
+        error, "%s has stride %zu. It counts bytes, and must be a multiple of %u from %zu to 2^31.",
+        name, plane->stride, bytes, region.row);
+  if (plane->offset % bytes != 0)
+    return clp_reject(error, "%s has offset %zu. It must be a multiple of %u.", name, plane->offset,
+                      bytes);
+  return clp_validate_mem(context, name, plane->mem, plane->offset,
+                          plane->stride * (region.rows - 1) + region.row, access, error);
 }
 
 gboolean clp_validate_image(ClpContext *context, const char *name, const ClpImage *image,
@@ -116,34 +107,16 @@ gboolean clp_validate_image(ClpContext *context, const char *name, const ClpImag
   if (!image)
     return clp_reject(error, "%s is NULL. Pass a ClpImage.", name);
   const ClpLayout *layout = clp_format_layout(image->format);
-  if (!layout)
-    return clp_reject(error, "%s has format %d. Use a ClpFormat.", name, (int)image->format);
-  if (image->width < 1 || image->width > CLP_MAX_IMAGE_SIDE || image->height < 1 ||
-      image->height > CLP_MAX_IMAGE_SIDE)
-    return clp_reject(error, "%s is %ux%u. Each side must be 1 to %d.", name, image->width,
-                      image->height, CLP_MAX_IMAGE_SIDE);
-
-  size_t pixel = (size_t)layout->sample.bytes * layout->component[0].step;
-  size_t row = pixel * image->width, stride = image->stride ? image->stride : row;
-  if (stride < row || stride > G_MAXINT32 || stride % layout->sample.bytes != 0)
-    return clp_reject(error,
-                      "%s has stride %zu. It counts bytes, and must be a multiple of %u from %zu "
-                      "to 2^31.",
-                      name, stride, layout->sample.bytes, row);
-  if (image->offset % layout->sample.bytes != 0)
-    return clp_reject(error, "%s has offset %zu. It must be a multiple of %u.", name, image->offset,
-                      layout->sample.bytes);
+  if (!layout || layout->n_planes > 1)
+    return clp_reject(error, "%s has format %d. Use a gray or RGB ClpFormat.", name,
+                      (int)image->format);
+  ClpFrame whole = {
+      *layout, image->width, image->height, {{image->mem, image->offset, image->stride}}};
   ClpRect roi;
-  if (!validate_roi(name, image, &roi, error) ||
-      !clp_validate_mem(context, name, image->mem, image->offset,
-                        stride * (image->height - 1) + row, access, error))
+  if (!clp_validate_area(name, image->width, image->height, image->roi, &roi, error) ||
+      !clp_validate_plane(context, name, &whole, 0, access, error))
     return FALSE;
-  *frame = (ClpFrame){
-      .layout = *layout,
-      .width = roi.width,
-      .height = roi.height,
-      .plane = {{image->mem, image->offset + roi.y * stride + roi.x * pixel, stride}},
-  };
+  *frame = clp_frame_part(&whole, roi);
   return TRUE;
 }
 
@@ -156,9 +129,14 @@ ClpRegion clp_array_region(const char *name, const ClpArray *array) {
                        array->length * sizeof(cl_uint));
 }
 
+ClpRegion clp_plane_region(const char *name, const ClpFrame *frame, guint plane) {
+  ClpRaster raster = clp_frame_plane(frame, plane);
+  return (ClpRegion){name, raster.plane, (size_t)raster.width * raster.lanes * raster.sample.bytes,
+                     raster.height};
+}
+
 ClpRegion clp_image_region(const char *name, const ClpFrame *frame) {
-  size_t row = (size_t)frame->width * frame->layout.sample.bytes * frame->layout.component[0].step;
-  return (ClpRegion){name, frame->plane[0], row, frame->height};
+  return clp_plane_region(name, frame, 0);
 }
 
 /* Turns a place in a sub-buffer into the same place in its parent. */
@@ -175,6 +153,9 @@ static gboolean resolve(ClpPlane *plane, GError **error) {
 
 /* Rows may interleave, as those of two ROIs side by side do. */
 static gboolean share_bytes(ClpRegion a, ClpRegion b) {
+  if (a.plane.offset + a.rows * a.plane.stride <= b.plane.offset ||
+      b.plane.offset + b.rows * b.plane.stride <= a.plane.offset)
+    return FALSE;
   while (a.rows > 0 && b.rows > 0) {
     ClpRegion *first = a.plane.offset < b.plane.offset ? &a : &b;
     if (first->plane.offset + first->row > MAX(a.plane.offset, b.plane.offset))

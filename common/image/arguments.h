@@ -19,6 +19,14 @@ gboolean clp_validate_extent(ClpContext *context, const char *name, cl_mem mem, 
 gboolean clp_validate_mem(ClpContext *context, const char *name, cl_mem mem, size_t offset,
                           size_t size, ClpAccess access, GError **error);
 
+/* Checks the sides of an image and its ROI, and gives that with no side left at 0. */
+gboolean clp_validate_area(const char *name, guint width, guint height, ClpRect given, ClpRect *roi,
+                           GError **error);
+
+/* Checks a plane that the caller described, and fills in a stride of 0. */
+gboolean clp_validate_plane(ClpContext *context, const char *name, ClpFrame *frame, guint index,
+                            ClpAccess access, GError **error);
+
 /* Also checks `context`. Gives the image's ROI as a frame. */
 gboolean clp_validate_image(ClpContext *context, const char *name, const ClpImage *image,
                             ClpAccess access, ClpFrame *frame, GError **error);
@@ -47,6 +55,7 @@ typedef struct {
 
 ClpRegion clp_region_at(const char *name, ClpAddress address, size_t size);
 ClpRegion clp_array_region(const char *name, const ClpArray *array);
+ClpRegion clp_plane_region(const char *name, const ClpFrame *frame, guint plane);
 ClpRegion clp_image_region(const char *name, const ClpFrame *frame);
 
 /* They share no byte, even through sub-buffers, unless `in_place` lets them be the very same. */
@@ -54,6 +63,3 @@ gboolean clp_validate_apart(ClpRegion written, ClpRegion other, gboolean in_plac
 
 /* The caller's `scratch`, which clp_take_scratch() has passed, shares no byte with either. */
 gboolean clp_validate_scratch_apart(cl_mem scratch, ClpRegion in, ClpRegion out, GError **error);
-
-/* NULL for a value that is no ClpFormat. */
-const ClpLayout *clp_format_layout(ClpFormat format);

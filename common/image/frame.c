@@ -4,21 +4,30 @@
 #define GPU_ITEMS_PER_UNIT 2048
 #define FEWEST_CONTIGUOUS_PIXELS (1 << 20)
 
-/* cv::cvtColor's weights of R, G and B. */
-static const guint gray_weights[] = {9798, 19235, 3735};
+#define ROW_ALIGNMENT 32
 
 static guint shift_up(guint value, guint shift) {
   return (value + (1U << shift) - 1) >> shift;
+}
+
+guint clp_frame_chroma_rows(const ClpFrame *frame) {
+  guint shift = frame->layout.component[1].y_shift;
+  /* Each field pairs its own rows, so two rows left over have a row of chroma each. */
+  return shift_up(frame->height, shift) +
+         (shift && frame->layout.interlaced && frame->height % 4 == 2);
 }
 
 ClpRaster clp_frame_component(const ClpFrame *frame, guint component, const ClpRect *roi) {
   const ClpComponent *place = &frame->layout.component[component];
   ClpRect area = roi ? *roi : (ClpRect){.width = frame->width, .height = frame->height};
   guint left = area.x >> place->x_shift, top = area.y >> place->y_shift;
+  gboolean ends_chroma = place->y_shift && area.y + area.height == frame->height;
+  guint bottom =
+      ends_chroma ? clp_frame_chroma_rows(frame) : shift_up(area.y + area.height, place->y_shift);
   ClpRaster raster = {
       .plane = frame->plane[place->plane],
       .width = shift_up(area.x + area.width, place->x_shift) - left,
-      .height = shift_up(area.y + area.height, place->y_shift) - top,
+      .height = bottom - top,
       .lanes = place->step,
       .sample = frame->layout.sample,
   };
@@ -28,21 +37,38 @@ ClpRaster clp_frame_component(const ClpFrame *frame, guint component, const ClpR
 }
 
 ClpRaster clp_frame_plane(const ClpFrame *frame, guint plane) {
+  const ClpLayout *layout = &frame->layout;
+  if (layout->is_v210) /* six pixels are four words */
+    return (ClpRaster){frame->plane[0], (frame->width + 5) / 6, frame->height, 4, {.bytes = 4}};
   /* The last component of a plane is its most sparse one. */
-  guint component = frame->layout.n_colours - 1;
-  while (component > 0 && frame->layout.component[component].plane != plane)
+  guint component = layout->n_colours + layout->has_alpha - 1;
+  while (component > 0 && layout->component[component].plane != plane)
     component--;
   return clp_frame_component(frame, component, NULL);
 }
 
-cl_uint4 clp_layout_luma_weights(const ClpLayout *layout) {
-  cl_uint4 weights = {{0}};
-  if (layout->model != CLP_MODEL_RGB)
-    weights.s[layout->component[0].lane] = 1 << 15;
-  else
-    for (guint c = 0; c < CLP_MAX_COLOURS; c++)
-      weights.s[layout->component[c].lane] = gray_weights[c];
-  return weights;
+ClpFrame clp_frame_part(const ClpFrame *frame, ClpRect roi) {
+  ClpFrame part = *frame;
+  part.width = roi.width;
+  part.height = roi.height;
+  for (guint c = 0; c < frame->layout.n_colours + frame->layout.has_alpha; c++)
+    part.plane[frame->layout.component[c].plane] = clp_frame_component(frame, c, &roi).plane;
+  return part;
+}
+
+ClpBuffer *clp_frame_allocate(ClpContext *context, ClpFrame *frame, GError **error) {
+  size_t size = 0;
+  for (guint p = 0; p < frame->layout.n_planes; p++) {
+    ClpRaster raster = clp_frame_plane(frame, p);
+    size_t row = (size_t)raster.width * raster.lanes * raster.sample.bytes;
+    frame->plane[p] =
+        (ClpPlane){NULL, size, (row + ROW_ALIGNMENT - 1) / ROW_ALIGNMENT * ROW_ALIGNMENT};
+    size += frame->plane[p].stride * raster.height;
+  }
+  ClpBuffer *buffer = clp_buffer_new_work(context, size, error);
+  for (guint p = 0; p < frame->layout.n_planes; p++)
+    frame->plane[p].mem = clp_buffer_address(buffer).mem;
+  return buffer;
 }
 
 void clp_options_add_raster(ClpOptions *options, const char *prefix, const ClpRaster *raster) {

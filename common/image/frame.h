@@ -1,59 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* One description of every pixel format, and frames of it in device memory. Plain values. */
+/* Frames in device memory, and the rasters that kernels walk over. Plain values. */
 #pragma once
 
-#include <clprim/image.h>
-
+#include "common/image/format.h"
 #include "common/runtime/kernel.h"
+#include "common/runtime/storage.h"
 
-#define CLP_MAX_PLANES 3
-#define CLP_MAX_COLOURS 3
-#define CLP_MAX_LANES 4
-#define CLP_ALPHA 3 /* index of the alpha component */
-
-typedef enum {
-  CLP_MODEL_GRAY,
-  CLP_MODEL_RGB,
-  CLP_MODEL_YUV,
-} ClpModel;
-
-/* How a sample is stored. Its *level* is the stored value in host order, shifted down and clamped
- * to `depth` bits. */
-typedef struct {
-  guint bytes; /* 1 or 2 */
-  guint depth;
-  guint shift;
-  gboolean big_endian;
-} ClpSampleType;
-
-/* Sample x of a row is that row's stored sample number x * step + lane. */
-typedef struct {
-  guint plane;
-  guint lane;
-  guint step;
-  guint x_shift, y_shift; /* log2 of the subsampling */
-} ClpComponent;
-
-typedef struct {
-  ClpModel model;
-  ClpSampleType sample;
-  guint n_planes;
-  guint n_colours; /* gray; R, G, B; or Y, U, V */
-  gboolean has_alpha;
-  ClpComponent component[4];
-  guint black, white;
-  gboolean interlaced;
-  double kr, kb; /* the YUV matrix */
-} ClpLayout;
-
-/* Offset and stride are bytes, and multiples of the sample's size. */
-typedef struct {
-  cl_mem mem;
-  size_t offset;
-  size_t stride;
-} ClpPlane;
-
-/* A kernel takes it as three arguments: a pointer and two ulongs. */
+/* A kernel takes a ClpPlane as three arguments: a pointer and two ulongs. Its offset and stride are
+ * multiples of the sample's size, and the stride is never left at 0. */
 #define CLP_ARG_PLANE(plane) CLP_ARG_ADDRESS(plane), CLP_ARG(cl_ulong, (plane).stride)
 
 typedef struct {
@@ -76,17 +30,8 @@ typedef enum {
   CLP_CHANNELS_EACH,
 } ClpChannels;
 
-static inline guint clp_layout_max(const ClpLayout *layout) {
-  return (1U << layout->sample.depth) - 1;
-}
-
 static inline guint clp_layout_n_channels(const ClpLayout *layout, ClpChannels channels) {
   return channels == CLP_CHANNELS_EACH ? layout->n_colours : 1;
-}
-
-/* `level` on a scale up to `from_max`, rounded to a scale up to `to_max`. Both are odd: no ties. */
-static inline guint clp_rescale(guint level, guint from_max, guint to_max) {
-  return (guint)(((guint64)level * to_max + from_max / 2) / from_max);
 }
 
 /* Every sample of a plane. A YUY2 pixel is then Y, U, Y, V. */
@@ -96,8 +41,15 @@ ClpRaster clp_frame_plane(const ClpFrame *frame, guint plane);
  * the frame, and NULL is all of it. */
 ClpRaster clp_frame_component(const ClpFrame *frame, guint component, const ClpRect *roi);
 
-/* Weights, over 2^15, that make the luma from the lanes of clp_frame_component(frame, 0). */
-cl_uint4 clp_layout_luma_weights(const ClpLayout *layout);
+/* Rows of chroma, or of pixels where it is not subsampled downwards. */
+guint clp_frame_chroma_rows(const ClpFrame *frame);
+
+/* The part of `frame` in `roi`, which starts on a chroma sample of its own field. */
+ClpFrame clp_frame_part(const ClpFrame *frame, ClpRect roi);
+
+/* Gives `frame` the planes of a work buffer, which the caller unrefs once its launches are queued.
+ */
+ClpBuffer *clp_frame_allocate(ClpContext *context, ClpFrame *frame, GError **error);
 
 /* Defines <prefix>LANES, BYTES, DEPTH, SHIFT and SWAP. */
 void clp_options_add_raster(ClpOptions *options, const char *prefix, const ClpRaster *raster);

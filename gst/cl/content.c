@@ -13,6 +13,8 @@ gboolean gst_cl_content_from_video_caps(GstCLContent *content, const GstCaps *ca
       .format = GST_VIDEO_INFO_FORMAT(&info),
       .colorimetry = info.colorimetry,
       .chroma_site = info.chroma_site,
+      .pixel_aspect = info.par_n > 0 ? (double)info.par_n / info.par_d : 1,
+      .field_order = GST_VIDEO_INFO_FIELD_ORDER(&info),
       .mixed = info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED,
   };
   return TRUE;

@@ -14,6 +14,8 @@ typedef struct {
   GstVideoFormat format;
   GstVideoColorimetry colorimetry;
   GstVideoChromaSite chroma_site;
+  double pixel_aspect;
+  GstVideoFieldOrder field_order;
   gboolean mixed; /* each buffer's flags say whether it is interlaced */
 } GstCLContent;
 

@@ -46,14 +46,40 @@ static gboolean check_meta(const GstVideoMeta *meta, const GstCLContent *content
                     frame->height, gst_video_format_to_string(content->format));
 }
 
-/* Puts the meta's strides and offsets in `frame`, and checks that they fit in `size` bytes. */
-static gboolean locate_planes(ClpFrame *frame, const GstVideoMeta *meta, gsize size,
+/* Interlaced 4:2:0 can have one more row of chroma than progressive, which not every producer
+ * knows: the row then lies beyond the buffer, or in another plane. */
+static gboolean lacks_chroma_row(const ClpFrame *frame, const GstVideoMeta *meta, gsize size) {
+  guint rows = clp_frame_chroma_rows(frame);
+  gboolean has_extra_row = frame->layout.component[1].y_shift && 2 * rows > frame->height + 1;
+  gboolean lacks = FALSE;
+  for (guint p = 1; has_extra_row && p < MIN(frame->layout.n_planes, CLP_ALPHA); p++) {
+    gsize start = meta->offset[p] + (gssize)(rows - 1) * meta->stride[p],
+          row = extent_of(frame, p, 0).row;
+    lacks |= start > size || row > size - start;
+    for (guint other = 0; other < frame->layout.n_planes; other++)
+      lacks |= other != p && meta->offset[other] - start < row;
+  }
+  return lacks;
+}
+
+/* The frame as far as the buffer holds it. */
+static ClpFrame stored_frame(const GstCLInput *input) {
+  ClpFrame stored = input->content.frame;
+  stored.layout.interlaced &= !input->lacks_chroma_row;
+  return stored;
+}
+
+/* Puts the meta's strides and offsets in the frame, and checks that they fit in `size` bytes. */
+static gboolean locate_planes(GstCLInput *input, const GstVideoMeta *meta, gsize size,
                               GError **error) {
+  ClpFrame *frame = &input->content.frame;
+  input->lacks_chroma_row = lacks_chroma_row(frame, meta, size);
+  ClpFrame stored = stored_frame(input);
   for (guint p = 0; p < frame->layout.n_planes; p++) {
     gsize offset = frame->plane[p].offset = meta->offset[p];
     int stride = meta->stride[p];
     frame->plane[p].stride = stride;
-    Extent extent = extent_of(frame, p, stride);
+    Extent extent = extent_of(&stored, p, stride);
     if ((extent.rows > 1 && (gsize)ABS((gint64)stride) < extent.row) || offset > size ||
         offset < extent.before_first || extent.size - extent.before_first > size - offset)
       return clp_reject(
@@ -94,7 +120,7 @@ gboolean gst_cl_input_locate(GstCLInput *input, GstBuffer *buffer, const GstCLCo
   find_visible_part(input, meta);
   if (meta)
     return check_meta(meta, content, error) &&
-           (maps_itself(meta) || locate_planes(frame, meta, size, error));
+           (maps_itself(meta) || locate_planes(input, meta, size, error));
   return size >= content->size ||
          clp_reject(error,
                     "A buffer is too small: it has %zu bytes, and %ux%u %s needs %zu. Make the "
@@ -175,7 +201,7 @@ static gboolean map_by_meta(HostFrame *host, const GstCLInput *input) {
 }
 
 static gboolean map_planes(HostFrame *host, const GstCLInput *input) {
-  const ClpFrame *frame = &input->content.frame;
+  const ClpFrame stored = stored_frame(input), *frame = &stored;
   if (maps_itself(gst_buffer_get_video_meta(host->buffer)))
     return map_by_meta(host, input);
   /* gst_video_frame_map() would map only the memory that a plane starts in. */
@@ -194,7 +220,9 @@ static gboolean map_planes(HostFrame *host, const GstCLInput *input) {
   return TRUE;
 }
 
-static gboolean repack(HostFrame *host, const ClpFrame *frame, GError **error) {
+/* A missing row of chroma repeats the last one of its field. */
+static gboolean repack(HostFrame *host, const GstCLInput *input, GError **error) {
+  const ClpFrame stored = stored_frame(input), *frame = &input->content.frame;
   gsize size = 0;
   for (guint p = 0; p < frame->layout.n_planes; p++)
     size += extent_of(frame, p, 0).row * extent_of(frame, p, 0).rows;
@@ -203,8 +231,9 @@ static gboolean repack(HostFrame *host, const ClpFrame *frame, GError **error) {
     return clp_check(CL_OUT_OF_HOST_MEMORY, "Repacking a frame", error);
   for (guint p = 0; p < frame->layout.n_planes; p++) {
     Extent extent = extent_of(frame, p, 0);
-    for (gsize y = 0; y < extent.rows; y++)
-      memcpy(next + y * extent.row, host->data[p] + (gssize)y * host->stride[p], extent.row);
+    for (gssize y = 0, held = extent_of(&stored, p, 0).rows; y < (gssize)extent.rows; y++)
+      memcpy(next + y * extent.row,
+             host->data[p] + (y < held ? y : MAX(y - 2, 0)) * host->stride[p], extent.row);
     host->data[p] = next;
     host->stride[p] = (int)extent.row;
     next += extent.row * extent.rows;
@@ -242,10 +271,10 @@ static gboolean open_on_host(ClpSource *source, const GstCLInput *input, GError 
   if (!map_planes(host, input))
     return clp_reject(error, "A buffer cannot be mapped. Have upstream give readable memory.");
 
-  gboolean addressable = TRUE;
+  gboolean addressable = !input->lacks_chroma_row;
   for (guint p = 0; p < n_planes; p++)
     addressable &= kernels_can_address(frame, (gsize)host->data[p], host->stride[p]);
-  if (!addressable && !repack(host, frame, error))
+  if (!addressable && !repack(host, input, error))
     return FALSE;
 
   gboolean one_block = TRUE;
@@ -283,7 +312,7 @@ static gboolean open_on_device(ClpSource *source, const GstCLInput *input, GErro
 
 static gboolean is_on_device(const GstCLInput *input, GstCLContext *context) {
   const ClpFrame *frame = &input->content.frame;
-  if (gst_buffer_n_memory(input->buffer) != 1)
+  if (gst_buffer_n_memory(input->buffer) != 1 || input->lacks_chroma_row)
     return FALSE;
   GstMemory *memory = gst_buffer_peek_memory(input->buffer, 0);
   gboolean usable = gst_is_cl_memory(memory) && gst_cl_memory_get_context(memory) == context &&

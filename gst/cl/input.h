@@ -11,6 +11,7 @@ typedef struct {
   GstCLContent content;
   ClpRect visible;
   guint left, top; /* where gst_cl_input_narrow() has put the frame's corner */
+  gboolean lacks_chroma_row;
 } GstCLInput;
 
 /* A buffer that does not hold the frame that `content` describes gives CLP_ERROR_ARGUMENT. */

@@ -1,10 +1,34 @@
 /* SPDX-License-Identifier: MIT */
 #include "layout.h"
 
+static ClpTransfer transfer_of(GstVideoTransferFunction transfer) {
+  switch (transfer) {
+  case GST_VIDEO_TRANSFER_SMPTE2084:
+    return CLP_TRANSFER_PQ;
+  case GST_VIDEO_TRANSFER_ARIB_STD_B67:
+    return CLP_TRANSFER_HLG;
+  case GST_VIDEO_TRANSFER_SRGB:
+    return CLP_TRANSFER_SRGB;
+  default:
+    return CLP_TRANSFER_BT709;
+  }
+}
+
+static ClpPrimaries primaries_of(GstVideoColorPrimaries primaries) {
+  return primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020       ? CLP_PRIMARIES_BT2020
+         : primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTEEG432 ? CLP_PRIMARIES_P3
+                                                             : CLP_PRIMARIES_BT709;
+}
+
 static void set_colours(ClpLayout *layout, const GstVideoInfo *info) {
   guint depth = layout->sample.depth;
-  gboolean limited =
-      layout->model == CLP_MODEL_YUV && info->colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255;
+  GstVideoColorRange range = info->colorimetry.range;
+  gboolean limited = layout->model == CLP_MODEL_YUV && range != GST_VIDEO_COLOR_RANGE_0_255;
+  layout->limited = limited || range == GST_VIDEO_COLOR_RANGE_16_235;
+  layout->transfer = transfer_of(info->colorimetry.transfer);
+  layout->primaries = primaries_of(info->colorimetry.primaries);
+  layout->chroma_is_left = (info->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0;
+  layout->chroma_is_top = (info->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0;
   layout->black = limited ? 16U << (depth - 8) : 0;
   layout->white = limited ? 235U << (depth - 8) : clp_layout_max(layout);
   /* Where the caps name no matrix, guess by size as GStreamer does. */
@@ -23,10 +47,11 @@ static ClpLayout layout_from_info(const GstVideoInfo *info) {
                : GST_VIDEO_FORMAT_INFO_IS_RGB(format) ? CLP_MODEL_RGB
                                                       : CLP_MODEL_YUV,
       .sample = {bytes, format->depth[0], format->shift[0],
-                 bytes > 1 && !GST_VIDEO_FORMAT_INFO_IS_LE(format)},
+                 format->format == GST_VIDEO_FORMAT_GRAY16_BE, FALSE},
       .n_planes = format->n_planes,
       .n_colours = gray ? 1 : 3,
       .has_alpha = GST_VIDEO_FORMAT_INFO_HAS_ALPHA(format),
+      .is_v210 = format->format == GST_VIDEO_FORMAT_v210,
       .interlaced = GST_VIDEO_INFO_IS_INTERLACED(info),
   };
   for (guint c = 0; c < format->n_components; c++)

@@ -5,11 +5,13 @@
 
 GType gst_cl_clahe_get_type(void);
 GType gst_cl_color_map_get_type(void);
+GType gst_cl_convert_scale_get_type(void);
 GType gst_cl_hist_eq_get_type(void);
 GType gst_cl_kernel_get_type(void);
 GType gst_cl_levels_get_type(void);
 GType gst_cl_lut_get_type(void);
 GType gst_cl_stats_get_type(void);
+GType gst_cl_tensor_get_type(void);
 GType gst_cl_threshold_get_type(void);
 
 static gboolean plugin_init(GstPlugin *plugin) {
@@ -17,10 +19,16 @@ static gboolean plugin_init(GstPlugin *plugin) {
     const char *name;
     GType (*get_type)(void);
   } elements[] = {
-      {"clclahe", gst_cl_clahe_get_type},    {"clcolormap", gst_cl_color_map_get_type},
-      {"clhisteq", gst_cl_hist_eq_get_type}, {"clkernel", gst_cl_kernel_get_type},
-      {"cllevels", gst_cl_levels_get_type},  {"cllut", gst_cl_lut_get_type},
-      {"clstats", gst_cl_stats_get_type},    {"clthreshold", gst_cl_threshold_get_type},
+      {"clclahe", gst_cl_clahe_get_type},
+      {"clcolormap", gst_cl_color_map_get_type},
+      {"clconvertscale", gst_cl_convert_scale_get_type},
+      {"clhisteq", gst_cl_hist_eq_get_type},
+      {"clkernel", gst_cl_kernel_get_type},
+      {"cllevels", gst_cl_levels_get_type},
+      {"cllut", gst_cl_lut_get_type},
+      {"clstats", gst_cl_stats_get_type},
+      {"cltensor", gst_cl_tensor_get_type},
+      {"clthreshold", gst_cl_threshold_get_type},
   };
   gboolean ok = TRUE;
   for (guint i = 0; i < G_N_ELEMENTS(elements); i++)

@@ -1,31 +1,44 @@
 /* SPDX-License-Identifier: MIT */
-/* Loads and stores WIDTH neighbouring sites of a plane as one vector. A site is 1, 2, 3, 4 or 8
- * bytes. Only the first `bytes` of the block exist, which is fewer than all at a row's end. */
+/* Part of pixels.cl: moves WIDTH neighbouring sites between memory and a vector. A site is 1, 2, 3,
+ * 4 or 8 bytes. Only the first `bytes` of the block exist, which is fewer than all at a row's end.
+ */
+#include "lib/vectors.cl"
 #include "lib/words.cl"
-
-#if TUNE_CPU
-#define WIDTH 8
-typedef uint8 Uints;
-typedef int8 Ints;
-typedef float8 Reals;
-#define LANE_NUMBERS (Uints)(0, 1, 2, 3, 4, 5, 6, 7)
-#define as_uints as_uint8
-#define to_reals(integers) convert_float8(as_int8(integers))
-#else
-#define WIDTH 4
-typedef uint4 Uints;
-typedef int4 Ints;
-typedef float4 Reals;
-#define LANE_NUMBERS (Uints)(0, 1, 2, 3)
-#define as_uints as_uint4
-#define to_reals(integers) convert_float4(as_int4(integers))
-#endif
 
 typedef struct {
   Uints low, high; /* each site's bytes 0 to 3 and 4 to 7; beyond its size, anything */
 } Sites;
 
-#if TUNE_CPU
+#if WIDTH == 1
+
+INLINE Sites load_sites(__global const uchar *from, uint site_bytes, uint bytes) {
+  uint words[2] = {0, 0};
+  UNROLLED_FOR (i, site_bytes)
+    words[i / 4] |= (uint)from[i < bytes ? i : 0] << i % 4 * 8;
+  Sites sites = {words[0], words[1]};
+  return sites;
+}
+
+typedef struct __attribute__((packed)) {
+  uint value;
+} UnalignedWord;
+
+INLINE void store_sites(Sites sites, __global uchar *to, uint site_bytes, uint bytes) {
+  if (site_bytes % 4 == 0 && bytes >= site_bytes && (TUNE_CPU || (size_t)to % 4 == 0)) {
+    UNROLLED_FOR (i, site_bytes / 4) {
+      if (TUNE_CPU)
+        ((__global UnalignedWord *)to)[i].value = i ? sites.high : sites.low;
+      else
+        ((__global uint *)to)[i] = i ? sites.high : sites.low;
+    }
+    return;
+  }
+  UNROLLED_FOR (i, site_bytes)
+    if (i < bytes)
+      to[i] = (i < 4 ? sites.low : sites.high) >> i % 4 * 8;
+}
+
+#elif TUNE_CPU
 
 /* Packed, so that it may lie anywhere. */
 typedef union __attribute__((packed)) {
@@ -46,7 +59,8 @@ INLINE Sites load_sites(__global const uchar *from, uint site_bytes, uint bytes)
   bool is_whole = bytes >= WIDTH * site_bytes;
   if (!is_whole) {
     part.of_8 = 0;
-    _Pragma("nounroll") for (uint i = 0; i < bytes; i++) part.bytes[i] = from[i];
+    ROLLED_FOR (uint i = 0; i < bytes; i++)
+      part.bytes[i] = from[i];
   }
   Sites sites = {(Uints)0, (Uints)0};
   if (site_bytes == 1) {
@@ -97,12 +111,8 @@ INLINE void store_sites(Sites sites, __global uchar *to, uint site_bytes, uint b
       whole->of_8 = block.of_8;
   }
   if (!is_whole)
-    _Pragma("nounroll") for (uint i = 0; i < bytes; i++) to[i] = block.bytes[i];
-}
-
-INLINE Reals gather(__global const float *table, Uints at) {
-  return (Reals)(table[at.s0], table[at.s1], table[at.s2], table[at.s3], table[at.s4], table[at.s5],
-                 table[at.s6], table[at.s7]);
+    ROLLED_FOR (uint i = 0; i < bytes; i++)
+      to[i] = block.bytes[i];
 }
 
 #else
@@ -113,7 +123,7 @@ INLINE uint word_at(uint low, uint high, uint bit) {
 }
 
 /* Four sites of n bytes are n words, which move byte by byte only where they must. */
-INLINE uint8 load_block(__global const uchar *from, uint count, uint bytes) {
+INLINE uint8 load_four(__global const uchar *from, uint count, uint bytes) {
   uint words[8] = {0};
   if (bytes >= 4 * count && (size_t)from % 4 == 0)
     load_words(words, count, from);
@@ -123,7 +133,7 @@ INLINE uint8 load_block(__global const uchar *from, uint count, uint bytes) {
   return (uint8)(words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7]);
 }
 
-INLINE void store_block(uint8 all, __global uchar *to, uint count, uint bytes) {
+INLINE void store_four(uint8 all, __global uchar *to, uint count, uint bytes) {
   uint words[8] = {all.s0, all.s1, all.s2, all.s3, all.s4, all.s5, all.s6, all.s7};
   if (bytes >= 4 * count && (size_t)to % 4 == 0) {
     store_words(words, count, to);
@@ -135,7 +145,7 @@ INLINE void store_block(uint8 all, __global uchar *to, uint count, uint bytes) {
 }
 
 INLINE Sites load_sites(__global const uchar *from, uint site_bytes, uint bytes) {
-  uint8 w = load_block(from, site_bytes, bytes);
+  uint8 w = load_four(from, site_bytes, bytes);
   Sites sites = {w.lo, w.odd};
   if (site_bytes == 1)
     sites.low = w.s0000 >> (Uints)(0, 8, 16, 24);
@@ -160,11 +170,7 @@ INLINE void store_sites(Sites sites, __global uchar *to, uint site_bytes, uint b
         (uint3)(word_at(s.x << 8, s.y, 8), word_at(s.y << 8, s.z, 16), word_at(s.z << 8, s.w, 24));
   else if (site_bytes == 8)
     w = w.s04152637;
-  store_block(w, to, site_bytes, bytes);
-}
-
-INLINE Reals gather(__global const float *table, Uints at) {
-  return (Reals)(table[at.x], table[at.y], table[at.z], table[at.w]);
+  store_four(w, to, site_bytes, bytes);
 }
 
 #endif

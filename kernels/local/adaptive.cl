@@ -12,9 +12,9 @@
 #define BLOCK (SPAN / GROUP)
 #define FLOATS 0
 
-#include "lib/gray.cl"
 #include "lib/prefix.cl"
 #include "lib/rule.cl"
+#include "local/gray.cl"
 
 /* 255^2 squares of bytes just fit in 32 bits. */
 #if IN_BYTES == 1

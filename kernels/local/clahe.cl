@@ -6,9 +6,9 @@
  * clahe_extend fills in as much of that as is needed. */
 #define BLOCK (16 / IN_BYTES)
 
-#include "lib/gray.cl"
 #include "lib/group.cl"
 #include "lib/smooth.cl"
+#include "local/gray.cl"
 
 /* As in common/ops/local/clahe.c. */
 typedef struct {

@@ -1,13 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Interpolates WIDTH colours in a 3D table, with no branch on their values. */
-
-typedef struct {
-  Reals r, g, b;
-} Colours;
-
-/* Adding this leaves a value in a float's low bits, rounded to nearest with ties to even, and is
- * several times faster than a conversion on a GPU. */
-#define ROUNDER 0x1.8p23f
+#include "lib/colour.cl"
 
 /* As ClpInterpolation. */
 enum {

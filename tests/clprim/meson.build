@@ -3,7 +3,13 @@ clprim_rig = static_library('test-clprim', 'call.c', 'rig.c',
   dependencies: [clprim_test_deps, test_shim_dep.partial_dependency(includes: true)],
 )
 
-foreach name, suite : {'images': 'kernels', 'arrays': 'kernels', 'calls': 'threads', 'errors': 'unit'}
+foreach name, suite : {
+  'images': 'kernels',
+  'frames': 'kernels',
+  'arrays': 'kernels',
+  'calls': 'threads',
+  'errors': 'unit',
+}
   program = executable('test-clprim-' + name, 'test-@0@.c'.format(name),
     link_with: clprim_rig,
     # The shim calls the system's loader, so under Oclgrind it would run kernels on another device.

@@ -39,7 +39,7 @@ class Interface(unittest.TestCase):
         self.assertEqual([name for name in exports() if not name.startswith("clp_")], [])
 
     def test_the_public_version_holds_exactly_the_declared_functions(self):
-        public = {name.split("@")[0] for name in exports() if name.endswith("@CLPRIM_1")}
+        public = {name.split("@")[0] for name in exports() if re.search(r"@CLPRIM_\d+$", name)}
         self.assertIn("clp_scan", public)
         self.assertEqual(public, declared_functions())
 

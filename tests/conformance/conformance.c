@@ -264,16 +264,15 @@ GST_START_TEST(controller_acts_on_its_own_frame) {
 }
 GST_END_TEST
 
-static const GstBufferFlags marked_flags = GST_BUFFER_FLAG_DISCONT | GST_BUFFER_FLAG_MARKER |
-                                           GST_BUFFER_FLAG_DELTA_UNIT |
-                                           (GstBufferFlags)GST_VIDEO_BUFFER_FLAG_TFF;
+static const GstBufferFlags marked_flags =
+    GST_BUFFER_FLAG_DISCONT | GST_BUFFER_FLAG_MARKER | GST_BUFFER_FLAG_DELTA_UNIT;
 
 static void mark_buffer(GstBuffer *buffer, guint number) {
   GST_BUFFER_PTS(buffer) = number * GST_SECOND + 3;
   GST_BUFFER_DTS(buffer) = number * GST_SECOND + 1;
   GST_BUFFER_DURATION(buffer) = 1000 + number;
   GST_BUFFER_OFFSET(buffer) = number;
-  GST_BUFFER_FLAG_SET(buffer, marked_flags);
+  GST_BUFFER_FLAG_SET(buffer, marked_flags | GST_VIDEO_BUFFER_FLAG_TFF);
   gst_buffer_add_video_region_of_interest_meta(buffer, "face", number, 2, 3, 4);
   gst_buffer_add_video_time_code_meta_full(buffer, 25, 1, NULL, 0, 1, 2, 3, number, 0);
   gst_structure_set(gst_custom_meta_get_structure(gst_buffer_add_custom_meta(buffer, "TestMeta")),
@@ -300,8 +299,9 @@ static void assert_marks(const Subject *subject, GstBuffer *buffer, guint number
   fail_unless_equals_uint64(GST_BUFFER_OFFSET(buffer), number);
   fail_unless_equals_int(GST_BUFFER_FLAGS(buffer) & marked_flags, marked_flags);
 
-  if (subject->output_caps) /* the metas below are video's */
+  if (subject->output_caps) /* the rest is video's */
     return;
+  fail_unless(GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF));
 
   /* Exactly one of each: a recycled buffer must not keep an earlier frame's. */
   assert_one_face(subject, buffer, number);
@@ -317,14 +317,15 @@ static void assert_marks(const Subject *subject, GstBuffer *buffer, guint number
 
 GST_START_TEST(timestamps_flags_and_metas_are_kept) {
   const Subject *subject = subject_of(__i__);
-  g_autoptr(TestImage) image =
-      test_image_generate(taken(subject, GST_VIDEO_FORMAT_I420), 34, 18, TEST_CONTENT_PHOTO, 1);
+  /* At this height, interlacing adds a row to each chroma plane. */
+  GstVideoInfo info;
+  gst_video_info_set_interlaced_format(&info, taken(subject, GST_VIDEO_FORMAT_I420),
+                                       GST_VIDEO_INTERLACE_MODE_INTERLEAVED, 34, 18);
+  g_autoptr(TestImage) image = test_image_new_for_info(&info);
+  test_image_fill(image, TEST_CONTENT_PHOTO, 1);
   g_autofree char *settings = subject_settings(subject, 0, image, FALSE);
   g_autoptr(TestRunner) runner = start(subject, settings);
 
-  /* At this height, interlacing adds a row to each chroma plane's default size. */
-  gst_video_info_set_interlaced_format(&image->info, GST_VIDEO_INFO_FORMAT(&image->info),
-                                       GST_VIDEO_INTERLACE_MODE_INTERLEAVED, 34, 18);
   for (guint number = 1; number <= 6; number++) {
     GstBuffer *input = test_image_to_buffer(image, number % TEST_N_LAYOUTS);
     mark_buffer(input, number);

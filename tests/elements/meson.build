@@ -2,11 +2,13 @@
 elements = [
   'clclahe',
   'clcolormap',
+  'clconvertscale',
   'clhisteq',
   'clkernel',
   'cllevels',
   'cllut',
   'clstats',
+  'cltensor',
   'clthreshold',
 ]
 

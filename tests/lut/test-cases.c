@@ -19,7 +19,10 @@ static const Case cases[] = {
 };
 
 static const char *const not_run_yet[] = {
-    "above-white", "ceiling", "hlg-to-709", "i422-10", "a420", "yvyu", NULL,
+    "above-white",
+    "ceiling",
+    "hlg-to-709",
+    NULL,
 };
 
 static GstBuffer *read_input(const Case *each) {

@@ -12,6 +12,7 @@ typedef struct {
   GRand *random;
   int maximum; /* of the format at the chain's end so far */
   gboolean gray16, rgb;
+  gboolean converts; /* it has the elements that cost a kernel for each pair of formats */
   guint n_steps, n_branches;
   const char *animated[MAX_STEPS]; /* a property of each step, or NULL */
   int limits[MAX_STEPS];           /* it takes whole values from 1 to this */
@@ -91,6 +92,22 @@ static void add_other(Chain *chain) {
   g_string_append(chain->launch, pick_word(chain, others));
 }
 
+static void add_converter(Chain *chain) {
+  static const char *const methods[] = {"bilinear", "bilinear", "lanczos", NULL};
+  static const char *const turns[] = {"identity", "identity", "180", "90r", NULL};
+  g_string_append_printf(chain->launch, "clconvertscale method=%s", pick_word(chain, methods));
+  g_string_append_printf(chain->launch, " video-direction=%s", pick_word(chain, turns));
+  animate(chain, "left", 5);
+}
+
+static void add_converted_caps(Chain *chain) {
+  static const char *const sizes[] = {"", ",width=50,height=60,pixel-aspect-ratio=1/1",
+                                      ",width=90,height=30", NULL};
+  chain->rgb = pick(chain, 2);
+  g_string_append_printf(chain->launch, "video/x-raw,format=%s%s ! ", chain->rgb ? "RGBA" : "NV12",
+                         pick_word(chain, sizes));
+}
+
 static void add_link(Chain *chain) {
   switch (pick(chain, 8)) {
   case 0:
@@ -117,10 +134,14 @@ static void add_step(Chain *chain) {
                                            add_equalizer, add_equalizer, add_levels, add_levels,
                                            add_palette,   add_other};
   void (*add)(Chain *) = kinds[pick(chain, G_N_ELEMENTS(kinds))];
+  if (chain->converts && chain->n_steps % 3 == 1)
+    add = add_converter;
   add_link(chain);
   add(chain);
   g_string_append_printf(chain->launch, " name=step%u ! ", chain->n_steps++);
-  if (add == add_palette) {
+  if (add == add_converter) {
+    add_converted_caps(chain);
+  } else if (add == add_palette) {
     chain->rgb = pick(chain, 2);
     g_string_append_printf(chain->launch, "video/x-raw,format=%s ! ", chain->rgb ? "RGBA" : "NV12");
   } else if (add != add_other && chain->gray16 && pick(chain, 3) == 0) {
@@ -132,14 +153,17 @@ static void add_step(Chain *chain) {
   chain->gray16 = FALSE;
 }
 
-static Chain random_chain(const TestImage *image, guint32 seed) {
+static Chain random_chain(const TestImage *image, guint32 seed, gboolean converts) {
   Chain chain = {.launch = g_string_new(NULL),
                  .random = g_rand_new_with_seed(seed),
                  .maximum = image->maximum,
+                 .converts = converts,
                  .gray16 = GST_VIDEO_INFO_IS_GRAY(&image->info) && image->maximum > 255,
                  .rgb = GST_VIDEO_INFO_IS_RGB(&image->info)};
   for (int steps = 2 + pick(&chain, MAX_STEPS - 1); steps > 0; steps--)
     add_step(&chain);
+  if (converts && seed % 3 == 0)
+    g_string_append(chain.launch, "cltensor width=40 height=24 mean=0.5 ! ");
   g_clear_pointer(&chain.random, g_rand_free);
   return chain;
 }
@@ -183,9 +207,17 @@ static void add_probes(Pipeline *pipeline, const Chain *chain, GChecksum **sums)
   }
 }
 
+/* A tensor's bytes are taken as one row of gray. */
 static void pull_frames(Pipeline *pipeline, const char *sink, GPtrArray *images) {
-  for (guint i = 0; i < N_FRAMES; i++)
-    g_ptr_array_add(images, pipeline_pull(pipeline, sink));
+  for (guint i = 0; i < N_FRAMES; i++) {
+    g_autoptr(GstSample) sample = pipeline_pull_sample(pipeline, sink);
+    GstBuffer *buffer = gst_sample_get_buffer(sample);
+    GstVideoInfo row;
+    gst_video_info_set_format(&row, GST_VIDEO_FORMAT_GRAY8, gst_buffer_get_size(buffer), 1);
+    gboolean is_tensor = gst_buffer_get_custom_meta(buffer, "GstCLTensorMeta") != NULL;
+    g_ptr_array_add(images,
+                    is_tensor ? test_image_from_buffer(&row, buffer) : sample_image(sample));
+  }
 }
 
 /* Gives the frames of every sink, and adds to `probed` what the probes saw. */
@@ -197,7 +229,8 @@ static GPtrArray *run_chain(const Chain *chain, TestImage **inputs, gboolean poo
   add_probes(pipeline, chain, sums);
 
   /* A sink that gets the input's own buffers keeps them until it is emptied. */
-  gboolean may_keep_input = strstr(chain->launch->str, "clstats") || chain->n_branches > 0;
+  gboolean may_keep_input =
+      strstr(chain->launch->str, "clstats") || chain->n_branches > 0 || chain->converts;
   guint most = may_keep_input ? 0 : 2;
   GstBufferPool *pool =
       pooled ? start_pool(gst_video_buffer_pool_new(), &inputs[0]->info, most) : NULL;
@@ -222,8 +255,8 @@ static GPtrArray *run_chain(const Chain *chain, TestImage **inputs, gboolean poo
   return images;
 }
 
-static void compare_fused_with_unfused(TestImage **inputs, guint32 seed) {
-  Chain chain = random_chain(inputs[0], seed);
+static void compare_fused_with_unfused(TestImage **inputs, guint32 seed, gboolean converts) {
+  Chain chain = random_chain(inputs[0], seed, converts);
   g_autoptr(GString) fused_probes = g_string_new(NULL);
   g_autoptr(GString) unfused_probes = g_string_new(NULL);
   g_setenv("GST_CL_FUSE", "0", TRUE);
@@ -239,16 +272,27 @@ static void compare_fused_with_unfused(TestImage **inputs, guint32 seed) {
   g_string_free(chain.launch, TRUE);
 }
 
-GST_START_TEST(random_chains_are_the_same_fused) {
+static void compare_chains(GstVideoFormat format, guint32 first_seed, guint count,
+                           gboolean converts) {
   static const TestContent contents[] = {TEST_CONTENT_PHOTO, TEST_CONTENT_NOISE,
                                          TEST_CONTENT_NARROW};
   TestImage *inputs[N_FRAMES];
   for (guint i = 0; i < N_FRAMES; i++)
-    inputs[i] = test_image_generate(test_format_at(__i__), 77, 35, contents[i % 3], i);
-  for (guint i = 0; i < CHAINS_PER_FORMAT; i++)
-    compare_fused_with_unfused(inputs, __i__ * 1000 + i);
+    inputs[i] = test_image_generate(format, 77, 35, contents[i % 3], i);
+  for (guint i = 0; i < count; i++)
+    compare_fused_with_unfused(inputs, first_seed + i, converts);
   for (guint i = 0; i < N_FRAMES; i++)
     test_image_free(inputs[i]);
+}
+
+GST_START_TEST(random_chains_are_the_same_fused) {
+  compare_chains(test_format_at(__i__), __i__ * 1000, CHAINS_PER_FORMAT, FALSE);
+}
+GST_END_TEST
+
+GST_START_TEST(random_chains_that_convert_are_the_same_fused) {
+  compare_chains(test_format_at(__i__), __i__ * 1000, test_is_thorough() ? CHAINS_PER_FORMAT : 1,
+                 TRUE);
 }
 GST_END_TEST
 
@@ -296,13 +340,21 @@ static const struct {
      "cllevels auto=true ! video/x-raw,format=GRAY8 ! clhisteq ! clcolormap", 1, 1, 3, 0},
     {GST_VIDEO_FORMAT_YUY2,
      CURVE " ! cllevels auto=true ! identity ! clhisteq ! clthreshold method=otsu", 1, 1, 4, 0},
+    {GST_VIDEO_FORMAT_NV12,
+     "clhisteq ! " CURVE " ! clconvertscale ! video/x-raw,format=RGBA,width=40 ! clthreshold", 1, 1,
+     6, 0},
+    {GST_VIDEO_FORMAT_GRAY8,
+     "clhisteq ! " CURVE " ! clconvertscale ! video/x-raw,width=40 ! clthreshold", 1, 1, 4, 0},
+    {GST_VIDEO_FORMAT_GRAY8, "clhisteq ! " CURVE " ! clconvertscale ! clthreshold", 1, 1, 3,
+     .all = 3},
     {GST_VIDEO_FORMAT_RGBA, "clhisteq channels=each ! " CURVE " ! cllevels auto=true channels=each",
      1, 1, 3, 0},
 };
 
 static guint pixel_launches(void) {
   return test_shim_launches("map") + test_shim_launches("map_luma") +
-         test_shim_launches("palette_rgb") + test_shim_launches("palette_yuv");
+         test_shim_launches("palette") + test_shim_launches("convert") +
+         test_shim_launches("resample");
 }
 
 /* Each frame must come out before the next goes in, so none is held back. */
@@ -359,6 +411,8 @@ static Suite *fusion_suite(void) {
   tcase_add_loop_test(tcase, no_latency_is_added, 0, n_filters);
   tcase_add_loop_test(tcase, a_two_buffer_pool_neither_stalls_nor_tears, 0, n_filters);
   tcase_add_loop_test(tcase, random_chains_are_the_same_fused, 0, test_count_formats());
+  tcase_add_loop_test(tcase, random_chains_that_convert_are_the_same_fused, 0,
+                      test_count_formats());
   return suite;
 }
 

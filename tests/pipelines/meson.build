@@ -17,13 +17,16 @@ pipeline_suites = {
   'embedding': 'threads',
   'endurance': 'slow',
   'faults': 'unit',
+  'framing': 'unit',
   'fusion': 'threads',
   'limits': 'unit',
+  'negotiating': 'unit',
   'neighbours': 'unit',
   'processes': 'slow',
   'rehearsal': 'unit',
   'starving': 'unit',
   'streaming': 'threads',
+  'tensors': 'unit',
   'transfers': 'unit',
 }
 foreach name, suite : pipeline_suites

@@ -17,6 +17,11 @@ static const struct {
     {"NV12", "clhisteq ! tee name=t ! " CURVE " ! fakesink async=false t. ! clthreshold"},
     {"NV12", "clhisteq ! tee name=t ! fakesink async=false t. ! " CURVE},
     {"NV12,interlace-mode=mixed", "clhisteq ! " CURVE},
+    {"NV12",
+     "clhisteq ! " CURVE " ! clconvertscale ! video/x-raw,format=RGBA,width=40 ! clthreshold"},
+    {"NV12", "clhisteq ! clconvertscale ! " CURVE " ! clconvertscale"},
+    {"NV12",
+     "clhisteq ! clconvertscale ! video/x-raw,width=40 ! clhisteq ! cltensor width=40 height=24"},
     {"RGBA", CURVE " ! clhisteq ! " CURVE},
     {"GRAY16_LE", "cllevels auto=true ! video/x-raw,format=GRAY8 ! clhisteq ! clcolormap"},
 };

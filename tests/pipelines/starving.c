@@ -19,6 +19,7 @@ static const char *const hoarders[] = {
     "queue leaky=downstream name=gate ! cllut",
     "queue2 name=gate ! cllut",
     "multiqueue max-size-buffers=100 ! identity name=gate ! cllut",
+    "clconvertscale ! queue name=gate ! cllut",
     "clstats ! queue name=gate ! cllut",
     "cllut ! tee name=t ! cllut ! fakesink async=false t. ! queue name=gate ! cllut",
     "( queue name=gate ) ! cllut",

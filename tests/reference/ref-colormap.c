@@ -43,15 +43,18 @@ static void convert_to_yuv(const RefJob *job, int colour[3]) {
 }
 
 static void paint_component(const TestComponent *indices, int palette[256][3], int c,
-                            gboolean halved, TestComponent *output) {
+                            gboolean halved, gboolean interlaced, TestComponent *output) {
   const int side = halved ? 2 : 1;
   guint16 *sample = output->samples;
 
   for (int y = 0; y < output->height; y++) {
     for (int x = 0; x < output->width; x++) {
       double sum = 0;
-      for (int v = y * side; v < (y + 1) * side; v++) {
-        const guint16 *row = indices->samples + (gsize)MIN(v, indices->height - 1) * indices->width;
+      for (int v = 0; v < side; v++) {
+        const guint16 *row =
+            indices->samples +
+            (gsize)(halved ? test_row_under_chroma(y, v, indices->height, interlaced) : y) *
+                indices->width;
         for (int u = x * side; u < (x + 1) * side; u++)
           sum += palette[row[MIN(u, indices->width - 1)]][c];
       }
@@ -78,7 +81,8 @@ void ref_colormap(const RefJob *job) {
     indices.samples[i] = lrint(CLAMP(index, 0, 255));
   }
   for (int c = 0; c < 3; c++)
-    paint_component(&indices, palette, c, to_yuv && c > 0, &job->output->components[c]);
+    paint_component(&indices, palette, c, to_yuv && c > 0,
+                    GST_VIDEO_INFO_IS_INTERLACED(&input->info), &job->output->components[c]);
 
   if (job->output->n_components == 4)
     for (gsize i = 0; i < test_component_size(&indices); i++)

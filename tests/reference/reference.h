@@ -26,6 +26,8 @@ void ref_levels(const RefJob *job);
 void ref_clahe(const RefJob *job);
 /* The palettes that the docs spell out: iron, white-hot and black-hot. */
 void ref_colormap(const RefJob *job);
+/* With no dither, and from HDR only with BT.2020's primaries and the usual peak. */
+void ref_convert(const RefJob *job);
 
 /* Fails the test unless `actual` is what the element makes of `input`. */
 void ref_assert_output(RefFunction function, const char *settings, const TestImage *input,
@@ -35,6 +37,12 @@ TestImage *ref_check_element(const char *element, RefFunction function, const ch
                              const TestImage *input);
 /* Fails the test unless `stats` holds clstats' numbers for `input`. */
 void ref_assert_stats(const char *settings, const TestImage *input, const GstStructure *stats);
+
+/* Fails the test unless `output` is cltensor's tensor and meta for `input`. */
+void ref_assert_tensor(const char *settings, const TestImage *input, GstSample *output);
+/* The same for bare values. `placement` is the scale and then the offset, each x before y. */
+void ref_assert_tensor_data(const char *settings, const TestImage *input, GstBuffer *data,
+                            const double placement[4]);
 
 /* clthreshold's global T for the first component. */
 int ref_global_threshold(const char *settings, const TestImage *input);

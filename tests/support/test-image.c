@@ -4,18 +4,29 @@
 #include <gst/check/gstcheck.h>
 
 const GstVideoFormat test_formats[TEST_N_FORMATS] = {
-    GST_VIDEO_FORMAT_GRAY8, GST_VIDEO_FORMAT_GRAY16_LE, GST_VIDEO_FORMAT_GRAY16_BE,
-    GST_VIDEO_FORMAT_RGBA,  GST_VIDEO_FORMAT_BGRA,      GST_VIDEO_FORMAT_ARGB,
-    GST_VIDEO_FORMAT_ABGR,  GST_VIDEO_FORMAT_RGBx,      GST_VIDEO_FORMAT_BGRx,
-    GST_VIDEO_FORMAT_xRGB,  GST_VIDEO_FORMAT_xBGR,      GST_VIDEO_FORMAT_RGB,
-    GST_VIDEO_FORMAT_BGR,   GST_VIDEO_FORMAT_RGBA64_LE, GST_VIDEO_FORMAT_NV12,
-    GST_VIDEO_FORMAT_NV21,  GST_VIDEO_FORMAT_I420,      GST_VIDEO_FORMAT_YV12,
-    GST_VIDEO_FORMAT_Y42B,  GST_VIDEO_FORMAT_Y444,      GST_VIDEO_FORMAT_YUY2,
-    GST_VIDEO_FORMAT_UYVY,  GST_VIDEO_FORMAT_P010_10LE, GST_VIDEO_FORMAT_I420_10LE,
+    GST_VIDEO_FORMAT_GRAY8,     GST_VIDEO_FORMAT_GRAY16_LE, GST_VIDEO_FORMAT_GRAY16_BE,
+    GST_VIDEO_FORMAT_RGBA,      GST_VIDEO_FORMAT_BGRA,      GST_VIDEO_FORMAT_ARGB,
+    GST_VIDEO_FORMAT_ABGR,      GST_VIDEO_FORMAT_RGBx,      GST_VIDEO_FORMAT_BGRx,
+    GST_VIDEO_FORMAT_xRGB,      GST_VIDEO_FORMAT_xBGR,      GST_VIDEO_FORMAT_RGB,
+    GST_VIDEO_FORMAT_BGR,       GST_VIDEO_FORMAT_RGBA64_LE, GST_VIDEO_FORMAT_NV12,
+    GST_VIDEO_FORMAT_NV21,      GST_VIDEO_FORMAT_I420,      GST_VIDEO_FORMAT_YV12,
+    GST_VIDEO_FORMAT_Y42B,      GST_VIDEO_FORMAT_Y444,      GST_VIDEO_FORMAT_YUY2,
+    GST_VIDEO_FORMAT_UYVY,      GST_VIDEO_FORMAT_P010_10LE, GST_VIDEO_FORMAT_I420_10LE,
+    GST_VIDEO_FORMAT_YVYU,      GST_VIDEO_FORMAT_NV16,      GST_VIDEO_FORMAT_NV24,
+    GST_VIDEO_FORMAT_A420,      GST_VIDEO_FORMAT_I422_10LE, GST_VIDEO_FORMAT_Y444_10LE,
+    GST_VIDEO_FORMAT_A444_10LE, GST_VIDEO_FORMAT_I420_12LE, GST_VIDEO_FORMAT_I422_12LE,
+    GST_VIDEO_FORMAT_Y444_12LE, GST_VIDEO_FORMAT_P016_LE,   GST_VIDEO_FORMAT_GBR,
+    GST_VIDEO_FORMAT_RGBP,      GST_VIDEO_FORMAT_BGRP,
 };
 
 /* Bright enough to move any statistic that counts it. */
 #define POISON 0xfd
+
+/* In interlaced 4:2:0 each field pairs its own rows, so two rows left over have chroma each. */
+int test_component_height(const GstVideoInfo *info, guint c) {
+  const gboolean by_fields = GST_VIDEO_INFO_IS_INTERLACED(info) && info->finfo->h_sub[c] == 1;
+  return GST_VIDEO_INFO_COMP_HEIGHT(info, c) + (by_fields && info->height % 4 == 2);
+}
 
 TestImage *test_image_new_for_info(const GstVideoInfo *info) {
   TestImage *image = g_new0(TestImage, 1);
@@ -32,7 +43,7 @@ TestImage *test_image_new_for_info(const GstVideoInfo *info) {
   for (int c = 0; c < image->n_components; c++) {
     TestComponent *component = &image->components[c];
     component->width = GST_VIDEO_INFO_COMP_WIDTH(info, c);
-    component->height = GST_VIDEO_INFO_COMP_HEIGHT(info, c);
+    component->height = test_component_height(info, c);
     component->samples = g_new0(guint16, test_component_size(component));
   }
   return image;
@@ -84,7 +95,7 @@ static void measure_plane(const GstVideoInfo *info, guint plane, int *row_bytes,
       continue;
     const int bytes = GST_VIDEO_INFO_COMP_WIDTH(info, c) * GST_VIDEO_INFO_COMP_PSTRIDE(info, c);
     *row_bytes = MAX(*row_bytes, bytes);
-    *rows = GST_VIDEO_INFO_COMP_HEIGHT(info, c);
+    *rows = test_component_height(info, c);
   }
 }
 
@@ -127,7 +138,7 @@ static Packing packing_of(const GstVideoFrame *frame, int c) {
       .stride = GST_VIDEO_FRAME_COMP_STRIDE(frame, c),
       .shift = (int)format->shift[c],
       .wide = format->depth[c] > 8,
-      .big_endian = !GST_VIDEO_FORMAT_INFO_IS_LE(format),
+      .big_endian = format->format == GST_VIDEO_FORMAT_GRAY16_BE,
   };
 }
 

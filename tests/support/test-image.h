@@ -5,7 +5,7 @@
 #include <gst/video/video.h>
 
 /* Every format that the elements take. */
-#define TEST_N_FORMATS 24
+#define TEST_N_FORMATS 38
 extern const GstVideoFormat test_formats[TEST_N_FORMATS];
 
 typedef struct {
@@ -36,6 +36,15 @@ TestImage *test_image_new_for_info(const GstVideoInfo *info);
 TestImage *test_image_copy(const TestImage *image);
 void test_image_free(TestImage *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TestImage, test_image_free)
+
+/* In interlaced 4:2:0, this may be a row more than GStreamer's macro says. */
+int test_component_height(const GstVideoInfo *info, guint c);
+
+/* The upper (0) or lower (1) row of pixels that a row of 4:2:0 chroma covers. */
+static inline int test_row_under_chroma(int row, int which, int height, gboolean interlaced) {
+  const int upper = interlaced ? row / 2 * 4 + row % 2 : 2 * row, lower = upper + 1 + interlaced;
+  return which && lower < height ? lower : upper;
+}
 
 static inline gsize test_component_size(const TestComponent *component) {
   return (gsize)component->width * component->height;

@@ -5,6 +5,7 @@ executable('appsink-kernel', example_folder / 'appsink-kernel.c',
 )
 
 foreach area, suite : {
+  'decoders': 'python',
   'demo': 'python',
   'examples': 'python',
   'install': 'slow',

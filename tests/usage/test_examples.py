@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The example programs print what their input says they must."""
 
+import re
 import sys
 import unittest
 
@@ -39,6 +40,20 @@ class Examples(UsageTest):
             [sys.executable, SOURCE / "pipelines" / "examples" / "animate.py"],
             [f"{i / 4:.2f} s: {(frames[i] > 40 + 40 * i).mean():.0%} white" for i in range(5)],
         )
+
+    def test_tensor(self):
+        self.launch(
+            "videotestsrc pattern=ball num-buffers=5 ! "
+            "video/x-raw,format=GRAY8,width=640,height=360 ! filesink location=raw"
+        )
+        frames = np.fromfile(self.folder / "raw", np.uint8).reshape(5, 360, 640)
+        printed = self.run_command(sys.executable, SOURCE / "pipelines" / "examples" / "tensor.py")
+        boxes = re.findall(r"^\(1, 3, 320, 320\) float32: box (.*)$", printed, re.MULTILINE)
+        for frame, box in zip(frames, boxes, strict=True):
+            y, x = np.nonzero(frame > 127)
+            ball = [x.min(), y.min(), x.max() + 1, y.max() + 1]
+            # A pixel of the tensor is two of the source.
+            np.testing.assert_allclose([int(edge) for edge in box.split()], ball, atol=2)
 
 
 if __name__ == "__main__":

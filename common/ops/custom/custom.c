@@ -5,6 +5,8 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "common/image/colour.h"
+#include "common/image/pixels.h"
 #include "common/runtime/program.h"
 
 #define MAX_FILE_SIZE (1 << 20)
@@ -22,13 +24,12 @@ struct ClpCustomKernel {
   ClpKernel *kernel;
 };
 
-/* As clk_Format in kernels/custom/custom.cl. */
+/* As clk_Colour in kernels/custom/custom.cl. */
 typedef struct {
-  cl_ulong4 offset, stride;
-  cl_uint4 lane;
-  cl_float4 zero, scale;
-  cl_uint maximum, shift, swap, has_alpha;
-} Format;
+  cl_float4 in_zero, in_span, out_zero, out_span;
+  cl_float4 differences, weights;
+  cl_uint has_alpha;
+} Colour;
 
 static GPtrArray *find_params(const char *text) {
   /* Comments are matched too, so that what is in them is passed over. */
@@ -119,16 +120,10 @@ const char *const *clp_custom_source_params(const ClpCustomSource *source) {
 }
 
 static ClpOptions options_for(const ClpLayout *in, const ClpLayout *out) {
-  const ClpComponent *last = &in->component[in->n_colours - 1];
   ClpOptions options = {0};
-  clp_options_add(&options, "CLK_GRAY", in->model == CLP_MODEL_GRAY);
   clp_options_add(&options, "CLK_YUV", in->model == CLP_MODEL_YUV);
-  clp_options_add(&options, "CLK_STEP", in->component[0].step);
-  clp_options_add(&options, "CLK_CHROMA_STEP", last->step);
-  clp_options_add(&options, "CLK_IN_BYTES", in->sample.bytes);
-  clp_options_add(&options, "CLK_OUT_BYTES", out->sample.bytes);
-  clp_options_add(&options, "CLK_X_SHIFT", last->x_shift);
-  clp_options_add(&options, "CLK_Y_SHIFT", last->y_shift);
+  clp_options_add_form(&options, "IN_", in);
+  clp_options_add_form(&options, "OUT_", out);
   return options;
 }
 
@@ -159,68 +154,38 @@ gboolean clp_custom_kernel_fits(const ClpCustomKernel *kernel, ClpContext *conte
          clp_options_equal(&kernel->options, &options);
 }
 
-static const ClpPlane *plane_of(const ClpFrame *frame, guint component) {
-  const ClpLayout *layout = &frame->layout;
-  return &frame->plane[layout->component[MIN(component, layout->n_colours - 1)].plane];
-}
-
-static Format describe(const ClpFrame *frame) {
-  const ClpLayout *layout = &frame->layout;
-  guint depth = layout->sample.depth, bytes = layout->sample.bytes;
-  float chroma_scale = layout->black > 0 ? 224U << (depth - 8) : clp_layout_max(layout);
-  float neutral = 1U << (depth - 1);
-  Format format = {
-      .zero = {{layout->black, neutral, neutral}},
-      .scale = {{layout->white - layout->black, chroma_scale, chroma_scale, 1}},
-      .maximum = clp_layout_max(layout),
-      .shift = layout->sample.shift,
-      .swap = layout->sample.big_endian,
-      .has_alpha = layout->has_alpha,
-  };
-  /* Alpha or padding is in whichever lane the colours leave. */
-  format.lane.s[CLP_ALPHA] = 0 + 1 + 2 + 3;
-  for (guint c = 0; c < layout->n_colours; c++) {
-    const ClpComponent *place = &layout->component[c];
-    format.offset.s[c] =
-        plane_of(frame, c)->offset + (layout->model == CLP_MODEL_YUV ? place->lane * bytes : 0);
-    format.stride.s[c] = plane_of(frame, c)->stride;
-    format.lane.s[c] = place->lane;
-    format.lane.s[CLP_ALPHA] -= place->lane;
+/* As in the tone filters, gray and RGB span all their levels whatever the caps say. */
+static void set_scale(const ClpLayout *layout, cl_float4 *zero, cl_float4 *span) {
+  ClpLayout ranged = *layout;
+  ranged.limited = layout->black > 0;
+  ClpLevelScale scale = clp_level_scale(&ranged);
+  for (guint c = 0; c < 4; c++) {
+    zero->s[c] = (float)scale.zero[c];
+    span->s[c] = (float)scale.span[c];
   }
-  return format;
 }
 
 gboolean clp_custom_kernel_run(const ClpPass *pass, const ClpCustomKernel *kernel,
                                const ClpFrame *in, const ClpFrame *out, float time,
                                const float params[CLP_CUSTOM_MAX_PARAMS], GError **error) {
   gboolean yuv = in->layout.model == CLP_MODEL_YUV;
-  double kr = yuv ? in->layout.kr : 0.299, kb = yuv ? in->layout.kb : 0.114, kg = 1 - kr - kb;
-  cl_float4 weights = {{kr, kg, kb}};
-  cl_float4 matrix = {
-      {2 * (1 - kr), -2 * kb * (1 - kb) / kg, -2 * kr * (1 - kr) / kg, 2 * (1 - kb)}};
-  Format from = describe(in), to = describe(out);
-  const ClpArg args[] = {
-      CLP_ARG(cl_mem, plane_of(in, 0)->mem),
-      CLP_ARG(cl_mem, plane_of(in, 1)->mem),
-      CLP_ARG(cl_mem, plane_of(in, 2)->mem),
-      CLP_ARG_STRUCT(from),
-      CLP_ARG(cl_mem, plane_of(out, 0)->mem),
-      CLP_ARG(cl_mem, plane_of(out, 1)->mem),
-      CLP_ARG(cl_mem, plane_of(out, 2)->mem),
-      CLP_ARG_STRUCT(to),
-      CLP_ARG(cl_int, in->width),
-      CLP_ARG(cl_int, in->height),
-      CLP_ARG(cl_float, time),
-      CLP_ARG_STRUCT(matrix),
-      CLP_ARG_STRUCT(weights),
-      {sizeof(cl_float16), params},
-      {sizeof(cl_float16), params + 16},
-  };
-  /* A user's function costs more than a table, so shorter spans are worth a CPU thread. */
-  ClpRaster blocks = clp_frame_component(in, in->layout.n_colours - 1, NULL);
-  guint64 items = (guint64)blocks.width * blocks.height;
-  if (kernel->context->tuning == CLP_TUNING_CPU)
-    items = MIN(items / 4096, blocks.height);
-  return clp_kernel_launch(pass, kernel->kernel, clp_kernel_groups(kernel->kernel, items, 8), args,
-                           G_N_ELEMENTS(args), error);
+  double kr = yuv ? in->layout.kr : 0.299, kb = yuv ? in->layout.kb : 0.114;
+  Colour colour = {.differences = clp_colour_differences(kr, kb),
+                   .weights = {{kr, 1 - kr - kb, kb}},
+                   .has_alpha = in->layout.has_alpha};
+  set_scale(&in->layout, &colour.in_zero, &colour.in_span);
+  set_scale(&out->layout, &colour.out_zero, &colour.out_span);
+  cl_float16 halves[2];
+  memcpy(halves, params, sizeof halves);
+  ClpCall call;
+  clp_call_start(&call);
+  clp_call_add_frame(&call, NULL, in);
+  clp_call_add_frame(&call, NULL, out);
+  CLP_CALL_ADD(&call, colour);
+  CLP_CALL_ADD(&call, time);
+  CLP_CALL_ADD(&call, halves[0]);
+  CLP_CALL_ADD(&call, halves[1]);
+  return clp_kernel_launch(pass, kernel->kernel,
+                           clp_block_groups(pass->context, kernel->kernel, in), call.args,
+                           call.n_args, error);
 }

@@ -30,8 +30,7 @@ gboolean clp_custom_kernel_fits(const ClpCustomKernel *kernel, ClpContext *conte
                                 const ClpCustomSource *source, const ClpLayout *in,
                                 const ClpLayout *out);
 
-/* `params` follows clp_custom_source_params(), with NaN for one that is not set. The rows of `out`
- * start on multiples of four bytes. */
+/* `params` follows clp_custom_source_params(), with NaN for one that is not set. */
 gboolean clp_custom_kernel_run(const ClpPass *pass, const ClpCustomKernel *kernel,
                                const ClpFrame *in, const ClpFrame *out, float time,
                                const float params[CLP_CUSTOM_MAX_PARAMS], GError **error);

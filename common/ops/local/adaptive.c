@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/ops/local/adaptive.h"
 
-#include "common/ops/local/channels.h"
+#include "common/ops/local/per-channel.h"
 
 /* As in kernels/local/adaptive.cl. */
 #define MARGIN 128

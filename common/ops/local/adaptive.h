@@ -16,6 +16,6 @@ typedef struct {
   double k;
 } ClpAdaptive;
 
-/* `in` and `out` are plain rasters (see gray.h) that share no pixel. */
+/* `in` and `out` are bare rasters (see per-channel.h) that share no pixel. */
 gboolean clp_threshold_adaptive(const ClpPass *pass, const ClpRaster *in, const ClpRaster *out,
                                 const ClpAdaptive *adaptive, GError **error);

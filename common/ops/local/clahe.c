@@ -2,7 +2,7 @@
 #include "common/ops/local/clahe.h"
 
 #include "common/image/arguments.h"
-#include "common/ops/local/channels.h"
+#include "common/ops/local/per-channel.h"
 
 /* As in kernels/local/clahe.cl. */
 #define HEADER_SIZE 384

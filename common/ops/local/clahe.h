@@ -24,7 +24,8 @@ typedef struct {
   guint black, white; /* of the output */
 } ClpClaheSettings;
 
-/* `in` and `out` are plain rasters (see gray.h). Clear the tracker if their size or depth changes.
+/* `in` and `out` are bare rasters (see per-channel.h). Clear the tracker if their size or depth
+ * changes.
  */
 gboolean clp_clahe_track(const ClpPass *pass, ClpClaheTracker *tracker, const ClpRaster *in,
                          const ClpRaster *out, const ClpClaheSettings *settings, GError **error);

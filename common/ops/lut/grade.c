@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+#include "common/image/colour.h"
+#include "common/image/pixels.h"
+
 /* RGB from YUV is not whole levels, so its curves are tabulated this much more finely. */
 #define YUV_ENTRIES_PER_LEVEL 64
 #define NO_CURVE 0xffffffffU
@@ -11,9 +14,7 @@
 typedef struct {
   cl_float4 to_rgb[3], from_rgb[3], trend[3];
   cl_float4 scale, offset;
-  cl_uint4 bit, luma_bit;
-  cl_uint width, height, rows, interlaced, maximum;
-  cl_uint size, interpolation, curve_length, luma_curve;
+  cl_uint maximum, size, interpolation, curve_length, luma_curve;
   cl_float strength;
 } Params;
 
@@ -24,27 +25,6 @@ struct ClpGrade {
   gboolean has_cube;
   Params params; /* all that does not depend on the frame */
 };
-
-static cl_float4 row_of(double first, double second, double third, double constant) {
-  return (cl_float4){{(float)first, (float)second, (float)third, (float)constant}};
-}
-
-static void set_yuv_matrices(Params *params, const ClpLayout *layout) {
-  double kr = layout->kr, kb = layout->kb, kg = 1 - kr - kb;
-  double black = layout->black, luma_span = layout->white - layout->black;
-  double neutral = 1 << (layout->sample.depth - 1);
-  double chroma_span = layout->black > 0 ? luma_span * 224 / 219 : luma_span;
-  double u_span = chroma_span / (2 * (1 - kb)), v_span = chroma_span / (2 * (1 - kr));
-
-  params->from_rgb[0] = row_of(kr * luma_span, kg * luma_span, kb * luma_span, black);
-  params->from_rgb[1] = row_of(-kr * u_span, -kg * u_span, (1 - kb) * u_span, neutral);
-  params->from_rgb[2] = row_of((1 - kr) * v_span, -kg * v_span, -kb * v_span, neutral);
-  double from_u[3] = {0, -kb / kg / u_span, 1 / u_span};
-  double from_v[3] = {1 / v_span, -kr / kg / v_span, 0};
-  for (guint c = 0; c < 3; c++)
-    params->to_rgb[c] = row_of(1 / luma_span, from_u[c], from_v[c],
-                               -black / luma_span - neutral * (from_u[c] + from_v[c]));
-}
 
 /* The look's mean change along the four edges of the RGB cube that run with each axis. */
 static void set_trend(Params *params, const ClpLook *look) {
@@ -110,7 +90,8 @@ ClpGrade *clp_grade_new(ClpContext *context, const ClpLook *look, ClpNodes *node
   params->maximum = clp_layout_max(layout);
   set_domain(params, clp_nodes_cube(look->data), yuv ? 1 : params->maximum);
   if (yuv) {
-    set_yuv_matrices(params, layout);
+    clp_affine_to_floats(clp_colour_to_rgb(layout), params->to_rgb);
+    clp_affine_to_floats(clp_colour_from_rgb(layout), params->from_rgb);
     set_trend(params, look);
   }
   return upload_curves(grade, look, yuv, error) ? g_steal_pointer(&grade) : NULL;
@@ -123,76 +104,20 @@ void clp_grade_free(ClpGrade *grade) {
   g_free(grade);
 }
 
-static guint columns_in_site(const ClpLayout *layout) {
-  return 1U << layout->component[1].x_shift;
-}
-
-static ClpKernel *get_kernel(const ClpPass *pass, const ClpGrade *grade, const ClpLayout *layout,
-                             GError **error) {
-  guint columns = columns_in_site(layout);
-  ClpOptions options = {0};
-  clp_options_add(&options, "YUV", layout->model == CLP_MODEL_YUV);
-  clp_options_add(&options, "PLANES", layout->n_planes);
-  clp_options_add(&options, "BYTES", layout->sample.bytes);
-  clp_options_add(&options, "COLUMNS", columns);
-  clp_options_add(&options, "SITE_BYTES",
-                  columns * layout->component[0].step * layout->sample.bytes);
-  clp_options_add(&options, "SHORT_NODES",
-                  grade->nodes->has_short_form && layout->sample.bytes == 1);
-  return clp_kernel_get(pass, "lut/grade.cl", "grade", &options, error);
-}
-
-static void set_geometry(Params *params, const ClpFrame *frame) {
-  const ClpLayout *layout = &frame->layout;
-  guint sample_bits = 8 * layout->sample.bytes;
-  guint spare_lane = 0 + 1 + 2 + 3; /* alpha or padding, in a pixel that has four lanes */
-  for (guint c = 0; c < 3; c++) {
-    params->bit.s[c] = layout->component[c].lane * sample_bits + layout->sample.shift;
-    spare_lane -= layout->component[c].lane;
-  }
-  params->bit.s[3] = spare_lane * sample_bits;
-  params->luma_bit.s[0] = params->bit.s[0];
-  params->luma_bit.s[1] = params->bit.s[0] + layout->component[0].step * sample_bits;
-  params->width = frame->width;
-  params->height = frame->height;
-  params->rows = 1U << layout->component[1].y_shift;
-  params->interlaced = layout->interlaced && params->rows == 2;
-}
-
-static guint count_site_rows(const Params *params) {
-  /* Each field pairs its own rows, so two rows left over are two sites. */
-  if (params->interlaced && params->height % 4 == 2)
-    return params->height / 2 + 1;
-  return (params->height + params->rows - 1) / params->rows;
-}
-
-static guint count_groups(const ClpGrade *grade, const ClpKernel *kernel, const ClpFrame *frame,
-                          guint site_rows) {
-  guint64 sites = (guint64)site_rows * frame->width / columns_in_site(&frame->layout);
-  if (grade->context->tuning == CLP_TUNING_CPU)
-    return clp_kernel_groups(kernel, MIN(sites / 8192, site_rows), 16);
-  return clp_kernel_groups(kernel, sites / 4, 8);
-}
-
 gboolean clp_grade_apply(const ClpPass *pass, const ClpGrade *grade, ClpInterpolation interpolation,
                          double strength, const ClpFrame *in, const ClpFrame *out, GError **error) {
-  const ClpLayout *layout = &in->layout;
-  ClpKernel *kernel = get_kernel(pass, grade, layout, error);
-  if (!kernel)
-    return FALSE;
   Params params = grade->params;
-  set_geometry(&params, in);
   params.interpolation = grade->has_cube ? interpolation : CLP_INTERPOLATION_TETRAHEDRAL;
   params.strength = (float)strength;
-  guint site_rows = count_site_rows(&params);
-  guint u = layout->component[1].plane, v = layout->component[2].plane;
-  ClpArg args[] = {
-      CLP_ARG_PLANE(in->plane[0]),        CLP_ARG_PLANE(out->plane[0]),
-      CLP_ARG_PLANE(in->plane[u]),        CLP_ARG_PLANE(out->plane[u]),
-      CLP_ARG_PLANE(in->plane[v]),        CLP_ARG_PLANE(out->plane[v]),
-      CLP_ARG(cl_mem, grade->nodes->mem), CLP_ARG(cl_mem, grade->curves),
-      CLP_ARG(cl_uint, site_rows),        CLP_ARG_STRUCT(params),
-  };
-  return clp_kernel_launch(pass, kernel, count_groups(grade, kernel, in, site_rows), args,
-                           G_N_ELEMENTS(args), error);
+  ClpCall call;
+  clp_call_start(&call);
+  clp_options_add(&call.options, "YUV", in->layout.model == CLP_MODEL_YUV);
+  clp_options_add(&call.options, "SHORT_NODES",
+                  grade->nodes->has_short_form && in->layout.sample.bytes == 1);
+  clp_call_add_frame(&call, "IN_", in);
+  clp_call_add_frame(&call, NULL, out);
+  clp_call_add_mem(&call, grade->nodes->mem);
+  clp_call_add_mem(&call, grade->curves);
+  CLP_CALL_ADD(&call, params);
+  return clp_call_run_on_blocks(pass, &call, "lut/grade.cl", "grade", in, error);
 }

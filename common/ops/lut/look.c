@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "common/image/colour.h"
+
 ClpLook clp_look_copy(const ClpLook *look) {
   ClpLook copy = *look;
   copy.master = look->master ? clp_curve_ref(look->master) : NULL;
@@ -71,15 +73,13 @@ static void apply_file(const ClpLook *look, guint maximum, double rgb[3]) {
 }
 
 static double gray_result(const ClpLook *look, guint in_max, guint out_max, double level) {
-  static const ClpLayout rgb_layout = {.model = CLP_MODEL_RGB,
-                                       .component = {{.lane = 0}, {.lane = 1}, {.lane = 2}}};
   double rgb[3];
   for (guint c = 0; c < 3; c++)
     rgb[c] = apply_curve(look, look->channel[c], in_max, out_max, level);
   if (look->data)
     apply_file(look, out_max, rgb);
-  cl_uint4 weights = clp_layout_luma_weights(&rgb_layout);
-  return rgb[1] + (weights.s[0] * (rgb[0] - rgb[1]) + weights.s[2] * (rgb[2] - rgb[1])) / (1 << 15);
+  const guint *weights = clp_gray_weights;
+  return rgb[1] + (weights[0] * (rgb[0] - rgb[1]) + weights[2] * (rgb[2] - rgb[1])) / (1 << 15);
 }
 
 static double channel_result(const ClpLook *look, guint channel, guint maximum, double level) {

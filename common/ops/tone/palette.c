@@ -3,9 +3,15 @@
 
 #include <math.h>
 
+#include "common/image/channels.h"
+#include "common/image/colour.h"
 #include "common/ops/tone/palette-data.h"
 
-#define NO_LANE 4
+typedef struct {
+  ClpStep step;
+  ClpBuffer *colours;
+  ClpTable *index; /* for the gray value of RGB; any other's is the step's leading table */
+} Colouring;
 
 static const struct {
   guint index;
@@ -37,29 +43,26 @@ static double palette_colour(ClpPalette palette, guint index, guint channel) {
   }
 }
 
-static double to_yuv(const double rgb[3], const ClpLayout *layout, guint component) {
-  double kr = layout->kr, kb = layout->kb;
-  double luma = kr * rgb[0] + (1 - kr - kb) * rgb[1] + kb * rgb[2];
-  if (component == 0)
-    return layout->black + luma * (layout->white - layout->black) / 255;
-  double difference = component == 1 ? (rgb[2] - luma) / (1 - kb) : (rgb[0] - luma) / (1 - kr);
-  return 128 + difference / 2 * (layout->black > 0 ? 224 : 255) / 255;
-}
-
-ClpTable *clp_table_new_palette(ClpContext *context, ClpPalette palette, const ClpLayout *layout,
-                                guint component) {
-  guint16 *values = g_new(guint16, 256);
+/* Each colour is a word, with its components where kernels/tone/palette.cl has SHIFT_OF. */
+static GBytes *pack_colours(ClpPalette palette, const ClpLayout *layout) {
+  static const guint shifts[] = {8, 0, 16};
+  ClpAffine from_rgb = clp_colour_from_rgb(layout);
+  guint32 words[256] = {0};
   for (guint index = 0; index < 256; index++) {
     double rgb[3];
-    for (guint channel = 0; channel < 3; channel++)
-      rgb[channel] = palette_colour(palette, index, channel);
-    double value = layout->model == CLP_MODEL_YUV ? to_yuv(rgb, layout, component) : rgb[component];
-    values[index] = (guint16)nearbyint(CLAMP(value, 0, 255));
+    for (guint c = 0; c < 3; c++)
+      rgb[c] = palette_colour(palette, index, c);
+    const double unit[] = {rgb[0] / 255, rgb[1] / 255, rgb[2] / 255};
+    for (guint c = 0; c < 3; c++) {
+      double level = layout->model == CLP_MODEL_YUV ? clp_affine_apply(&from_rgb, c, unit) : rgb[c];
+      /* Rounded twice, so that a tie is still one after the matrix. */
+      words[index] |= (guint32)nearbyint((float)CLAMP(level, 0, 255)) << shifts[c];
+    }
   }
-  return clp_table_take(context, 8, values);
+  return g_bytes_new(words, sizeof words);
 }
 
-ClpTable *clp_table_new_palette_index(ClpContext *context, const ClpLayout *layout) {
+static ClpTable *make_index(ClpContext *context, const ClpLayout *layout) {
   guint16 *values = g_new(guint16, clp_layout_max(layout) + 1);
   for (guint level = 0; level <= clp_layout_max(layout); level++) {
     guint above_black = CLAMP(level, layout->black, layout->white) - layout->black;
@@ -68,76 +71,42 @@ ClpTable *clp_table_new_palette_index(ClpContext *context, const ClpLayout *layo
   return clp_table_take(context, layout->sample.depth, values);
 }
 
-static gboolean apply_to_rgb(const ClpPass *pass, const ClpFrame *in, const ClpFrame *out,
-                             const ClpArg *tables, GError **error) {
-  ClpRaster from = clp_frame_component(in, 0, NULL), to = clp_frame_plane(out, 0);
-  ClpOptions options = {0};
-  clp_options_add_raster(&options, "IN_", &from);
-  clp_options_add_raster(&options, "OUT_", &to);
-  ClpKernel *kernel = clp_kernel_get(pass, "tone/palette.cl", "palette_rgb", &options, error);
-
-  const ClpComponent *place = out->layout.component;
-  cl_uint4 weights = clp_layout_luma_weights(&in->layout);
-  cl_uint4 lanes = {
-      {place[0].lane, place[1].lane, place[2].lane, place[0].lane + place[2].lane > 2 ? 0 : 3}};
-  gboolean keeps_alpha = in->layout.has_alpha && out->layout.has_alpha;
-  const ClpArg args[] = {
-      CLP_ARG_PLANE(from.plane),
-      CLP_ARG(cl_uint, from.width),
-      CLP_ARG(cl_uint, from.height),
-      CLP_ARG_STRUCT(weights),
-      tables[0],
-      tables[1],
-      tables[2],
-      tables[3],
-      CLP_ARG_PLANE(to.plane),
-      CLP_ARG_STRUCT(lanes),
-      CLP_ARG(cl_uint, keeps_alpha ? in->layout.component[CLP_ALPHA].lane : NO_LANE),
-  };
-  return kernel && clp_kernel_launch(pass, kernel, clp_walk_groups(pass->context, kernel, &to),
-                                     args, G_N_ELEMENTS(args), error);
+static gboolean render(const ClpPass *pass, const ClpStep *step, const ClpFrame *in,
+                       const ClpStepTables *tables, const ClpFrame *out, GError **error) {
+  const Colouring *colouring = (const Colouring *)step;
+  ClpAddress index = {0};
+  if (colouring->index && !clp_table_get_address(colouring->index, &index, error))
+    return FALSE;
+  /* Where only the luma counts, formats that differ in the rest share a program. */
+  gboolean only_luma = !colouring->index && in->layout.n_planes > 1 && !in->layout.has_alpha;
+  ClpFrame read = only_luma ? clp_frame_first_plane(in) : *in;
+  cl_uint keeps_alpha = in->layout.has_alpha && out->layout.has_alpha;
+  ClpCall call;
+  clp_call_start(&call);
+  clp_options_add(&call.options, "OF_GRAY", colouring->index != NULL);
+  clp_call_add_frame(&call, "IN_", &read);
+  clp_call_add_frame(&call, "OUT_", out);
+  clp_call_add_mem(&call, colouring->colours->mem);
+  clp_call_add_mem(&call, index.mem);
+  CLP_CALL_ADD(&call, keeps_alpha);
+  return clp_call_add_tables(&call, tables, error) &&
+         clp_call_run_on_blocks(pass, &call, "tone/palette.cl", "palette", out, error);
 }
 
-static gboolean apply_to_yuv(const ClpPass *pass, const ClpFrame *in, const ClpFrame *out,
-                             const ClpArg *tables, GError **error) {
-  ClpRaster from = clp_frame_component(in, 0, NULL);
-  ClpOptions options = {0};
-  clp_options_add_raster(&options, "IN_", &from);
-  ClpKernel *kernel = clp_kernel_get(pass, "tone/palette.cl", "palette_yuv", &options, error);
-
-  const ClpComponent *place = out->layout.component;
-  ClpPlane u = out->plane[place[1].plane], v = out->plane[place[2].plane];
-  u.offset += place[1].lane;
-  v.offset += place[2].lane;
-  cl_uint4 weights = clp_layout_luma_weights(&in->layout);
-  const ClpArg args[] = {
-      CLP_ARG_PLANE(from.plane),
-      CLP_ARG(cl_uint, from.width),
-      CLP_ARG(cl_uint, from.height),
-      CLP_ARG_STRUCT(weights),
-      tables[0],
-      tables[1],
-      tables[2],
-      tables[3],
-      CLP_ARG_PLANE(out->plane[0]),
-      CLP_ARG_PLANE(u),
-      CLP_ARG_PLANE(v),
-      CLP_ARG(cl_uint, place[1].step),
-  };
-  return kernel && clp_kernel_launch(pass, kernel, clp_walk_groups(pass->context, kernel, &from),
-                                     args, G_N_ELEMENTS(args), error);
+static void clear(ClpStep *step) {
+  clp_buffer_unref(((Colouring *)step)->colours);
+  clp_table_unref(((Colouring *)step)->index);
 }
 
-gboolean clp_apply_palette(const ClpPass *pass, const ClpFrame *in, const ClpFrame *out,
-                           ClpTable *index, ClpTable *const colours[CLP_MAX_COLOURS],
-                           GError **error) {
-  ClpAddress spans[1 + CLP_MAX_COLOURS];
-  ClpArg tables[1 + CLP_MAX_COLOURS];
-  for (guint i = 0; i < G_N_ELEMENTS(spans); i++) {
-    if (!clp_table_get_address(i == 0 ? index : colours[i - 1], &spans[i], error))
-      return FALSE;
-    tables[i] = (ClpArg){sizeof(cl_mem), &spans[i].mem};
-  }
-  return out->layout.model == CLP_MODEL_RGB ? apply_to_rgb(pass, in, out, tables, error)
-                                            : apply_to_yuv(pass, in, out, tables, error);
+ClpStep *clp_palette_step_new(ClpContext *context, ClpPalette palette, const ClpLayout *in,
+                              const ClpLayout *out, GError **error) {
+  g_autoptr(GBytes) words = pack_colours(palette, out);
+  ClpBuffer *colours = clp_buffer_new_filled(context, words, error);
+  if (!colours)
+    return NULL;
+  Colouring *colouring = g_atomic_rc_box_new0(Colouring);
+  *colouring = (Colouring){.step = {.render = render, .clear = clear}, .colours = colours};
+  *(in->model == CLP_MODEL_RGB ? &colouring->index : &colouring->step.leading) =
+      make_index(context, in);
+  return &colouring->step;
 }

@@ -2,8 +2,7 @@
 /* False colour. Thread safety: any thread. */
 #pragma once
 
-#include "common/fusion/table.h"
-#include "common/image/frame.h"
+#include "common/fusion/step.h"
 
 typedef enum {
   CLP_PALETTE_INFERNO,
@@ -16,14 +15,6 @@ typedef enum {
   CLP_PALETTE_BLACK_HOT,
 } ClpPalette;
 
-/* From the levels of `layout` to a palette's 256 colours. */
-ClpTable *clp_table_new_palette_index(ClpContext *context, const ClpLayout *layout);
-
-/* One component of a palette's colours, in the 8-bit RGB or YUV of `layout`. */
-ClpTable *clp_table_new_palette(ClpContext *context, ClpPalette palette, const ClpLayout *layout,
-                                guint component);
-
-/* `out` is 8-bit RGB, or 4:2:0. */
-gboolean clp_apply_palette(const ClpPass *pass, const ClpFrame *in, const ClpFrame *out,
-                           ClpTable *index, ClpTable *const colours[CLP_MAX_COLOURS],
-                           GError **error);
+/* Colours the luma of `in`. `out` is 8-bit RGB, or 4:2:0. */
+ClpStep *clp_palette_step_new(ClpContext *context, ClpPalette palette, const ClpLayout *in,
+                              const ClpLayout *out, GError **error);

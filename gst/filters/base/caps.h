@@ -7,7 +7,9 @@
 #define GST_CL_RGB_FORMATS "RGBx, BGRx, xRGB, xBGR, RGBA, BGRA, ARGB, ABGR, RGB, BGR"
 #define GST_CL_FORMATS                                                                             \
   "GRAY8, GRAY16_LE, GRAY16_BE, NV12, NV21, I420, YV12, Y42B, Y444, YUY2, "                        \
-  "UYVY, " GST_CL_RGB_FORMATS ", RGBA64_LE, P010_10LE, I420_10LE"
+  "UYVY, " GST_CL_RGB_FORMATS ", RGBA64_LE, P010_10LE, I420_10LE, "                                \
+  "YVYU, NV16, NV24, A420, I422_10LE, Y444_10LE, A444_10LE, I420_12LE, I422_12LE, Y444_12LE, "     \
+  "P016_LE, GBR, RGBP, BGRP"
 
 #define GST_CL_SIDES "[ 1, " G_STRINGIFY(CLP_MAX_IMAGE_SIDE) " ]"
 #define GST_CL_VIDEO_CAPS(formats)                                                                 \

@@ -111,7 +111,7 @@ gboolean gst_cl_engine_start(GstCLEngine *engine) {
     gst_cl_settings_stop(&engine->settings);
     return FALSE;
   }
-  engine->build_failed = FALSE;
+
   engine->rehearsal = engine->pass = (ClpPass){
       .context = engine->context->clprim, .before_compiling = announce_compiling, .data = engine};
   engine->rehearsal.builds_only = TRUE;
@@ -120,6 +120,7 @@ gboolean gst_cl_engine_start(GstCLEngine *engine) {
 }
 
 void gst_cl_engine_stop(GstCLEngine *engine) {
+  g_clear_pointer(&engine->last_error, g_free);
   gst_cl_settings_stop(&engine->settings);
   for (guint i = 0; i < GST_CL_FRAMES_IN_FLIGHT; i++) {
     if (engine->in_flight[i])
@@ -162,14 +163,15 @@ gboolean gst_cl_engine_answer(GstCLEngine *engine, GstQuery *query) {
   return TRUE;
 }
 
-/* A failed context or build fails every later frame too, but is reported once. */
+/* A failed context, build or negotiation fails again at each later try, but is reported once. */
 static void report(GstCLEngine *engine, const GError *error) {
   ClpContext *context = engine->context->clprim;
   if (g_error_matches(error, CLP_ERROR, CLP_ERROR_OPENCL))
     clp_context_fail(context, error);
-  if (engine->build_failed)
+  if (g_strcmp0(engine->last_error, error->message) == 0)
     return;
-  engine->build_failed = g_error_matches(error, CLP_ERROR, CLP_ERROR_BUILD);
+  g_free(engine->last_error);
+  engine->last_error = g_strdup(error->message);
   if (clp_context_is_sound(context, NULL) || gst_cl_claim_failure(engine->element, engine->context))
     post_error(engine->element, error);
 }
@@ -181,6 +183,8 @@ gboolean gst_cl_engine_conclude(GstCLEngine *engine, const GError *error) {
   engine->compiling = FALSE;
   if (error)
     report(engine, error);
+  else
+    g_clear_pointer(&engine->last_error, g_free);
   return !error;
 }
 

@@ -23,7 +23,7 @@ typedef struct {
   /* The streaming thread's. */
   ClpPass pass, rehearsal;
   gboolean compiling; /* a progress message has said so, and none has yet said that it is over */
-  gboolean build_failed;
+  char *last_error;   /* posted, with no success since */
   ClpEvent *in_flight[GST_CL_FRAMES_IN_FLIGHT];
   guint next_in_flight;
 } GstCLEngine;

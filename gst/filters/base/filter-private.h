@@ -25,7 +25,7 @@ typedef struct {
 
   /* The streaming thread's. */
   gboolean changed; /* for the next job */
-  gboolean same_content;
+  gboolean same_content, converts;
   gboolean had_good_frame, is_dropping; /* since the caps */
   GstCLReach reach;
   gboolean leaves_on_device, takes_video_meta; /* by downstream's wish */
@@ -47,6 +47,9 @@ static inline void reset(gpointer filter, GstCLReset reason) {
 /* negotiation.c: caps, allocation and the rehearsal. */
 void gst_cl_negotiation_install(GstCLFilterClass *klass);
 void gst_cl_negotiation_forget(GstBaseTransform *transform);
+
+/* Has the output negotiated again before the next frame. */
+void gst_cl_negotiation_renew(GstBaseTransform *transform);
 
 /* stream.c: buffers and events. */
 void gst_cl_stream_install(GstBaseTransformClass *transform_class);

@@ -33,8 +33,8 @@ struct _GstCLFilterClass {
                         GstCLContent *content);
 
   /* Optional. Shows the settings that the next caps and frames will have, in the streaming thread.
-   * If they call for other caps, this is the place for gst_base_transform_reconfigure_src(). */
-  void (*adopt_settings)(GstCLFilter *filter, gconstpointer settings);
+   * TRUE if they change what the caps should be, or what they mean. */
+  gboolean (*adopt_settings)(GstCLFilter *filter, gconstpointer settings);
 
   /* Optional. Whether this frame's input buffer is passed on. process() runs either way. */
   gboolean (*keeps_input)(GstCLFilter *filter, const GstCLJob *job);

@@ -32,29 +32,26 @@ static gboolean open_for(GstCLJob *job, ClpUse use, GError **error) {
          open_pixels(job, error);
 }
 
-static ClpUse use_for(ClpChannels channels) {
-  return channels == CLP_CHANNELS_EACH ? CLP_USE_EACH : CLP_USE_LUMA;
-}
-
 gboolean gst_cl_job_input_is_deferred(GstCLJob *job) {
-  return job->input_is_deferred && clp_deferred_allows(&job->deferred, CLP_USE_EACH);
+  return job->input_is_deferred && clp_deferred_allows(&job->deferred, CLP_USE_MEASURE_EACH);
 }
 
 gboolean gst_cl_job_measure(GstCLJob *job, ClpChannels channels, guint channel, const ClpRect *roi,
                             ClpHistogram *histogram, GError **error) {
-  return open_for(job, use_for(channels), error) &&
+  ClpUse use = channels == CLP_CHANNELS_EACH ? CLP_USE_MEASURE_EACH : CLP_USE_MEASURE_LUMA;
+  return open_for(job, use, error) &&
          clp_deferred_measure(job->pass, &job->deferred, channels, channel, roi, histogram, error);
 }
 
 gboolean gst_cl_job_map(GstCLJob *job, ClpTable *const tables[CLP_MAX_COLOURS], GError **error) {
-  return open_for(job, CLP_USE_EACH, error) &&
+  return open_for(job, CLP_USE_TABLES, error) &&
          clp_deferred_map(job->pass, &job->deferred, tables, &job->out.layout, error);
 }
 
 gboolean gst_cl_job_map_luma(GstCLJob *job, ClpTable *table, ClpTable *neutral, GError **error) {
   if (job->in.layout.model != CLP_MODEL_RGB)
     return gst_cl_job_map(job, (ClpTable *[]){table, neutral, neutral}, error);
-  if (!open_for(job, CLP_USE_LUMA, error))
+  if (!open_for(job, CLP_USE_GRAY_TABLE, error))
     return FALSE;
   clp_deferred_map_gray(&job->deferred, table, neutral != NULL);
   return TRUE;
@@ -67,10 +64,13 @@ gboolean gst_cl_job_map_channels(GstCLJob *job, ClpChannels channels,
                                        : gst_cl_job_map_luma(job, tables[0], neutral, error);
 }
 
-gboolean gst_cl_job_colour(GstCLJob *job, ClpTable *index, ClpTable *const palette[CLP_MAX_COLOURS],
-                           GError **error) {
-  return open_for(job, CLP_USE_PALETTE, error) &&
-         clp_deferred_colour(job->pass, &job->deferred, index, palette, &job->out.layout, error);
+gboolean gst_cl_job_add_step(GstCLJob *job, ClpStep *step, GError **error) {
+  return open_for(job, step->rereads ? CLP_USE_PIXELS : CLP_USE_STEP, error) &&
+         clp_deferred_add_step(job->pass, &job->deferred, step, &job->out.layout, error);
+}
+
+gboolean gst_cl_job_convert(GstCLJob *job, ClpConverter *converter, GError **error) {
+  return gst_cl_job_add_step(job, clp_converter_step(converter), error);
 }
 
 gboolean gst_cl_job_get_frames(GstCLJob *job, const ClpFrame **in, const ClpFrame **out,

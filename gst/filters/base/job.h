@@ -5,6 +5,7 @@
  * own on the frames from gst_cl_job_get_frames(). */
 #pragma once
 
+#include "common/ops/geometry/converter.h"
 #include "common/ops/tone/tone.h"
 #include "gst/cl/input.h"
 #include "move.h"
@@ -18,6 +19,7 @@ typedef struct {
   /* Their layouts and sizes, interlaced only if this very buffer is. For their pixels, see
    * gst_cl_job_get_frames(). */
   ClpFrame in, out;
+  double in_pixel_aspect, out_pixel_aspect;
   ClpRect visible;             /* the part of `in` that a GstVideoCropMeta leaves */
   GstBuffer *buffer;           /* the input; NULL in a rehearsal, which only builds kernels */
   gboolean input_suits_output; /* downstream would read the input buffer as the same picture */
@@ -51,9 +53,9 @@ gboolean gst_cl_job_map_channels(GstCLJob *job, ClpChannels channels,
                                  ClpTable *const tables[CLP_MAX_COLOURS], ClpTable *neutral,
                                  GError **error);
 
-/* As clp_deferred_colour(). */
-gboolean gst_cl_job_colour(GstCLJob *job, ClpTable *index, ClpTable *const palette[CLP_MAX_COLOURS],
-                           GError **error);
+/* The output is the input through a step, which takes its neighbours' tables into its pass. */
+gboolean gst_cl_job_add_step(GstCLJob *job, ClpStep *step, GError **error);
+gboolean gst_cl_job_convert(GstCLJob *job, ClpConverter *converter, GError **error);
 
 /* The input's pixels, and if `out` is not NULL a frame whose every pixel the element must write. */
 gboolean gst_cl_job_get_frames(GstCLJob *job, const ClpFrame **in, const ClpFrame **out,

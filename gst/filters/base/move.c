@@ -21,8 +21,9 @@ gboolean gst_cl_turn_swaps_axes(GstVideoOrientationMethod turn) {
   return turns[turn].swaps;
 }
 
-gboolean gst_cl_turn_swaps_fields(GstVideoOrientationMethod turn, guint height) {
-  return !turns[turn].swaps && turns[turn].reverses_y && height % 2 == 0;
+gboolean gst_cl_move_swaps_fields(const GstCLMove *move) {
+  guint first_row = move->from.y + (turns[move->turn].reverses_y ? move->from.height - 1 : 0);
+  return (first_row + move->to.y) % 2 == 1;
 }
 
 typedef struct {

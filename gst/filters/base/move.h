@@ -14,8 +14,8 @@ typedef struct {
 
 gboolean gst_cl_turn_swaps_axes(GstVideoOrientationMethod turn);
 
-/* Whether the top field of an interlaced frame of `height` rows becomes the bottom one. */
-gboolean gst_cl_turn_swaps_fields(GstVideoOrientationMethod turn, guint height);
+/* Whether the top field of an interlaced frame becomes the bottom one. */
+gboolean gst_cl_move_swaps_fields(const GstCLMove *move);
 
 /* Gives `output` the flags, times and metas of `input`. A meta that cannot follow is left off. */
 void gst_cl_move_metadata(const GstCLMove *move, GstBuffer *input, GstBuffer *output);

@@ -114,10 +114,14 @@ static gboolean rehearse_rendering(GstCLFilterPrivate *self, gboolean interlaced
          clp_deferred_render(&self->engine.rehearsal, &rehearsed->frame, &out, error);
 }
 
+static void forget_rehearsal(gpointer filter) {
+  publish(filter, FALSE, (GstCLRehearsed){0});
+  publish(filter, TRUE, (GstCLRehearsed){0});
+}
+
 void gst_cl_negotiation_forget(GstBaseTransform *transform) {
   GstCLFilterPrivate *self = gst_cl_filter_private(transform);
-  for (guint i = 0; i < G_N_ELEMENTS(self->rehearsed); i++)
-    publish(transform, (gboolean)i, (GstCLRehearsed){0});
+  forget_rehearsal(transform);
   GST_OBJECT_LOCK(transform);
   gst_clear_caps(&self->in_caps);
   gst_clear_caps(&self->out_caps);
@@ -130,36 +134,51 @@ static gboolean differ_only_in_memory(const GstCaps *old, const GstCaps *caps) {
          gst_structure_is_equal(gst_caps_get_structure(old, 0), gst_caps_get_structure(caps, 0));
 }
 
-static gboolean set_caps(GstBaseTransform *transform, GstCaps *in_caps, GstCaps *out_caps) {
-  GstCLFilter *filter = GST_CL_FILTER(transform);
-  GstCLFilterPrivate *self = gst_cl_filter_private(transform);
+static gboolean adopt_caps(GstCLFilter *filter, GstCaps *in_caps, GstCaps *out_caps) {
+  GstCLFilterPrivate *self = gst_cl_filter_private(filter);
   GstCLContent in, out;
   if (!class_of(filter)->read_caps(filter, GST_PAD_SINK, in_caps, &in) ||
       !class_of(filter)->read_caps(filter, GST_PAD_SRC, out_caps, &out))
     return FALSE;
-  /* Downstream changing its memory type must not restart smoothing. */
-  gboolean same_stream = differ_only_in_memory(self->in_caps, in_caps) &&
-                         differ_only_in_memory(self->out_caps, out_caps);
-  if (!same_stream)
-    gst_cl_negotiation_forget(transform);
   if (!gst_cl_content_equal(&in, &self->in))
     self->had_good_frame = FALSE;
-  GST_OBJECT_LOCK(transform);
+  GST_OBJECT_LOCK(filter);
   gst_caps_replace(&self->in_caps, in_caps);
   gst_caps_replace(&self->out_caps, out_caps);
   self->in = in;
   self->out = out;
-  GST_OBJECT_UNLOCK(transform);
+  GST_OBJECT_UNLOCK(filter);
   self->same_content = gst_cl_content_equal(&in, &out) &&
                        (gst_cl_caps_are_on_device(in_caps) || !gst_cl_caps_are_on_device(out_caps));
-  if (same_stream)
-    return TRUE;
+  self->converts =
+      in.format != out.format || !gst_video_colorimetry_is_equal(&in.colorimetry, &out.colorimetry);
+  return TRUE;
+}
+
+void gst_cl_negotiation_renew(GstBaseTransform *transform) {
+  GstCLFilterPrivate *self = gst_cl_filter_private(transform);
+  forget_rehearsal(transform);
+  /* If the caps come out the same, GstBaseTransform does not set them again. */
+  if (self->in_caps && adopt_caps(GST_CL_FILTER(transform), self->in_caps, self->out_caps))
+    gst_base_transform_reconfigure_src(transform);
+}
+
+static gboolean set_caps(GstBaseTransform *transform, GstCaps *in_caps, GstCaps *out_caps) {
+  GstCLFilter *filter = GST_CL_FILTER(transform);
+  GstCLFilterPrivate *self = gst_cl_filter_private(transform);
+  /* Downstream changing its memory type must not restart smoothing. */
+  if (differ_only_in_memory(self->in_caps, in_caps) &&
+      differ_only_in_memory(self->out_caps, out_caps))
+    return adopt_caps(filter, in_caps, out_caps);
+  gst_cl_negotiation_forget(transform);
+  if (!adopt_caps(filter, in_caps, out_caps))
+    return FALSE;
   self->changed = TRUE;
   reset(transform, GST_CL_RESET_ALL);
   clp_context_trim(self->engine.context->clprim);
 
   g_autoptr(GError) error = NULL;
-  if (rehearse(filter, in.frame.layout.interlaced, &error) && in.mixed)
+  if (rehearse(filter, self->in.frame.layout.interlaced, &error) && self->in.mixed)
     rehearse(filter, FALSE, &error);
   return gst_cl_engine_conclude(&self->engine, error);
 }

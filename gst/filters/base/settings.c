@@ -155,6 +155,8 @@ void gst_cl_settings_get(GstCLSettings *settings, GstElement *element, guint id,
     load_number(G_STRUCT_MEMBER_P(settings->staged, field->offset), value);
   else if (*parsed_in(settings->staged, field))
     load_text((*parsed_in(settings->staged, field))->text, value);
+  else
+    g_param_value_set_default(field->pspec, value);
   g_mutex_unlock(&settings->lock);
 }
 
@@ -186,6 +188,7 @@ gboolean gst_cl_settings_start(GstCLSettings *settings, GstElement *element, GEr
   if (problem)
     g_propagate_error(error, g_error_copy(problem));
   settings->running = !problem;
+  settings->committed_is_new = TRUE;
   g_mutex_unlock(&settings->lock);
   gst_cl_settings_commit(settings, element);
   return !problem;

@@ -13,8 +13,9 @@ static void take_settings(GstBaseTransform *transform) {
   if (!gst_cl_settings_snapshot(&self->engine.settings))
     return;
   self->changed = TRUE;
-  if (class_of(transform)->adopt_settings)
-    class_of(transform)->adopt_settings(GST_CL_FILTER(transform), self->engine.settings.current);
+  if (class_of(transform)->adopt_settings &&
+      class_of(transform)->adopt_settings(GST_CL_FILTER(transform), self->engine.settings.current))
+    gst_cl_negotiation_renew(transform);
 }
 
 /* GstBaseTransform negotiates anew after this if it must, so caps and frame get the same settings.
@@ -52,8 +53,11 @@ void gst_cl_stream_begin_job(GstCLFilter *filter, const GstCLInput *input) {
       .in = input->content.frame,
       .out = self->out.frame,
       .visible = input->visible,
+      .in_pixel_aspect = self->in.pixel_aspect,
+      .out_pixel_aspect = self->out.pixel_aspect,
       .buffer = input->buffer,
       .input_suits_output = suits_output(self, input),
+      .move.converts = self->converts && class_of(filter)->moves_pixels,
       .owner = engine->context,
       .input = input,
   };
@@ -160,6 +164,19 @@ static gboolean run_job(GstCLFilter *filter, GError **error) {
          clp_context_is_sound(job->context, error);
 }
 
+static void correct_field_flags(const GstCLFilterPrivate *self, GstBuffer *output) {
+  if (!self->job.out.layout.interlaced)
+    GST_BUFFER_FLAG_UNSET(output, GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF |
+                                      GST_VIDEO_BUFFER_FLAG_RFF | GST_VIDEO_BUFFER_FLAG_ONEFIELD);
+  else if (self->out.field_order != GST_VIDEO_FIELD_ORDER_UNKNOWN)
+    GST_BUFFER_FLAGS(output) =
+        (GST_BUFFER_FLAGS(output) & ~GST_VIDEO_BUFFER_FLAG_TFF) |
+        (self->out.field_order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST ? GST_VIDEO_BUFFER_FLAG_TFF
+                                                                        : 0);
+  else if (gst_cl_move_swaps_fields(&self->job.move))
+    GST_BUFFER_FLAGS(output) ^= GST_VIDEO_BUFFER_FLAG_TFF;
+}
+
 static GstFlowReturn transform_frame(GstBaseTransform *transform, GstBuffer *input,
                                      GstBuffer *output) {
   GstCLFilterPrivate *self = gst_cl_filter_private(transform);
@@ -172,6 +189,8 @@ static GstFlowReturn transform_frame(GstBaseTransform *transform, GstBuffer *inp
     return GST_FLOW_ERROR;
   if (!job->keeps_input)
     gst_cl_move_metadata(&job->move, input, output);
+  if (job->in.layout.interlaced && job->move.to.width > 0)
+    correct_field_flags(self, output);
   if (class_of(transform)->annotate)
     class_of(transform)->annotate(GST_CL_FILTER(transform), output);
   return GST_FLOW_OK;

@@ -2,8 +2,8 @@
 /* clclahe: contrast-limited adaptive histogram equalization.
  *
  *   gst-launch-1.0 videotestsrc ! clclahe clip-limit=3 ! videoconvert ! autovideosink */
-#include "common/ops/local/channels.h"
 #include "common/ops/local/clahe.h"
+#include "common/ops/local/per-channel.h"
 #include "gst/filters/base/measuring.h"
 
 typedef struct {

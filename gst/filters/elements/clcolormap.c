@@ -13,32 +13,25 @@ G_DECLARE_FINAL_TYPE(GstCLColorMap, gst_cl_color_map, GST_CL, COLOR_MAP, GstCLFi
 
 struct _GstCLColorMap {
   GstCLFilter parent;
-  ClpTable *index;
-  ClpTable *colours[CLP_MAX_COLOURS];
+  ClpStep *colouring;
 };
 
 G_DEFINE_TYPE(GstCLColorMap, gst_cl_color_map, GST_TYPE_CL_FILTER)
 
 static void reset(GstCLFilter *filter, GstCLReset reason) {
-  GstCLColorMap *self = GST_CL_COLOR_MAP(filter);
-  if (reason != GST_CL_RESET_ALL)
-    return;
-  g_clear_pointer(&self->index, clp_table_unref);
-  for (guint c = 0; c < CLP_MAX_COLOURS; c++)
-    g_clear_pointer(&self->colours[c], clp_table_unref);
+  if (reason == GST_CL_RESET_ALL)
+    g_clear_pointer(&GST_CL_COLOR_MAP(filter)->colouring, clp_step_unref);
 }
 
 static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   GstCLColorMap *self = GST_CL_COLOR_MAP(filter);
   const Settings *settings = job->settings;
   if (job->changed) {
-    reset(filter, GST_CL_RESET_ALL);
-    self->index = clp_table_new_palette_index(job->context, &job->in.layout);
-    for (guint c = 0; c < CLP_MAX_COLOURS; c++)
-      self->colours[c] =
-          clp_table_new_palette(job->context, settings->palette, &job->out.layout, c);
+    clp_step_unref(self->colouring);
+    self->colouring = clp_palette_step_new(job->context, settings->palette, &job->in.layout,
+                                           &job->out.layout, error);
   }
-  return gst_cl_job_colour(job, self->index, self->colours, error);
+  return self->colouring && gst_cl_job_add_step(job, self->colouring, error);
 }
 
 static void gst_cl_color_map_init(G_GNUC_UNUSED GstCLColorMap *self) {}

@@ -47,7 +47,7 @@ static void set_prepared(GstCLKernel *self, ClpCustomKernel *kernel) {
 /* Builds in the thread that sets the property, while the frames go on. */
 static gboolean prepare(GstCLKernel *self, ClpCustomSource *source, GError **error) {
   /* Before there are caps, any format shows whether the source builds. */
-  ClpFrame in = {.layout = {.sample.bytes = 1, .n_colours = 1}}, out = in;
+  ClpFrame in = {.layout = *clp_format_layout(CLP_FORMAT_GRAY8)}, out = in;
   gboolean negotiated;
   g_autoptr(ClpContext) context =
       gst_cl_filter_ref_context(GST_CL_FILTER(self), &in, &out, &negotiated);

@@ -3,7 +3,7 @@
  *
  *   gst-launch-1.0 videotestsrc ! clthreshold method=otsu ! videoconvert ! autovideosink */
 #include "common/ops/local/adaptive.h"
-#include "common/ops/local/channels.h"
+#include "common/ops/local/per-channel.h"
 #include "gst/filters/base/measuring.h"
 
 typedef enum {

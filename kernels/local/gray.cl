@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Plain gray images, for kernels that need a pixel's position or its neighbours.
- * The host defines IN_BYTES, and OUT_BYTES if there is an output: see common/ops/local/channels.h.
+ * The host defines IN_BYTES, and OUT_BYTES if there is an output: see
+ * common/ops/local/per-channel.h.
  */
 #ifndef GRAY_CL
 #define GRAY_CL

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* Runs an operation on plain gray images over the channels of any frame. A *plain* raster has one
- * lane of unshifted samples in host order. Thread safety: any thread. */
+/* Runs an operation for gray images on the channels of any frame. It gets *bare* rasters, which
+ * have one lane of unshifted samples in host order. Thread safety: any thread. */
 #pragma once
 
 #include "common/image/frame.h"
 
-/* `in` and `out` are plain and of one size. Samples of `in` may exceed its depth. */
+/* `in` and `out` are bare and of one size. Samples of `in` may exceed its depth. */
 typedef gboolean (*ClpChannelFunc)(const ClpPass *pass, guint channel, const ClpRaster *in,
                                    const ClpRaster *out, gpointer data, GError **error);
 
@@ -20,7 +20,7 @@ typedef struct {
 gboolean clp_run_on_channels(const ClpPass *pass, const ClpFrame *in, const ClpFrame *out,
                              const ClpChannelOperation *operation, GError **error);
 
-/* For kernels/lib/gray.cl. `out` may be NULL. */
+/* For kernels/local/gray.cl. `out` may be NULL. */
 ClpOptions clp_gray_options(const ClpRaster *in, const ClpRaster *out);
 
 /* A kernel takes it as a pointer, two ulongs and two ints. */

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* Checks the ClpVideoFrame arguments of public calls, as arguments.h does the others. */
+#pragma once
+
+#include "common/image/arguments.h"
+
+/* Gives the whole frame, without its planes, and its ROI. */
+gboolean clp_describe_video(const char *name, const ClpVideoFrame *video, ClpFrame *frame,
+                            ClpRect *roi, GError **error);
+
+/* The same with its planes. Also checks `context`. */
+gboolean clp_validate_video(ClpContext *context, const char *name, const ClpVideoFrame *video,
+                            ClpAccess access, ClpFrame *frame, ClpRect *roi, GError **error);
+
+/* No plane of `dst` shares a byte with another, or with one of `src`. */
+gboolean clp_validate_frames_apart(const ClpFrame *dst, const ClpFrame *src, GError **error);

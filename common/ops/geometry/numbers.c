@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: MIT */
+#include "common/ops/geometry/numbers.h"
+
+#include <math.h>
+
+#include "common/image/colour.h"
+#include "common/image/light.h"
+
+/* As in kernels/geometry/convert.cl. */
+enum {
+  SITING_NEAREST,
+  SITING_LEFT,
+  SITING_CENTRE
+};
+
+/* With more taps than this, a GPU's work-items are faster together than alone. */
+#define MOST_TAPS_ALONE 6
+
+/* Only HDR and BT.2020 are converted, and only to SDR. */
+static gboolean relights(const ClpLayout *in, const ClpLayout *out) {
+  return !clp_layout_is_hdr(out) &&
+         (clp_layout_is_hdr(in) ||
+          (in->primaries == CLP_PRIMARIES_BT2020 && out->primaries != in->primaries &&
+           out->model != CLP_MODEL_GRAY));
+}
+
+static void set_light(ClpConversionNumbers *numbers, const ClpLayout *in, const ClpLayout *out,
+                      gboolean tone_maps, GArray *plan) {
+  ClpConversionArg *arg = &numbers->arg;
+  numbers->kind.relights = numbers->kind.pixels_mix = numbers->kind.chroma_mixes = TRUE;
+  numbers->kind.in_transfer = in->transfer;
+  numbers->kind.out_transfer = out->transfer;
+  clp_affine_to_floats(clp_colour_to_rgb(in), arg->matrix);
+  clp_affine_to_floats(clp_colour_between_primaries(in->primaries, out->primaries), arg->primaries);
+  clp_affine_to_floats(clp_colour_from_rgb(out), arg->from_rgb);
+  arg->in_luminances = clp_colour_luminances(in->primaries);
+  arg->out_luminances = clp_colour_luminances(out->primaries);
+  if (!tone_maps)
+    return;
+  arg->inverse_peak = (float)(1 / clp_peak_light(in));
+  g_array_set_size(plan, CLP_TONE_STEPS + 1);
+  clp_tone_gains(clp_peak_light(in), &g_array_index(plan, float, 0));
+}
+
+static void set_matrix(ClpConversionNumbers *numbers, const ClpLayout *in, const ClpLayout *out) {
+  ClpAffine matrix = clp_colour_between(in, out);
+  guint per_pixel = clp_layout_is_subsampled(out) ? 1 : out->n_colours;
+  for (guint c = 0; c < per_pixel; c++)
+    numbers->kind.pixels_mix |= matrix.row[c][(c + 1) % 3] != 0 || matrix.row[c][(c + 2) % 3] != 0;
+  numbers->kind.chroma_mixes =
+      clp_layout_is_subsampled(out) && (matrix.row[1][0] != 0 || matrix.row[2][0] != 0);
+  clp_affine_to_floats(matrix, numbers->arg.matrix);
+}
+
+static void set_levels(ClpConversionNumbers *numbers, const ClpLayout *in, const ClpLayout *out,
+                       const ClpConversion *conversion) {
+  ClpConversionArg *arg = &numbers->arg;
+  double maximum = clp_layout_max(out);
+  ClpAffine from_rgb = clp_colour_from_rgb(out);
+  numbers->kind.keeps_alpha = in->has_alpha && out->has_alpha;
+  numbers->kind.floats = out->sample.is_float;
+  numbers->kind.dithers = conversion->how.dither && !out->sample.is_float;
+  arg->maximum = (float)maximum;
+  arg->alpha_gain = (float)(maximum / clp_layout_max(in));
+  arg->border.s[CLP_ALPHA] =
+      (float)(maximum * (out->has_alpha ? conversion->border[CLP_ALPHA] : 1));
+  for (guint c = 0; c < out->n_colours; c++) {
+    arg->border.s[c] = (float)clp_affine_apply(&from_rgb, c, conversion->border);
+    if (out->sample.is_float) {
+      arg->gain.s[c] = (float)(1 / (maximum * conversion->std[c]));
+      arg->bias.s[c] = (float)(-conversion->mean[c] / conversion->std[c]);
+    }
+  }
+}
+
+static gboolean pixels_need_chroma(const ClpConversionNumbers *numbers, const ClpLayout *out) {
+  return numbers->kind.pixels_mix || (out->n_colours == 3 && !clp_layout_is_subsampled(out));
+}
+
+static gboolean keeps_size(const ClpConversion *conversion) {
+  ClpRect from = conversion->from, to = conversion->to;
+  return clp_turn_transposes(conversion->how.turn)
+             ? from.width == to.height && from.height == to.width
+             : from.width == to.width && from.height == to.height;
+}
+
+static guint siting_of(const ClpLayout *layout, ClpChromaResampler resampler) {
+  return resampler == CLP_RESAMPLE_NEAREST ? SITING_NEAREST
+         : layout->chroma_is_left          ? SITING_LEFT
+                                           : SITING_CENTRE;
+}
+
+/* FALSE unless convert.cl can do the work: pixels stay, and chroma takes one of the usual ways. */
+static gboolean set_sitings(ClpConversionNumbers *numbers, const ClpLayout *in,
+                            const ClpLayout *out, const ClpConversion *conversion) {
+  const ClpComponent *from = &in->component[1], *to = &out->component[1];
+  guint rows_aligned = from->y_shift ? 2U << (in->interlaced != 0) : 1;
+  if (conversion->how.turn != CLP_TURN_NONE || !keeps_size(conversion) || numbers->kind.bordered ||
+      conversion->from.x % (1U << from->x_shift) || conversion->from.y % rows_aligned)
+    return FALSE;
+
+  gboolean linear = conversion->how.chroma_resampler == CLP_RESAMPLE_LINEAR;
+  gboolean spreads = from->x_shift && (pixels_need_chroma(numbers, out) ||
+                                       (to->x_shift && from->y_shift > to->y_shift));
+  gboolean gathers =
+      to->x_shift && in->n_colours == 3 &&
+      (numbers->kind.chroma_mixes || from->x_shift < to->x_shift || from->y_shift < to->y_shift);
+  if ((from->x_shift && to->x_shift && in->chroma_is_left != out->chroma_is_left) ||
+      (from->y_shift && to->y_shift && in->chroma_is_top != out->chroma_is_top) ||
+      (linear && spreads && from->y_shift && in->interlaced) ||
+      (linear && gathers && to->y_shift && (in->interlaced || out->chroma_is_top)))
+    return FALSE;
+  numbers->kind.up_siting = spreads ? siting_of(in, conversion->how.chroma_resampler) : 0;
+  numbers->kind.down_siting = gathers ? siting_of(out, conversion->how.chroma_resampler) : 0;
+  numbers->arg.far_chroma =
+      in->chroma_is_top ? (cl_float2){{0, 0.5F}} : (cl_float2){{0.25F, 0.25F}};
+  return TRUE;
+}
+
+/* The grid of the frame's pixels or of its chroma, along x or y. */
+static ClpGrid grid_of(const ClpFrame *frame, ClpRect part, gboolean of_chroma, gboolean along_y) {
+  ClpRaster raster = clp_frame_component(frame, of_chroma ? 1 : 0, NULL);
+  const ClpLayout *layout = &frame->layout;
+  const ClpComponent *place = &layout->component[of_chroma ? 1 : 0];
+  return along_y ? (ClpGrid){part.y, part.height, raster.height, place->y_shift > 0,
+                             layout->chroma_is_top}
+                 : (ClpGrid){part.x, part.width, raster.width, place->x_shift > 0,
+                             layout->chroma_is_left};
+}
+
+static gboolean reverses(ClpTurn turn, guint direction) {
+  return turn == CLP_TURN_HALF || turn == CLP_TURN_ANTI_TRANSPOSE ||
+         turn == (direction == CLP_ACROSS ? CLP_TURN_MIRROR : CLP_TURN_FLIP) ||
+         turn == (direction == CLP_ACROSS ? CLP_TURN_ANTICLOCKWISE : CLP_TURN_CLOCKWISE);
+}
+
+static void plan_axes(ClpConversionNumbers *numbers, const ClpFrame *in, const ClpFrame *out,
+                      const ClpConversion *conversion, guint grid, gboolean of_chroma,
+                      GArray *plan) {
+  ClpAxis *axes = numbers->arg.axes[grid][of_chroma];
+  for (guint direction = CLP_ACROSS; direction <= CLP_DOWN; direction++) {
+    ClpAxisShape shape = {
+        .in = grid_of(in, conversion->from, of_chroma, direction),
+        .out = grid_of(out, conversion->to, grid, direction != (guint)numbers->kind.transposed),
+        .reversed = reverses(conversion->how.turn, direction),
+        .by_fields = direction == CLP_DOWN && numbers->arg.by_fields,
+        .method = conversion->how.method,
+        .chroma_resampler = conversion->how.chroma_resampler,
+    };
+    /* A turn alone is exact: it moves chroma samples as they are, wherever they lie. */
+    if (conversion->how.turn != CLP_TURN_NONE && keeps_size(conversion) && shape.in.subsampled &&
+        shape.out.subsampled) {
+      shape.method = CLP_SCALE_NEAREST;
+      shape.in.cosited = shape.out.cosited = FALSE;
+    }
+    axes[direction] = clp_axis_plan(&shape, plan);
+  }
+  if (grid == CLP_ON_PIXELS && !of_chroma)
+    numbers->kind.shares_columns = axes[CLP_ACROSS].taps * axes[CLP_DOWN].taps > MOST_TAPS_ALONE;
+}
+
+static void set_axes(ClpConversionNumbers *numbers, const ClpFrame *in, const ClpFrame *out,
+                     const ClpConversion *conversion, GArray *plan) {
+  ClpConversionKind *kind = &numbers->kind;
+  kind->transposed = clp_turn_transposes(conversion->how.turn);
+  numbers->arg.by_fields = in->layout.interlaced && !kind->transposed;
+  gboolean in_has_sites = clp_layout_is_subsampled(&in->layout);
+  for (guint grid = CLP_ON_PIXELS; grid <= (guint)clp_layout_is_subsampled(&out->layout); grid++) {
+    if (grid == CLP_ON_PIXELS || kind->chroma_mixes || !in_has_sites)
+      plan_axes(numbers, in, out, conversion, grid, FALSE, plan);
+    if (in_has_sites && (grid == CLP_ON_SITES || pixels_need_chroma(numbers, &out->layout)))
+      plan_axes(numbers, in, out, conversion, grid, TRUE, plan);
+    for (guint along_y = 0; along_y < 2; along_y++) {
+      ClpGrid samples = grid_of(out, conversion->to, grid, along_y);
+      cl_int *ends = numbers->arg.picture[grid].s + along_y;
+      clp_grid_extent(&samples, along_y && out->layout.interlaced, &ends[0], &ends[2]);
+    }
+  }
+  numbers->rereads = conversion->how.method >= CLP_SCALE_CATROM && !keeps_size(conversion);
+}
+
+ClpConversionNumbers clp_conversion_numbers(const ClpFrame *in, const ClpFrame *out,
+                                            const ClpConversion *conversion, GArray *plan) {
+  ClpConversionNumbers numbers = {0};
+  numbers.kind.bordered = conversion->to.width < out->width || conversion->to.height < out->height;
+  if (relights(&in->layout, &out->layout))
+    set_light(&numbers, &in->layout, &out->layout, conversion->tone_maps, plan);
+  else
+    set_matrix(&numbers, &in->layout, &out->layout);
+  set_levels(&numbers, &in->layout, &out->layout, conversion);
+  numbers.resamples = !set_sitings(&numbers, &in->layout, &out->layout, conversion);
+  if (numbers.resamples)
+    set_axes(&numbers, in, out, conversion, plan);
+  return numbers;
+}

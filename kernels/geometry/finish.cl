@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: MIT */
+/* What both ways to convert end with: from the input's levels at the place of an output sample,
+ * through the change of colour, to that sample in memory. The host defines: PIXELS_MIX   a
+ * component that every pixel has depends on the others CHROMA_MIXES subsampled chroma depends on
+ * the first component KEEPS_ALPHA, DITHERS, BORDERED FLOATS       the output is a tensor of them
+ *   RELIGHTS     colours go through linear light, from IN_TRANSFER to OUT_TRANSFER */
+#include "lib/light.cl"
+#include "lib/tables.cl"
+
+/* As ClpAxis. */
+typedef struct {
+  uint start, taps;
+  int first, last;
+} Axis;
+
+/* As ClpConversionArg, in common/ops/geometry/numbers.h, which explains the fields. */
+typedef struct {
+  float4 matrix[3];
+  float4 primaries[3], from_rgb[3], in_luminances, out_luminances;
+  float4 gain, bias;
+  float4 border;
+  int4 picture[2];
+  Axis axes[2][2][2];
+  float2 far_chroma;
+  float alpha_gain, maximum, inverse_peak;
+  uint by_fields;
+} Conversion;
+
+typedef struct {
+  const Image *in, *out;
+  const Tables *tables;
+  const Conversion *numbers;
+  __global const uint *plan; /* any gains for tone mapping, then the axes' taps */
+} Job;
+
+typedef struct {
+  Reals c[4];
+} Values;
+
+/* The output has samples on one grid or two. */
+#define PIXELS 0
+#define SITES 1
+
+/* Whether the output's samples on `grid` depend on the input's component `c`. */
+INLINE bool is_needed(uint grid, uint c) {
+  if (c == ALPHA)
+    return grid == PIXELS && KEEPS_ALPHA;
+  if (grid == SITES)
+    return IS_SUBSAMPLED(OUT_FORM) && (c == 0 ? CHROMA_MIXES : !IS_GRAY(IN_FORM));
+  return c == 0 || (!IS_GRAY(IN_FORM) && (PIXELS_MIX || is_per_pixel(OUT_FORM, c)));
+}
+
+INLINE void relight(const Job *job, Values *values) {
+  const Conversion *numbers = job->numbers;
+  Colours signal = {values->c[0], values->c[1], values->c[2]};
+  Colours shown = light_of(IN_TRANSFER, signal, numbers->in_luminances);
+  Colours light = {add_product(0, numbers->primaries[0], shown),
+                   add_product(0, numbers->primaries[1], shown),
+                   add_product(0, numbers->primaries[2], shown)};
+  if (numbers->inverse_peak > 0)
+    light = tone_mapped(into_gamut(light, numbers->out_luminances),
+                        (__global const float *)job->plan, numbers->inverse_peak);
+  Reals red = encode(OUT_TRANSFER, light.r), green = encode(OUT_TRANSFER, light.g),
+        blue = encode(OUT_TRANSFER, light.b);
+  UNROLLED_FOR (c, 3)
+    values->c[c] = affine(numbers->from_rgb[c], red, green, blue);
+}
+
+/* From the input's levels to the output's, not yet rounded. */
+INLINE void change_colour(const Job *job, uint grid, const Values *from, Values *to) {
+  Reals in[3];
+  UNROLLED_FOR (c, 3)
+    in[c] = is_needed(grid, c) ? from->c[c] : (Reals)0;
+  UNROLLED_FOR (c, 3) {
+    float4 row = job->numbers->matrix[c];
+    to->c[c] = grid == SITES || PIXELS_MIX ? affine(row, in[0], in[1], in[2])
+                                           : multiply_add(in[c],
+                                                          c == 0   ? row.x
+                                                          : c == 1 ? row.y
+                                                                   : row.z,
+                                                          row.w);
+  }
+  to->c[ALPHA] = is_needed(grid, ALPHA) ? from->c[ALPHA] * job->numbers->alpha_gain
+                                        : (Reals)job->numbers->maximum;
+  if (RELIGHTS)
+    relight(job, to);
+}
+
+/* Evenly spread between -0.5 and 0.5, in the order of an 8x8 Bayer matrix. */
+INLINE Reals dither_at(Ints x, int y) {
+  Uints crossed = as_uints(x ^ y), rank = 0;
+  UNROLLED_FOR (bit, 3)
+    rank = rank << 2 | (crossed >> bit & 1) << 1 | ((uint)y >> bit & 1);
+  return multiply_add(to_reals(rank), 1.0f / 64, 0.5f / 64 - 0.5f);
+}
+
+/* The nearest half-precision float, with ties to even. */
+INLINE Uints half_bits(Reals value) {
+  Uints magnitude = min(as_uints(value) & 0x7fffffff, (Uints)as_uint(65536.0f));
+  Uints normal = (magnitude - (112 << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
+  Uints tiny = as_uints(as_reals(magnitude) + 0.5f) - as_uint(0.5f);
+  return (as_uints(value) >> 16 & 0x8000) | (magnitude < as_uint(0x1p-14f) ? tiny : normal);
+}
+
+INLINE float part_of(float4 four, uint c) {
+  return as_float(lane_of(as_uint4(four), c));
+}
+
+/* The samples of a block. `x` and `y` count those of the grid. */
+INLINE void make_levels(const Job *job, uint grid, Ints x, int y, const Values *from,
+                        Levels *levels) {
+  const Conversion *numbers = job->numbers;
+  Values values;
+  change_colour(job, grid, from, &values);
+  UNROLLED_FOR (c, 4) {
+    Reals value = DITHERS && c != ALPHA ? values.c[c] + dither_at(x, y) : values.c[c];
+    if (BORDERED) {
+      int4 picture = numbers->picture[grid];
+      bool row_inside = y >= picture.y && y <= picture.w;
+      value = x >= (row_inside ? picture.x : INT_MAX) && x <= picture.z
+                  ? value
+                  : (Reals)part_of(numbers->border, c);
+    }
+    value = clamp_to(value, numbers->maximum);
+    if (FLOATS)
+      value = multiply_add(value, part_of(numbers->gain, c), part_of(numbers->bias, c));
+    levels->c[c] = !FLOATS                   ? rounded(value)
+                   : BYTES_OF(OUT_FORM) == 4 ? as_uints(value)
+                                             : half_bits(value);
+  }
+}
+
+/* Three floats to a pixel are more than a site holds. */
+INLINE void store_float_triples(const Image *out, uint columns, int x, int y,
+                                const Levels *pixels) {
+  UNROLLED_FOR (i, columns) {
+    union {
+      Uints all;
+      uint lane[WIDTH];
+    } bits[3];
+    UNROLLED_FOR (c, 3)
+      bits[c].all = pixels[i].c[c];
+    UNROLLED_FOR (lane, WIDTH) {
+      int column = x + lane * columns + i;
+      __global uchar *site = site_in(out, OUT_FORM, 0, column, y);
+      UNROLLED_FOR (c, 3) {
+        if (column < out->width && BYTES_OF(OUT_FORM) == 4)
+          ((__global uint *)site)[out->lane[c]] = bits[c].lane[lane];
+        else if (column < out->width)
+          ((__global ushort *)site)[out->lane[c]] = bits[c].lane[lane];
+      }
+    }
+  }
+}
+
+/* A block of pixels, and in 4:2:2 its chroma, which `sites` is for. */
+INLINE void finish_block(const Job *job, uint columns, int x, int y, const Values *pixels,
+                         const Values *sites) {
+  Levels levels[2], chroma;
+  UNROLLED_FOR (i, columns)
+    make_levels(job, PIXELS, x + (int)i + (int)columns * LANE_NUMBERS, y, &pixels[i], &levels[i]);
+  bool has_chroma = IS_SUBSAMPLED(OUT_FORM) && ROWS_OF(OUT_FORM) == 1;
+  if (has_chroma)
+    make_levels(job, SITES, x / 2 + LANE_NUMBERS, y, sites, &chroma);
+  if (FLOATS && LANES_OF(OUT_FORM) == 3)
+    store_float_triples(job->out, columns, x, y, levels);
+  else
+    write_block(job->out, OUT_FORM, job->tables, columns, x, y, levels, &chroma);
+  if (has_chroma)
+    write_chroma(job->out, OUT_FORM, job->tables, x, y, &chroma);
+}
+
+/* A block of 4:2:0 chroma. */
+INLINE void finish_chroma(const Job *job, int x, int row, const Values *sites) {
+  Levels chroma;
+  make_levels(job, SITES, x / 2 + LANE_NUMBERS, row, sites, &chroma);
+  write_chroma(job->out, OUT_FORM, job->tables, x, row, &chroma);
+}
+
+#define JOB_PARAMS                                                                                 \
+  IMAGE_PARAMS(in, IN_PLANES), IMAGE_PARAMS(out, OUT_PLANES), Conversion numbers,                  \
+      __global const uint *restrict plan TABLE_PARAMS
+
+#define OPEN_JOB                                                                                   \
+  OPEN_IMAGE(in, IN_PLANES);                                                                       \
+  OPEN_IMAGE(out, OUT_PLANES);                                                                     \
+  OPEN_TABLES;                                                                                     \
+  Job job = {&in, &out, &tables, &numbers, plan}
