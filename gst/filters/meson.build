@@ -10,6 +10,7 @@ plugin_sources = files(
   'base/move.c',
   'base/negotiation.c',
   'base/output-caps.c',
+  'base/readout.c',
   'base/settings.c',
   'base/stream.c',
   'elements/clclahe.c',

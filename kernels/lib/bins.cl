@@ -3,6 +3,9 @@
 #include "lib/group.cl"
 #include "lib/smooth.cl"
 
+/* Added to a level that a kernel found, since a threshold can be -2 and smooth() takes no sign. */
+#define FOUND_BIAS 2
+
 /* A ClpRange: see common/ops/tone/tone.h. */
 typedef struct {
   uint in_max, out_max, black, white;

@@ -60,12 +60,17 @@ INLINE uint stretch_level(int level, uint2 window, ulong least_width, uint span,
 
 KERNEL void stretch(__global const uchar *counts, ulong counts_offset, __global uchar *table,
                     ulong table_offset, Range range, uint2 window, uint dropped, ulong least_width,
-                    __global const ulong *edges, __global uint *history, ulong weight) {
+                    __global const ulong *edges, __global uint *found, __global uint *history,
+                    ulong weight) {
 #if AUTOMATIC
   __local ulong shared[GROUP];
   __local uint shared_extent[4];
   window = find_window(AT(const uint, counts, counts_offset), range.in_max + 1, dropped, shared,
                        shared_extent);
+  if (found && get_global_id(0) == 0) {
+    found[0] = smooth(history, range.in_max + 1, weight, window.x + FOUND_BIAS);
+    found[1] = smooth(history, range.in_max + 2, weight, window.y + FOUND_BIAS);
+  }
 #endif
   bool flat = AUTOMATIC && window.x == window.y;
   uint span = range.white - range.black;

@@ -4,8 +4,6 @@
 #include "lib/bins.cl"
 #include "lib/rule.cl"
 
-#define BIAS 2
-
 #ifdef KERNEL_otsu
 /* Otsu's T maximises gap^2 / sizes, where sizes = n0 * n1 and gap = sizes * (mean1 - mean0).
  * Floats find the near-best levels, and long integers choose among those exactly. */
@@ -128,7 +126,7 @@ KERNEL void otsu(__global const uchar *counts_base, ulong counts_offset, uint le
     }
   }
   if (item == 0)
-    *result = smooth(history, 0, weight, best_level + BIAS);
+    *result = smooth(history, 0, weight, best_level + FOUND_BIAS);
 }
 #endif
 
@@ -162,14 +160,14 @@ KERNEL void triangle(__global const uchar *counts_base, ulong counts_offset, uin
   }
   int found = top - (int)(group_max(shared, best) & 0xffff) - 1;
   if (get_local_id(0) == 0)
-    *result = smooth(history, 0, weight, (mirrored ? top - found : found) + BIAS);
+    *result = smooth(history, 0, weight, (mirrored ? top - found : found) + FOUND_BIAS);
 }
 #endif
 
 #ifdef KERNEL_threshold_table
 KERNEL void threshold_table(__global const uint *found, __global uchar *table, ulong table_offset,
                             Range range, Rule rule) {
-  rule.lower = (int)*found - BIAS;
+  rule.lower = (int)*found - FOUND_BIAS;
   FOR_EACH_IN_GRID (level, range.in_max + 1)
     AT(ushort, table, table_offset)[level] = apply_rule(rule, level, range.in_max, range.out_max);
 }

@@ -247,6 +247,43 @@ GST_START_TEST(current_threshold_is_the_last_global_one) {
 }
 GST_END_TEST
 
+static void assert_current_range(TestRunner *runner, int black, int white) {
+  int current_black, current_white;
+  g_object_get(runner->element, "current-black", &current_black, "current-white", &current_white,
+               NULL);
+  fail_unless_equals_int(current_black, black);
+  fail_unless_equals_int(current_white, white);
+}
+
+/* A hundred levels from `lowest` on, each as common as the others. */
+static void push_ramp(TestRunner *runner, GstVideoFormat format, int lowest) {
+  g_autoptr(TestImage) image = test_image_new(format, 100, 2);
+  for (int i = 0; i < 200; i++)
+    image->components[0].samples[i] = lowest + i % 100;
+  push(runner, image);
+}
+
+GST_START_TEST(current_black_and_white_are_the_range_in_use) {
+  const GstVideoFormat format = depths[__i__];
+  const int base = __i__ * 6000;
+  g_autoptr(TestRunner) runner = test_runner_new("cllevels black=30");
+
+  assert_current_range(runner, -1, -1);
+  push_ramp(runner, format, base + 20);
+  assert_current_range(runner, 30, __i__ ? 65535 : 255);
+  test_runner_set(runner, "auto=true tail=5 smoothing=0.75");
+  push_ramp(runner, format, base + 20);
+  assert_current_range(runner, base + 25, base + 114);
+  push_ramp(runner, format, base + 60);
+  assert_current_range(runner, base + 35, base + 124);
+  test_runner_set(runner, "freeze=true");
+  push_ramp(runner, format, base + 140);
+  assert_current_range(runner, base + 35, base + 124);
+  gst_element_set_state(runner->harness->element, GST_STATE_NULL);
+  assert_current_range(runner, base + 35, base + 124);
+}
+GST_END_TEST
+
 /* Three evenly spaced levels with as many samples in the first as in the last. */
 GST_START_TEST(otsu_takes_the_lowest_of_an_exact_tie) {
   g_autoptr(TestRunner) runner = test_runner_new("clthreshold method=otsu");
@@ -283,6 +320,7 @@ static Suite *make_suite(void) {
                       N_SETUPS);
   tcase_add_loop_test(tcase, clahe_restarts_at_a_new_grid_or_depth, 0, 2);
   tcase_add_loop_test(tcase, current_threshold_is_the_last_global_one, 0, 3);
+  tcase_add_loop_test(tcase, current_black_and_white_are_the_range_in_use, 0, 2);
   tcase_add_loop_test(tcase, otsu_takes_the_lowest_of_an_exact_tie, 0, 2);
   return suite;
 }

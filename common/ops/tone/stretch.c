@@ -35,7 +35,8 @@ ClpTable *clp_table_new_stretching(const ClpPass *pass, const ClpMeasurement *me
       kernel ? clp_table_new_unfilled(pass->context, g_bit_storage(range.in_max), automatic,
                                       &address, error)
              : NULL;
-  if (!table || !clp_history_advance(pass->context, measurement->history, levels,
+  /* Black and white are smoothed too, after the table's entries. */
+  if (!table || !clp_history_advance(pass->context, measurement->history, levels + 2,
                                      measurement->smoothing, &smoothing, error))
     return NULL;
 
@@ -50,6 +51,7 @@ ClpTable *clp_table_new_stretching(const ClpPass *pass, const ClpMeasurement *me
       CLP_ARG(cl_uint, dropped),
       CLP_ARG(cl_ulong, (cl_ulong)llround(ldexp(least_width, 16))),
       CLP_ARG(cl_mem, clp_buffer_address(params->gamma).mem),
+      CLP_ARG(cl_mem, clp_buffer_address(params->found).mem),
       CLP_ARG_SMOOTHING(smoothing),
   };
   return clp_kernel_launch(pass, kernel, clp_level_groups(kernel, levels), args, G_N_ELEMENTS(args),

@@ -3,7 +3,7 @@
 #include "common/image/arguments.h"
 #include "common/ops/tone/tone.h"
 
-#define FOUND_BIAS 2 /* as in kernels/tone/threshold.cl */
+#define FOUND_BIAS 2 /* as in kernels/lib/bins.cl */
 
 ClpRule clp_threshold_rule(ClpThresholdMode mode, guint upper, guint high, guint low) {
   const cl_int h = (cl_int)high, l = (cl_int)low;
@@ -79,12 +79,12 @@ ClpTable *clp_table_new_found_threshold(const ClpPass *pass, ClpBuffer *found, C
              : NULL;
 }
 
-gboolean clp_read_found_threshold(ClpBuffer *found, int *threshold, GError **error) {
-  cl_int stored;
-  if (!clp_read_at(CLP_PASS(found->context), clp_buffer_address(found), sizeof stored, &stored,
-                   error))
+gboolean clp_read_found_levels(ClpBuffer *found, guint count, int *levels, GError **error) {
+  if (!clp_read_at(CLP_PASS(found->context), clp_buffer_address(found), count * sizeof *levels,
+                   levels, error))
     return FALSE;
-  *threshold = stored - FOUND_BIAS;
+  for (guint i = 0; i < count; i++)
+    levels[i] -= FOUND_BIAS;
   return TRUE;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
   const ClpHistogram *histogram;
   ClpHistory *history; /* may be NULL */
   double smoothing;
+  guint channel; /* which of the frame's it is */
 } ClpMeasurement;
 
 /* The fields mean what clhisteq's properties do. */
@@ -45,6 +46,7 @@ typedef struct {
   double tail;        /* with one */
   double max_gain;
   ClpBuffer *gamma; /* from clp_gamma_new(), or NULL for 1 */
+  ClpBuffer *found; /* may be NULL: room for two ints, which get the measured black and white */
 } ClpStretch;
 
 ClpBuffer *clp_gamma_new(ClpContext *context, ClpRange range, double gamma, GError **error);
@@ -65,9 +67,11 @@ typedef enum {
   CLP_FIND_TRIANGLE,
 } ClpThresholdFinder;
 
-/* A buffer that holds T, for the two functions below. */
+/* A buffer that holds T, for the functions below. */
 ClpBuffer *clp_find_threshold(const ClpPass *pass, const ClpMeasurement *measurement,
                               ClpThresholdFinder finder, GError **error);
 ClpTable *clp_table_new_found_threshold(const ClpPass *pass, ClpBuffer *found, ClpRange range,
                                         ClpRule rule, GError **error);
-gboolean clp_read_found_threshold(ClpBuffer *found, int *threshold, GError **error);
+
+/* Waits for the `count` levels that a kernel found: T, or a stretch's black and white. */
+gboolean clp_read_found_levels(ClpBuffer *found, guint count, int *levels, GError **error);

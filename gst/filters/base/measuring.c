@@ -92,7 +92,7 @@ gboolean gst_cl_tracker_update(GstCLTracker *tracker, GstCLJob *job,
   ClpRect roi = gst_cl_clip_roi(job, &measuring->roi, &tracker->warned);
   for (guint c = 0; c < clp_layout_n_channels(&job->in.layout, measuring->channels); c++) {
     g_auto(ClpHistogram) histogram = {0};
-    ClpMeasurement measurement = {&histogram, &tracker->history[c], measuring->smoothing};
+    ClpMeasurement measurement = {&histogram, &tracker->history[c], measuring->smoothing, c};
     if (!gst_cl_job_measure(job, measuring->channels, c, &roi, &histogram, error))
       return FALSE;
     g_clear_pointer(&tracker->mapping[c], tracker->release);

@@ -3,6 +3,7 @@
  *
  *   gst-launch-1.0 videotestsrc ! cllevels auto=true gamma=1.2 ! videoconvert ! autovideosink */
 #include "gst/filters/base/measuring.h"
+#include "gst/filters/base/readout.h"
 
 typedef struct {
   GstCLMeasuring measuring;
@@ -19,22 +20,33 @@ struct _GstCLLevels {
   ClpTable *manual;
   ClpBuffer *gamma_curve; /* NULL for a gamma of 1 */
   gdouble gamma;
+  GstCLReadout current; /* black and white */
 };
 
 G_DEFINE_TYPE(GstCLLevels, gst_cl_levels, GST_TYPE_CL_FILTER)
 
 static gpointer make_table(const GstCLJob *job, const ClpMeasurement *measurement, GError **error) {
+  GstCLLevels *self = GST_CL_LEVELS(job->element);
   const Settings *settings = job->settings;
+  g_autoptr(ClpBuffer) found = NULL;
+  if (measurement && measurement->channel == 0 &&
+      !(found = clp_buffer_new_work(job->context, 2 * sizeof(cl_int), error)))
+    return NULL;
   guint max = clp_layout_max(&job->in.layout);
   ClpStretch stretch = {
       .black = gst_cl_level(settings->black, job->in.layout.black, max),
       .white = gst_cl_level(settings->white, job->in.layout.white, max),
       .tail = settings->tail,
       .max_gain = settings->max_gain,
-      .gamma = GST_CL_LEVELS(job->element)->gamma_curve,
+      .gamma = self->gamma_curve,
+      .found = found,
   };
-  return clp_table_new_stretching(job->pass, measurement,
-                                  clp_range(&job->in.layout, &job->out.layout), &stretch, error);
+  ClpTable *table = clp_table_new_stretching(
+      job->pass, measurement, clp_range(&job->in.layout, &job->out.layout), &stretch, error);
+  if (table && (found || !measurement))
+    gst_cl_readout_publish(&self->current, job,
+                           (GstCLReadout){{(gint)stretch.black, (gint)stretch.white}, found, 2});
+  return table;
 }
 
 static gboolean update_gamma(GstCLLevels *self, const GstCLJob *job, GError **error) {
@@ -73,11 +85,21 @@ static void reset(GstCLFilter *filter, GstCLReset reason) {
   if (reason == GST_CL_RESET_ALL) {
     g_clear_pointer(&self->manual, clp_table_unref);
     g_clear_pointer(&self->gamma_curve, clp_buffer_unref);
+    gst_cl_readout_detach(&self->current, GST_ELEMENT(self));
   }
 }
 
 static void gst_cl_levels_init(GstCLLevels *self) {
   self->tracker = (GstCLTracker){.make = make_table, .release = (GDestroyNotify)clp_table_unref};
+  self->current = GST_CL_READOUT_NONE;
+}
+
+static void read_current_black(GstElement *element, GValue *value) {
+  g_value_set_int(value, gst_cl_readout_get(&GST_CL_LEVELS(element)->current, element, 0));
+}
+
+static void read_current_white(GstElement *element, GValue *value) {
+  g_value_set_int(value, gst_cl_readout_get(&GST_CL_LEVELS(element)->current, element, 1));
 }
 
 static void gst_cl_levels_class_init(GstCLLevelsClass *own_class) {
@@ -111,4 +133,12 @@ static void gst_cl_levels_class_init(GstCLLevelsClass *own_class) {
                                               "Percent of the pixels that auto drops at each end",
                                               0, 50, 0.5, GST_CL_CONTROLLABLE));
   gst_cl_filter_class_add(klass, offsetof(Settings, max_gain), gst_cl_max_gain_param());
+  gst_cl_add_readout_property(
+      klass, "current-black", "Current black",
+      "The darkest level of the range that the last frame was stretched from (-1 = none yet)",
+      read_current_black);
+  gst_cl_add_readout_property(
+      klass, "current-white", "Current white",
+      "The brightest level of the range that the last frame was stretched from (-1 = none yet)",
+      read_current_white);
 }

@@ -5,6 +5,7 @@
 #include "common/ops/local/adaptive.h"
 #include "common/ops/local/per-channel.h"
 #include "gst/filters/base/measuring.h"
+#include "gst/filters/base/readout.h"
 
 typedef enum {
   METHOD_FIXED,
@@ -32,36 +33,13 @@ struct _GstCLThreshold {
   Method method;
   ClpTable *fixed;
   ClpTable *neutral; /* set while the result is a colourless mask */
-
-  /* Under the object lock. A measured T stays on the device until somebody asks for it. */
-  gint current;
-  ClpBuffer *current_on_device;
+  GstCLReadout current;
 };
 
 G_DEFINE_TYPE(GstCLThreshold, gst_cl_threshold, GST_TYPE_CL_FILTER)
 
-static void publish(GstCLThreshold *self, gint threshold, ClpBuffer *on_device) {
-  GST_OBJECT_LOCK(self);
-  g_autoptr(ClpBuffer) old = self->current_on_device;
-  self->current = threshold;
-  self->current_on_device = on_device ? clp_buffer_ref(on_device) : NULL;
-  GST_OBJECT_UNLOCK(self);
-}
-
-static gint current_threshold(GstCLThreshold *self) {
-  GST_OBJECT_LOCK(self);
-  gint threshold = self->current;
-  g_autoptr(ClpBuffer) found =
-      self->current_on_device ? clp_buffer_ref(self->current_on_device) : NULL;
-  GST_OBJECT_UNLOCK(self);
-  g_autoptr(GError) error = NULL;
-  if (found && !clp_read_found_threshold(found, &threshold, &error))
-    clp_context_fail(found->context, error);
-  return threshold;
-}
-
 static void read_current_threshold(GstElement *element, GValue *value) {
-  g_value_set_int(value, current_threshold(GST_CL_THRESHOLD(element)));
+  g_value_set_int(value, gst_cl_readout_get(&GST_CL_THRESHOLD(element)->current, element, 0));
 }
 
 static ClpRule rule_for(const GstCLJob *job) {
@@ -79,8 +57,7 @@ static gboolean apply_fixed(GstCLThreshold *self, GstCLJob *job, GError **error)
   guint threshold = gst_cl_level(settings->threshold, range.in_max / 2, range.in_max);
   if (!self->fixed)
     self->fixed = clp_table_new_threshold(job->context, range, rule_for(job), threshold);
-  if (job->buffer)
-    publish(self, (gint)threshold, NULL);
+  gst_cl_readout_publish(&self->current, job, (GstCLReadout){.level = {(gint)threshold}});
   ClpTable *tables[] = {self->fixed, self->fixed, self->fixed};
   return gst_cl_job_map_channels(job, settings->measuring.channels, tables, self->neutral, error);
 }
@@ -104,8 +81,9 @@ static gboolean apply_measured(GstCLThreshold *self, GstCLJob *job, GError **err
     ok = tables[c] != NULL;
   }
   ok = ok && gst_cl_job_map_channels(job, measuring->channels, tables, self->neutral, error);
-  if (ok && job->buffer)
-    publish(self, -1, self->tracker.mapping[0]);
+  if (ok)
+    gst_cl_readout_publish(&self->current, job,
+                           (GstCLReadout){.found = self->tracker.mapping[0], .count = 1});
   for (guint c = 0; c < CLP_MAX_COLOURS; c++)
     clp_table_unref(tables[c]);
   return ok;
@@ -128,8 +106,7 @@ static gboolean apply_local(GstCLThreshold *self, GstCLJob *job, GError **error)
                                    .colourless = self->neutral != NULL,
                                    .func = threshold_channel,
                                    .data = &adaptive};
-  if (job->buffer)
-    publish(self, -1, NULL);
+  gst_cl_readout_publish(&self->current, job, GST_CL_READOUT_NONE);
   const ClpFrame *in, *out;
   return gst_cl_job_get_frames(job, &in, &out, error) &&
          clp_run_on_channels(job->pass, in, out, &operation, error);
@@ -167,14 +144,14 @@ static void reset(GstCLFilter *filter, GstCLReset reason) {
   gst_cl_tracker_reset(&self->tracker, reason);
   if (reason == GST_CL_RESET_ALL) {
     drop_tables(self);
-    publish(self, current_threshold(self), NULL);
+    gst_cl_readout_detach(&self->current, GST_ELEMENT(self));
   }
 }
 
 static void gst_cl_threshold_init(GstCLThreshold *self) {
   self->tracker =
       (GstCLTracker){.make = find_threshold, .release = (GDestroyNotify)clp_buffer_unref};
-  self->current = -1;
+  self->current = GST_CL_READOUT_NONE;
 }
 
 static void add_choices(GstCLFilterClass *klass) {
@@ -251,12 +228,8 @@ static void gst_cl_threshold_class_init(GstCLThresholdClass *own_class) {
   gst_cl_filter_class_add(
       klass, offsetof(Settings, low),
       gst_cl_level_param("low-value", "Low value", "The low output level (-1 = black)"));
-  gst_cl_filter_class_add_field(
-      klass,
-      &(GstCLField){
-          .read = read_current_threshold,
-          .pspec = g_param_spec_int("current-threshold", "Current threshold",
-                                    "The last global threshold (-1 = none)", -1, G_MAXUINT16 + 1,
-                                    -1, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS),
-      });
+  gst_cl_add_readout_property(
+      klass, "current-threshold", "Current threshold",
+      "The threshold used for the last frame (-1 = none yet, or a local method)",
+      read_current_threshold);
 }
