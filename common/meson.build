@@ -18,9 +18,11 @@ clprim_headers = files(
 )
 
 clprim_sources = files(
+  'fusion/brightness.c',
   'fusion/deferred.c',
   'fusion/histogram.c',
   'fusion/map.c',
+  'fusion/rgb.c',
   'fusion/source.c',
   'fusion/step.c',
   'fusion/table.c',

@@ -1,10 +1,12 @@
 # Files that the host asks for by name.
 kernel_files = files(
   'custom/custom.cl',
+  'fusion/brightness.cl',
   'fusion/histogram.cl',
   'fusion/map.cl',
   'fusion/map_luma.cl',
   'fusion/map_pixels.cl',
+  'fusion/rgb.cl',
   'fusion/table.cl',
   'geometry/convert.cl',
   'geometry/resample.cl',

@@ -36,7 +36,7 @@ typedef enum {
   CLP_USE_TABLES,     /* clp_deferred_map() */
   CLP_USE_GRAY_TABLE, /* clp_deferred_map_gray() */
   CLP_USE_STEP,       /* clp_deferred_add_step() */
-  CLP_USE_PIXELS,     /* read source->frame */
+  CLP_USE_PIXELS,     /* read source->frame, or measure the R, G and B of YUV */
 } ClpUse;
 
 /* The source as it is. Takes a reference. */

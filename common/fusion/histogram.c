@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/fusion/histogram.h"
 
+#include "common/fusion/rgb.h"
 #include "common/image/channels.h"
 #include "common/image/colour.h"
 
@@ -92,19 +93,24 @@ static Count count_from(const ClpFrame *frame, guint first, const ClpRect *roi) 
 gboolean clp_count_levels(const ClpPass *pass, const ClpFrame *frame, ClpChannels channels,
                           const ClpRect *roi, ClpAddress counts, ClpAddress scratch,
                           GError **error) {
+  ClpFrame planes;
+  g_autoptr(ClpBuffer) storage = NULL;
   if (channels == CLP_CHANNELS_LUMA) {
     /* Counting walks over one plane, so the gray value of three is written out first. */
-    ClpFrame gray;
-    g_autoptr(ClpBuffer) storage = NULL;
     if (frame->layout.model == CLP_MODEL_RGB && frame->layout.n_planes > 1) {
-      if (!clp_channels_split(pass, frame, channels, &gray, &storage, error))
+      if (!clp_channels_split(pass, frame, channels, &planes, &storage, error))
         return FALSE;
-      frame = &gray;
+      frame = &planes;
     }
     Count what = {.raster = clp_frame_component(frame, 0, roi),
                   .weights = clp_layout_luma_weights(&frame->layout),
                   .n_rows = 1};
     return count(pass, &what, counts, scratch, error);
+  }
+  if (channels == CLP_CHANNELS_RGB) {
+    if (!(storage = clp_rgb_split(pass, frame, &planes, error)))
+      return FALSE;
+    frame = &planes;
   }
   for (guint c = 0; c < frame->layout.n_colours;) {
     Count what = count_from(frame, c, roi);

@@ -23,7 +23,8 @@ ClpOptions clp_count_options(ClpContext *context, const ClpRaster *raster, gbool
 cl_ulong4 clp_count_shape(const ClpRaster *raster);
 guint clp_count_groups(ClpContext *context, const ClpKernel *kernel, const ClpRaster *raster);
 
-/* Writes a histogram for each channel to `counts`, one after another. NULL `roi` is the frame. */
+/* Writes a histogram for each channel to `counts`, one after another. NULL `roi` is the frame.
+ * `channels` is LUMA, EACH, or for YUV also RGB. */
 gboolean clp_count_levels(const ClpPass *pass, const ClpFrame *frame, ClpChannels channels,
                           const ClpRect *roi, ClpAddress counts, ClpAddress scratch,
                           GError **error);

@@ -65,14 +65,15 @@ gboolean clp_source_measure(const ClpPass *pass, ClpSource *source, ClpChannels 
   const ClpLayout *layout = &source->frame.layout;
   g_mutex_lock(&source->lock);
   /* Outside RGB, the luma is the first component, so either kind of measurement has it. */
-  if (layout->model != CLP_MODEL_RGB && channel == 0 && !has_measured(source, channels, roi) &&
-      has_measured(source, !channels, roi))
+  if (layout->model != CLP_MODEL_RGB && channels != CLP_CHANNELS_RGB && channel == 0 &&
+      !has_measured(source, channels, roi) && has_measured(source, !channels, roi))
     channels = !channels;
   gboolean ok =
       has_measured(source, channels, roi) || count_pixels(pass, source, channels, roi, error);
   if (ok) {
     ClpBuffer *counts = source->measured[channels].counts;
-    ClpRaster raster = clp_frame_component(&source->frame, channel, roi);
+    ClpRaster raster =
+        clp_frame_component(&source->frame, channels == CLP_CHANNELS_RGB ? 0 : channel, roi);
     *histogram = (ClpHistogram){
         .buffer = clp_buffer_ref(counts),
         .counts = {counts->mem, channel * sizeof(cl_uint) << layout->sample.depth},

@@ -17,7 +17,7 @@ typedef struct {
   struct {
     ClpBuffer *counts;
     ClpRect roi;
-  } measured[2]; /* by ClpChannels */
+  } measured[CLP_CHANNELS_RGB + 1]; /* by ClpChannels */
 } ClpSource;
 
 /* The caller then fills in `frame`, the references in `buffers`, and `release`. */

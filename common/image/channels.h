@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Takes a frame's channels out into planes of their own, as clp_layout_planar() describes them, and
- * puts changed ones back. The one channel of RGB is its gray value. Thread safety: any thread. */
+ * puts changed ones back. `channels` is LUMA or EACH, and the one channel of RGB is its gray value.
+ * Thread safety: any thread. */
 #pragma once
 
 #include "common/image/frame.h"

@@ -69,3 +69,14 @@ ClpLayout clp_layout_planar(const ClpLayout *layout, guint count) {
   }
   return planar;
 }
+
+ClpLayout clp_layout_as_rgb(const ClpLayout *layout) {
+  ClpLayout rgb = clp_layout_planar(layout, CLP_MAX_COLOURS);
+  rgb.model = CLP_MODEL_RGB;
+  rgb.limited = FALSE;
+  rgb.black = 0;
+  rgb.white = clp_layout_max(layout);
+  for (guint c = 0; c < CLP_MAX_COLOURS; c++)
+    rgb.component[c].x_shift = rgb.component[c].y_shift = 0;
+  return rgb;
+}

@@ -92,3 +92,6 @@ gboolean clp_layout_equal(const ClpLayout *a, const ClpLayout *b);
 /* `layout` with its first `count` components, 1 or 3, in planes of their own, as unshifted samples
  * in host order. */
 ClpLayout clp_layout_planar(const ClpLayout *layout, guint count);
+
+/* Three such planes of full-range R, G and B, at the depth of `layout`. */
+ClpLayout clp_layout_as_rgb(const ClpLayout *layout);

@@ -28,10 +28,27 @@ typedef struct {
 typedef enum {
   CLP_CHANNELS_LUMA,
   CLP_CHANNELS_EACH,
+  CLP_CHANNELS_BRIGHTNESS, /* the luma, whose gain the colour then follows */
+  CLP_CHANNELS_RGB,
 } ClpChannels;
 
+/* The simplest choice that does the same in `layout`. So only colour is left with BRIGHTNESS, and
+ * only YUV with RGB. */
+static inline ClpChannels clp_channels_in(const ClpLayout *layout, ClpChannels channels) {
+  if (channels == CLP_CHANNELS_RGB && layout->model != CLP_MODEL_YUV)
+    return CLP_CHANNELS_EACH;
+  return channels == CLP_CHANNELS_BRIGHTNESS && layout->model == CLP_MODEL_GRAY ? CLP_CHANNELS_LUMA
+                                                                                : channels;
+}
+
 static inline guint clp_layout_n_channels(const ClpLayout *layout, ClpChannels channels) {
-  return channels == CLP_CHANNELS_EACH ? layout->n_colours : 1;
+  return channels == CLP_CHANNELS_EACH || channels == CLP_CHANNELS_RGB ? layout->n_colours : 1;
+}
+
+/* What the levels of those channels mean. */
+static inline ClpLayout clp_layout_of_channels(const ClpLayout *layout, ClpChannels channels) {
+  return clp_channels_in(layout, channels) == CLP_CHANNELS_RGB ? clp_layout_as_rgb(layout)
+                                                               : *layout;
 }
 
 /* Every sample of a plane. A YUY2 pixel is then Y, U, Y, V. */

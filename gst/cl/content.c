@@ -17,6 +17,10 @@ gboolean gst_cl_content_from_video_caps(GstCLContent *content, const GstCaps *ca
       .field_order = GST_VIDEO_INFO_FIELD_ORDER(&info),
       .mixed = info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED,
   };
+  /* GStreamer makes no room for that row in P010 and P016. */
+  ClpRaster last = clp_frame_plane(&content->frame, content->frame.layout.n_planes - 1);
+  content->size = MAX(info.size, last.plane.offset + last.plane.stride * last.height);
+  content->extra_row = content->size - info.size;
   return TRUE;
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
   ClpFrame frame; /* its planes have the default offsets and strides, and no memory */
   gsize size;
+  gsize extra_row; /* bytes of `size` that GStreamer leaves out: a last row of interlaced chroma */
 
   /* All zero for what is not video/x-raw, such as a Bayer mosaic or a tensor. */
   GstVideoFormat format;

@@ -121,13 +121,14 @@ gboolean gst_cl_input_locate(GstCLInput *input, GstBuffer *buffer, const GstCLCo
   if (meta)
     return check_meta(meta, content, error) &&
            (maps_itself(meta) || locate_planes(input, meta, size, error));
-  return size >= content->size ||
+  input->lacks_chroma_row = content->extra_row && frame->layout.interlaced && size < content->size;
+  return size >= content->size - content->extra_row ||
          clp_reject(error,
                     "A buffer is too small: it has %zu bytes, and %ux%u %s needs %zu. Make the "
                     "caps match the data.",
                     size, frame->width, frame->height,
                     content->format ? gst_video_format_to_string(content->format) : "raw data",
-                    content->size);
+                    content->size - content->extra_row);
 }
 
 void gst_cl_input_narrow(GstCLInput *input, guint width, guint height) {

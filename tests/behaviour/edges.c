@@ -125,6 +125,27 @@ GST_START_TEST(ten_bit_samples_above_the_maximum_count_as_it) {
 }
 GST_END_TEST
 
+/* The second field's last row has chroma of its own, for which GStreamer's size leaves no room. */
+GST_START_TEST(interlaced_p010_may_lack_its_last_row_of_chroma) {
+  g_autoptr(TestImage) model = test_image_new(GST_VIDEO_FORMAT_P010_10LE, 64, 6);
+  model->info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+  g_autoptr(TestImage) image = test_image_new_for_info(&model->info);
+  test_image_fill(image, TEST_CONTENT_NOISE, 1);
+  for (int i = 0; i < 2 * 32 * 4; i++)
+    image->components[1 + i % 2].samples[i / 2] = 300 + i % 2;
+  GstBuffer *input = test_image_to_buffer(image, TEST_LAYOUT_DEFAULT);
+  gst_buffer_memset(input, model->info.size, 0, 128);
+  gst_buffer_set_size(input, (gssize)model->info.size);
+
+  g_autoptr(TestRunner) runner = test_runner_new("cllut");
+  test_runner_set_info(runner, &image->info);
+  g_autoptr(GstBuffer) buffer = test_runner_process_buffer(runner, input);
+  fail_unless_equals_uint64(gst_buffer_get_size(buffer), model->info.size + 128);
+  g_autoptr(TestImage) output = test_runner_read(runner, buffer);
+  test_assert_image_equal(output, image, "P010");
+}
+GST_END_TEST
+
 GST_START_TEST(clahe_bits_clamps_and_spans_the_output) {
   g_autoptr(TestImage) image = twelve_bits_and_a_hot_pixel(GST_VIDEO_FORMAT_GRAY16_LE);
   g_autoptr(TestImage) output = ref_check_element("clclahe", ref_clahe, "bits=12", image);
@@ -249,6 +270,7 @@ static Suite *make_suite(void) {
   tcase_add_loop_test(tcase, clahe_pads_grids_that_do_not_divide, 0, 2);
   tcase_add_test(tcase, even_block_size_counts_as_the_next_odd_one);
   tcase_add_test(tcase, largest_block_does_not_overflow);
+  tcase_add_test(tcase, interlaced_p010_may_lack_its_last_row_of_chroma);
   tcase_add_loop_test(tcase, each_rgb_channel_has_its_own_curve, 0, 3);
   tcase_add_loop_test(tcase, false_colour_follows_the_output_caps, 0, G_N_ELEMENTS(conversions));
   tcase_add_loop_test(tcase, malformed_points_are_quoted, 0, G_N_ELEMENTS(malformed));

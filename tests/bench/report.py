@@ -11,6 +11,7 @@ TABLES = {
     "fusion": "Fusion",
     "growth": "Growth with the frame",
     "formats": "Other formats, per byte touched",
+    "channels": "Colour that follows the brightness, and R, G and B in YUV",
     "contents": "Other contents and sizes",
     "process": "Start-up, memory and CPU use",
 }

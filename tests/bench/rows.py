@@ -62,6 +62,7 @@ class Plan:
             rows += [*table("4k"), *table("1080p")]
         rows += [*self.thermal(), *self.library(), *self.jobs(), *self.transfers()]
         rows += [*self.fusion(), *self.growth(), *self.formats(), *self.contents()]
+        rows += self.channels()
         if self.smoke:  # other sizes, formats and contents run the same code
             firsts = {(row.table, row.work.name): row for row in reversed(rows)}
             rows = [row for row in rows if firsts[row.table, row.work.name] is row]
@@ -205,6 +206,17 @@ class Plan:
                 yardstick = self.ours("as many bytes of GRAY8", gray, self.feed)
                 weight = work.bytes_touched / gray.bytes_touched
                 yield self.cost("formats", work, "4k", self.feed, [yardstick], weight=weight)
+
+    def channels(self) -> Iterator[Row]:
+        for size, layout, choice in (
+            ("4k", "NV12", "brightness"),
+            ("1080p", "NV12", "brightness"),
+            ("4k", "RGBA", "brightness"),
+            ("4k", "NV12", "rgb"),
+        ):
+            source = self.frames(size, layout)
+            luma = self.ours("channels=luma", tone.auto_levels(source, "luma"), self.feed)
+            yield self.cost("channels", tone.auto_levels(source, choice), size, self.feed, [luma])
 
     def contents(self) -> Iterator[Row]:
         """Counting and looking up are the steps whose time depends on what the frame shows."""

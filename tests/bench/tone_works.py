@@ -67,6 +67,14 @@ def gamma(source: Frames) -> Work:
     )  # fmt: skip
 
 
+def auto_levels(source: Frames, channels: str) -> Work:
+    return Work(
+        f"{channels}-{source.format.lower()}", f"auto levels, {channels}, {source.format}", source,
+        f"cllevels auto=true channels={channels}",
+        measures=True,
+    )  # fmt: skip
+
+
 def equalize(source: Frames) -> Work:
     work = Work(
         "equalize", "equalize", source, "clhisteq", "images:equalize",

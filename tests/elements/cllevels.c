@@ -21,5 +21,8 @@ const Subject cllevels_subjects[] = {
         .animation = {"gamma", {0.5, 2}},
         .has_channels = TRUE,
     },
+    /* Their pixels are checked in behaviour/channels.c. */
+    {.name = "cllevels-brightness", .launch = "cllevels auto=true channels=brightness"},
+    {.name = "cllevels-rgb", .launch = "cllevels auto=true channels=rgb"},
     {0},
 };

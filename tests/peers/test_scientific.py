@@ -8,9 +8,10 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from launching import Case, PeerTest, launch, optional, scenes, unpack
+from launching import Case, PeerTest, launch, optional, run, scenes, unpack
 
 filters = optional("skimage.filters")
+photographs = optional("skimage.data")
 interpolate = optional("scipy.interpolate")
 matplotlib = optional("matplotlib")
 cv2 = optional("cv2")
@@ -26,7 +27,33 @@ def palette(name):
     return np.rint(matplotlib.colormaps[name](np.arange(256))[:, :3] * 255).astype(np.uint8)
 
 
+def chroma(rgb):
+    """Each pixel as a point in the plane of hues."""
+    return rgb @ np.exp(2j * np.pi * np.arange(3) / 3)
+
+
 class Scientific(PeerTest):
+    @unittest.skipUnless(photographs, "scikit-image is not installed")
+    def test_dark_photograph_comes_back_in_its_colours(self):
+        photograph = photographs.astronaut()
+        dark = np.rint(photograph / 5).astype(np.uint8)
+        lines = [
+            f"videoconvert dither=none ! video/x-raw,format={layout} "
+            f"! cllevels auto=true channels={channels} ! videoconvert dither=none"
+            for layout, channels in (
+                ("NV12", "brightness"),
+                ("BGRA", "brightness"),
+                ("NV12", "rgb"),
+            )
+        ]
+        was = chroma(photograph)
+        for line, frames in zip(lines, run([Case(x, [dark], [dark]) for x in lines]), strict=True):
+            with self.subTest(line=line):
+                now = chroma(frames[0])
+                self.assertAlmostEqual(abs(now).sum() / abs(was).sum(), 1, delta=0.15)
+                shifts = abs(np.angle(now * was.conj(), deg=True))
+                self.assertLess(np.average(shifts, weights=abs(was)), 5)
+
     @unittest.skipUnless(filters, "scikit-image is not installed")
     def test_sauvola(self):
         cases, ties = [], []

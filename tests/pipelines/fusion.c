@@ -37,10 +37,11 @@ static void animate(Chain *chain, const char *property, int limit) {
 }
 
 static void add_measuring(Chain *chain) {
-  static const char *const channels[] = {"luma", "each", NULL};
+  static const char *const channels[] = {"luma", "each", "brightness", "rgb"};
   static const char *const extras[] = {
       "", "", "smoothing=0.5", "freeze=true", "roi-x=3 roi-y=2 roi-width=20", NULL};
-  g_string_append_printf(chain->launch, " channels=%s", pick_word(chain, channels));
+  g_string_append_printf(chain->launch, " channels=%s",
+                         channels[pick(chain, chain->converts ? 4 : 2)]);
   g_string_append_printf(chain->launch, " %s", pick_word(chain, extras));
 }
 
@@ -349,12 +350,15 @@ static const struct {
      .all = 3},
     {GST_VIDEO_FORMAT_RGBA, "clhisteq channels=each ! " CURVE " ! cllevels auto=true channels=each",
      1, 1, 3, 0},
+    {GST_VIDEO_FORMAT_NV12, CURVE " ! cllevels auto=true channels=brightness ! " CURVE, 1, 1, 5, 0},
+    {GST_VIDEO_FORMAT_YUY2, CURVE " ! cllevels gamma=2 channels=rgb ! " CURVE, 0, 1, 3, .all = 1},
 };
 
 static guint pixel_launches(void) {
   return test_shim_launches("map") + test_shim_launches("map_luma") +
          test_shim_launches("palette") + test_shim_launches("convert") +
-         test_shim_launches("resample");
+         test_shim_launches("resample") + test_shim_launches("brightness") +
+         test_shim_launches("map_rgb");
 }
 
 /* Each frame must come out before the next goes in, so none is held back. */

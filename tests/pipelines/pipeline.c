@@ -22,6 +22,12 @@ gboolean device_has_own_memory(void) {
   return (device->type & CL_DEVICE_TYPE_GPU) || g_strcmp0(g_getenv("CLPRIM_TUNING"), "gpu") == 0;
 }
 
+static gboolean is_advice(GstMessage *warning) {
+  g_autoptr(GError) error = NULL;
+  gst_message_parse_warning(warning, &error, NULL);
+  return test_is_advice(error->message);
+}
+
 static GstBusSyncReply note_message(G_GNUC_UNUSED GstBus *bus, GstMessage *message, gpointer data) {
   Pipeline *self = data;
   g_autoptr(GstContext) context = NULL;
@@ -30,7 +36,8 @@ static GstBusSyncReply note_message(G_GNUC_UNUSED GstBus *bus, GstMessage *messa
     g_async_queue_push(self->errors, gst_message_ref(message));
     break;
   case GST_MESSAGE_WARNING:
-    g_async_queue_push(self->warnings, gst_message_ref(message));
+    if (!is_advice(message))
+      g_async_queue_push(self->warnings, gst_message_ref(message));
     break;
   case GST_MESSAGE_PROGRESS:
     g_async_queue_push(self->progress, gst_message_ref(message));

@@ -59,9 +59,18 @@ static void for_rgb_luma(const RefJob *job, RefGrayFunction function, gboolean m
 }
 
 void ref_for_channels(const RefJob *job, RefGrayFunction function, gboolean mask) {
-  const gboolean each = ref_is(job->settings, "channels", "each");
+  const gboolean rgb = ref_is(job->settings, "channels", "rgb");
+  const gboolean each = rgb || ref_is(job->settings, "channels", "each");
 
   ref_identity(job);
+  if (rgb && GST_VIDEO_INFO_IS_YUV(&job->input->info)) {
+    ref_for_rgb_of_yuv(job, function);
+    return;
+  }
+  if (ref_is(job->settings, "channels", "brightness") && job->input->n_colours == 3 && !mask) {
+    ref_for_brightness(job, function);
+    return;
+  }
   if (!each && GST_VIDEO_INFO_IS_RGB(&job->input->info)) {
     for_rgb_luma(job, function, mask);
     return;

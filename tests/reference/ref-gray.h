@@ -15,6 +15,12 @@ typedef void (*RefGrayFunction)(const RefGray *gray, guint16 *output);
 /* Applies `function` as the `channels` setting says. `mask` asks for a colourless result. */
 void ref_for_channels(const RefJob *job, RefGrayFunction function, gboolean mask);
 
+/* Parts of that, for colour frames whose output is already a copy of the input. */
+void ref_for_brightness(const RefJob *job, RefGrayFunction function);
+void ref_for_rgb_of_yuv(const RefJob *job, RefGrayFunction function);
+/* Moves chroma until no R, G or B is so near a tie that single precision might round otherwise. */
+void ref_avoid_rgb_ties(TestImage *yuv);
+
 RefGray ref_gray_of_component(const RefJob *job, int component);
 /* Y, gray, or the gray value of R, G and B. Free `samples` with g_free(). */
 TestComponent ref_luma(const TestImage *image);

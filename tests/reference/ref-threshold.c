@@ -242,5 +242,11 @@ static void threshold_gray(const RefGray *gray, guint16 *output) {
 
 void ref_threshold(const RefJob *job) {
   const Mode mode = mode_of(job->settings);
-  ref_for_channels(job, threshold_gray, mode == BINARY || mode == BINARY_INV || mode == RANGE);
+  const TestImage *out = job->output;
+  const gboolean takes_colour =
+      ref_is(job->settings, "channels", "brightness") &&
+      (ref_level(job->settings, "high-value", out->white, out->maximum) < out->white ||
+       ref_level(job->settings, "low-value", out->black, out->maximum) > out->black);
+  ref_for_channels(job, threshold_gray,
+                   (mode == BINARY || mode == BINARY_INV || mode == RANGE) && !takes_colour);
 }

@@ -98,10 +98,16 @@ TestRunner *test_runner_new(const char *launch_format, ...) {
   return runner;
 }
 
+gboolean test_is_advice(const char *warning) {
+  return strstr(warning, "Use channels=rgb") != NULL;
+}
+
 void test_runner_free(TestRunner *runner) {
   gst_harness_teardown(runner->harness);
   g_autofree char *error = test_runner_take_error(runner);
-  g_autofree char *warning = test_runner_take_warning(runner);
+  g_autofree char *warning = NULL;
+  while ((warning = test_runner_take_warning(runner)) && test_is_advice(warning))
+    g_free(warning);
 
   gst_bus_set_flushing(runner->bus, TRUE);
   gst_object_unref(runner->bus);

@@ -20,7 +20,9 @@ typedef struct {
 
 /* Parses a line such as "clhisteq ! cllut points=0:9" and starts it, which must succeed. */
 TestRunner *test_runner_new(const char *launch_format, ...) G_GNUC_PRINTF(1, 2);
-/* Fails the test if an error or a warning was posted and not taken. */
+/* Whether a warning only says that valid settings seldom suit the format. */
+gboolean test_is_advice(const char *warning);
+/* Fails the test if an error, or a warning that is no such advice, was posted and not taken. */
 void test_runner_free(TestRunner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TestRunner, test_runner_free)
 

@@ -12,6 +12,7 @@ typedef gboolean (*ClpChannelFunc)(const ClpPass *pass, guint channel, const Clp
 typedef struct {
   ClpChannels channels;
   gboolean colourless; /* for CLP_CHANNELS_LUMA: the output is the result alone, as gray */
+  ClpRect visible;     /* the part that `func` gets; {0} is all */
   ClpChannelFunc func;
   gpointer data;
 } ClpChannelOperation;

@@ -27,6 +27,7 @@ typedef struct {
   gboolean changed; /* for the next job */
   gboolean same_content, converts;
   gboolean had_good_frame, is_dropping; /* since the caps */
+  GHashTable *warned;                   /* the texts of gst_cl_job_warn_once() */
   GstCLReach reach;
   gboolean leaves_on_device, takes_video_meta; /* by downstream's wish */
   GstCLInput input;                            /* these two are the frame under way */

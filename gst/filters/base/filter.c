@@ -28,6 +28,7 @@ static gboolean start(GstBaseTransform *transform) {
   GstCLFilterPrivate *self = gst_cl_filter_private(transform);
   self->reach = GST_CL_REACH_OTHERS;
   self->leaves_on_device = self->had_good_frame = FALSE;
+  g_hash_table_remove_all(self->warned);
   return gst_cl_engine_start(&self->engine);
 }
 
@@ -89,11 +90,14 @@ static void constructed(GObject *object) {
 }
 
 static void finalize(GObject *object) {
+  g_hash_table_unref(gst_cl_filter_private(object)->warned);
   gst_cl_engine_clear(engine_of(object));
   G_OBJECT_CLASS(gst_cl_filter_parent_class)->finalize(object);
 }
 
 static void gst_cl_filter_init(GstCLFilter *filter) {
+  gst_cl_filter_private(filter)->warned =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   gst_base_transform_set_qos_enabled(GST_BASE_TRANSFORM(filter), TRUE);
 }
 

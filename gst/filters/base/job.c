@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "job.h"
 
+#include "common/fusion/brightness.h"
+#include "common/fusion/rgb.h"
+
 ClpDeferred gst_cl_stand_in(ClpContext *context, const ClpFrame *frame, gboolean borrowed) {
   g_autoptr(ClpSource) source = clp_source_new(context);
   source->frame = *frame;
@@ -38,7 +41,11 @@ gboolean gst_cl_job_input_is_deferred(GstCLJob *job) {
 
 gboolean gst_cl_job_measure(GstCLJob *job, ClpChannels channels, guint channel, const ClpRect *roi,
                             ClpHistogram *histogram, GError **error) {
-  ClpUse use = channels == CLP_CHANNELS_EACH ? CLP_USE_MEASURE_EACH : CLP_USE_MEASURE_LUMA;
+  channels = channels == CLP_CHANNELS_BRIGHTNESS ? CLP_CHANNELS_LUMA
+                                                 : clp_channels_in(&job->in.layout, channels);
+  ClpUse use = channels == CLP_CHANNELS_RGB    ? CLP_USE_PIXELS
+               : channels == CLP_CHANNELS_EACH ? CLP_USE_MEASURE_EACH
+                                               : CLP_USE_MEASURE_LUMA;
   return open_for(job, use, error) &&
          clp_deferred_measure(job->pass, &job->deferred, channels, channel, roi, histogram, error);
 }
@@ -60,8 +67,25 @@ gboolean gst_cl_job_map_luma(GstCLJob *job, ClpTable *table, ClpTable *neutral, 
 gboolean gst_cl_job_map_channels(GstCLJob *job, ClpChannels channels,
                                  ClpTable *const tables[CLP_MAX_COLOURS], ClpTable *neutral,
                                  GError **error) {
-  return channels == CLP_CHANNELS_EACH ? gst_cl_job_map(job, tables, error)
-                                       : gst_cl_job_map_luma(job, tables[0], neutral, error);
+  channels = clp_channels_in(&job->in.layout, channels);
+  if (channels == CLP_CHANNELS_EACH)
+    return gst_cl_job_map(job, tables, error);
+  if (channels == CLP_CHANNELS_LUMA)
+    return gst_cl_job_map_luma(job, tables[0], neutral, error);
+  g_autoptr(ClpStep) step =
+      channels == CLP_CHANNELS_RGB ? clp_rgb_step_new(tables) : clp_brightness_step_new(tables[0]);
+  return gst_cl_job_add_step(job, step, error);
+}
+
+ClpRange gst_cl_job_range(const GstCLJob *job, ClpChannels channels) {
+  ClpLayout in = clp_layout_of_channels(&job->in.layout, channels);
+  ClpLayout out = clp_layout_of_channels(&job->out.layout, channels);
+  return clp_range(&in, &out);
+}
+
+void gst_cl_job_warn_once(const GstCLJob *job, const char *text) {
+  if (job->buffer && g_hash_table_add(job->warned, g_strdup(text)))
+    GST_ELEMENT_WARNING(job->element, RESOURCE, SETTINGS, ("%s", text), (NULL));
 }
 
 gboolean gst_cl_job_add_step(GstCLJob *job, ClpStep *step, GError **error) {

@@ -29,6 +29,7 @@ typedef struct {
   /* Private. */
   GstCLContext *owner;
   const GstCLInput *input;
+  GHashTable *warned;
   GstMemory *output;
   ClpDeferred deferred;
   gboolean input_is_deferred, writes_pixels;
@@ -48,10 +49,17 @@ gboolean gst_cl_job_map(GstCLJob *job, ClpTable *const tables[CLP_MAX_COLOURS], 
  * NULL, it has no colour. */
 gboolean gst_cl_job_map_luma(GstCLJob *job, ClpTable *table, ClpTable *neutral, GError **error);
 
-/* One or the other, with a table for each of the `channels`. */
+/* The output is each of the `channels` through its table. Only CLP_CHANNELS_LUMA takes `neutral`.
+ */
 gboolean gst_cl_job_map_channels(GstCLJob *job, ClpChannels channels,
                                  ClpTable *const tables[CLP_MAX_COLOURS], ClpTable *neutral,
                                  GError **error);
+
+/* The levels that such tables map from and to. */
+ClpRange gst_cl_job_range(const GstCLJob *job, ClpChannels channels);
+
+/* Posts a warning, unless this is a rehearsal or the element has posted it since it started. */
+void gst_cl_job_warn_once(const GstCLJob *job, const char *text);
 
 /* The output is the input through a step, which takes its neighbours' tables into its pass. */
 gboolean gst_cl_job_add_step(GstCLJob *job, ClpStep *step, GError **error);

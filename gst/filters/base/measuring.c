@@ -5,14 +5,25 @@
 
 void gst_cl_add_channels_property(GstCLFilterClass *klass, gsize offset) {
   static const GEnumValue values[] = {
-      {CLP_CHANNELS_LUMA, "Change the brightness and keep the colour", "luma"},
-      {CLP_CHANNELS_EACH, "Treat each colour component as a gray image", "each"},
+      {CLP_CHANNELS_LUMA, "Only the luma: brightening makes colours paler", "luma"},
+      {CLP_CHANNELS_EACH, "Each stored component on its own, U and V too", "each"},
+      {CLP_CHANNELS_BRIGHTNESS, "The luma, with the colour following, so hue and saturation hold",
+       "brightness"},
+      {CLP_CHANNELS_RGB, "Red, green and blue on their own, in YUV too", "rgb"},
       {0},
   };
   gst_cl_filter_class_add(klass, FIELD(channels),
-                          g_param_spec_enum("channels", "Channels", "What to work on",
+                          g_param_spec_enum("channels", "Channels",
+                                            "Which parts of the colour to work on",
                                             gst_cl_register_enum("GstCLChannels", values),
                                             CLP_CHANNELS_LUMA, GST_CL_CONTROLLABLE));
+}
+
+void gst_cl_check_channels(const GstCLJob *job, ClpChannels channels) {
+  if (job->changed && channels == CLP_CHANNELS_EACH && job->in.layout.model == CLP_MODEL_YUV)
+    gst_cl_job_warn_once(job,
+                         "channels=each changes U and V of YUV video as if they were gray, "
+                         "which gives false colours. Use channels=rgb or channels=brightness.");
 }
 
 static GParamSpec *roi_param(const char *name, const char *nick, const char *blurb) {

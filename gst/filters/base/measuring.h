@@ -17,6 +17,9 @@ void gst_cl_add_roi_properties(GstCLFilterClass *klass, gsize offset);
 void gst_cl_add_smoothing_properties(GstCLFilterClass *klass, gsize offset);
 void gst_cl_add_measuring_properties(GstCLFilterClass *klass, gsize offset);
 
+/* Warns of a choice that seldom suits the format. */
+void gst_cl_check_channels(const GstCLJob *job, ClpChannels channels);
+
 GParamSpec *gst_cl_max_gain_param(void);
 
 /* A property that is a level, or -1 for the format's default. */

@@ -60,6 +60,7 @@ void gst_cl_stream_begin_job(GstCLFilter *filter, const GstCLInput *input) {
       .move.converts = self->converts && class_of(filter)->moves_pixels,
       .owner = engine->context,
       .input = input,
+      .warned = self->warned,
   };
   job->out.layout.interlaced &= job->in.layout.interlaced;
   job->keeps_input = class_of(filter)->keeps_input && class_of(filter)->keeps_input(filter, job);

@@ -19,6 +19,7 @@ struct _GstCLClahe {
   GstCLFilter parent;
   ClpClaheSettings settings; /* this frame's */
   ClpChannels channels;
+  ClpRect visible;
   ClpClaheTracker trackers[CLP_MAX_COLOURS];
 };
 
@@ -43,18 +44,22 @@ static gboolean equalize_channel(const ClpPass *pass, guint channel, const ClpRa
 static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   GstCLClahe *self = GST_CL_CLAHE(filter);
   const Settings *settings = job->settings;
-  if (self->channels != settings->measuring.channels)
+  gst_cl_check_channels(job, settings->measuring.channels);
+  if (self->channels != settings->measuring.channels || self->visible.width != job->visible.width ||
+      self->visible.height != job->visible.height)
     reset(filter, GST_CL_RESET_ALL);
   self->channels = settings->measuring.channels;
+  self->visible = job->visible;
+  ClpRange range = gst_cl_job_range(job, self->channels);
   self->settings = (ClpClaheSettings){
       .clahe = {settings->clip_limit, settings->tiles_x, settings->tiles_y, MAX(settings->bits, 0)},
       .smoothing = settings->measuring.smoothing,
       .freeze = settings->measuring.freeze,
-      .black = job->out.layout.black,
-      .white = job->out.layout.white,
+      .black = range.black,
+      .white = range.white,
   };
   ClpChannelOperation operation = {
-      .channels = self->channels, .func = equalize_channel, .data = self};
+      .channels = self->channels, .visible = job->visible, .func = equalize_channel, .data = self};
   const ClpFrame *in, *out;
   return gst_cl_job_get_frames(job, &in, &out, error) &&
          clp_run_on_channels(job->pass, in, out, &operation, error);

@@ -22,12 +22,13 @@ G_DEFINE_TYPE(GstCLHistEq, gst_cl_hist_eq, GST_TYPE_CL_FILTER)
 static gpointer make_table(const GstCLJob *job, const ClpMeasurement *measurement, GError **error) {
   const Settings *settings = job->settings;
   return clp_table_new_equalizing(job->pass, measurement,
-                                  clp_range(&job->in.layout, &job->out.layout),
+                                  gst_cl_job_range(job, settings->measuring.channels),
                                   &settings->equalization, error);
 }
 
 static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   const Settings *settings = job->settings;
+  gst_cl_check_channels(job, settings->measuring.channels);
   return gst_cl_tracker_apply(&GST_CL_HIST_EQ(filter)->tracker, job, &settings->measuring, error);
 }
 

@@ -20,10 +20,15 @@ struct _GstCLLevels {
   ClpTable *manual;
   ClpBuffer *gamma_curve; /* NULL for a gamma of 1 */
   gdouble gamma;
+  guint gamma_span;     /* black to white, which `channels` can change */
   GstCLReadout current; /* black and white */
 };
 
 G_DEFINE_TYPE(GstCLLevels, gst_cl_levels, GST_TYPE_CL_FILTER)
+
+static ClpRange range_of(const GstCLJob *job) {
+  return gst_cl_job_range(job, ((const Settings *)job->settings)->measuring.channels);
+}
 
 static gpointer make_table(const GstCLJob *job, const ClpMeasurement *measurement, GError **error) {
   GstCLLevels *self = GST_CL_LEVELS(job->element);
@@ -32,17 +37,18 @@ static gpointer make_table(const GstCLJob *job, const ClpMeasurement *measuremen
   if (measurement && measurement->channel == 0 &&
       !(found = clp_buffer_new_work(job->context, 2 * sizeof(cl_int), error)))
     return NULL;
-  guint max = clp_layout_max(&job->in.layout);
+  ClpLayout in = clp_layout_of_channels(&job->in.layout, settings->measuring.channels);
+  guint max = clp_layout_max(&in);
   ClpStretch stretch = {
-      .black = gst_cl_level(settings->black, job->in.layout.black, max),
-      .white = gst_cl_level(settings->white, job->in.layout.white, max),
+      .black = gst_cl_level(settings->black, in.black, max),
+      .white = gst_cl_level(settings->white, in.white, max),
       .tail = settings->tail,
       .max_gain = settings->max_gain,
       .gamma = self->gamma_curve,
       .found = found,
   };
-  ClpTable *table = clp_table_new_stretching(
-      job->pass, measurement, clp_range(&job->in.layout, &job->out.layout), &stretch, error);
+  ClpTable *table =
+      clp_table_new_stretching(job->pass, measurement, range_of(job), &stretch, error);
   if (table && (found || !measurement))
     gst_cl_readout_publish(&self->current, job,
                            (GstCLReadout){{(gint)stretch.black, (gint)stretch.white}, found, 2});
@@ -51,19 +57,21 @@ static gpointer make_table(const GstCLJob *job, const ClpMeasurement *measuremen
 
 static gboolean update_gamma(GstCLLevels *self, const GstCLJob *job, GError **error) {
   const Settings *settings = job->settings;
-  if (self->gamma != settings->gamma)
+  ClpRange range = range_of(job);
+  if (self->gamma != settings->gamma || self->gamma_span != range.white - range.black)
     g_clear_pointer(&self->gamma_curve, clp_buffer_unref);
   self->gamma = settings->gamma;
+  self->gamma_span = range.white - range.black;
   if (self->gamma == 1 || self->gamma_curve)
     return TRUE;
-  self->gamma_curve =
-      clp_gamma_new(job->context, clp_range(&job->in.layout, &job->out.layout), self->gamma, error);
+  self->gamma_curve = clp_gamma_new(job->context, range, self->gamma, error);
   return self->gamma_curve != NULL;
 }
 
 static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   GstCLLevels *self = GST_CL_LEVELS(filter);
   const Settings *settings = job->settings;
+  gst_cl_check_channels(job, settings->measuring.channels);
   if (!update_gamma(self, job, error))
     return FALSE;
   if (settings->automatic)

@@ -38,28 +38,46 @@ struct _GstCLThreshold {
 
 G_DEFINE_TYPE(GstCLThreshold, gst_cl_threshold, GST_TYPE_CL_FILTER)
 
+static ClpRange range_of(const GstCLJob *job) {
+  return gst_cl_job_range(job, ((const Settings *)job->settings)->measuring.channels);
+}
+
 static void read_current_threshold(GstElement *element, GValue *value) {
   g_value_set_int(value, gst_cl_readout_get(&GST_CL_THRESHOLD(element)->current, element, 0));
 }
 
 static ClpRule rule_for(const GstCLJob *job) {
   const Settings *settings = job->settings;
-  ClpRange range = clp_range(&job->in.layout, &job->out.layout);
+  ClpRange range = range_of(job);
   return clp_threshold_rule(settings->mode,
                             gst_cl_level(settings->upper, range.in_max, range.in_max),
                             gst_cl_level(settings->high, range.white, range.out_max),
                             gst_cl_level(settings->low, range.black, range.out_max));
 }
 
+static gboolean is_mask(ClpRule rule) {
+  return rule.below >= 0 && rule.middle >= 0 && rule.above >= 0;
+}
+
+/* Black and white leave no room for colour, so a mask of them is the same as with `luma`. */
+static ClpChannels channels_for(const GstCLJob *job) {
+  ClpChannels channels = ((const Settings *)job->settings)->measuring.channels;
+  ClpRule rule = rule_for(job);
+  ClpRange range = range_of(job);
+  gboolean is_black_and_white = is_mask(rule) && MIN(rule.below, rule.middle) <= (int)range.black &&
+                                MAX(rule.below, rule.middle) >= (int)range.white;
+  return channels == CLP_CHANNELS_BRIGHTNESS && is_black_and_white ? CLP_CHANNELS_LUMA : channels;
+}
+
 static gboolean apply_fixed(GstCLThreshold *self, GstCLJob *job, GError **error) {
   const Settings *settings = job->settings;
-  ClpRange range = clp_range(&job->in.layout, &job->out.layout);
+  ClpRange range = range_of(job);
   guint threshold = gst_cl_level(settings->threshold, range.in_max / 2, range.in_max);
   if (!self->fixed)
     self->fixed = clp_table_new_threshold(job->context, range, rule_for(job), threshold);
   gst_cl_readout_publish(&self->current, job, (GstCLReadout){.level = {(gint)threshold}});
   ClpTable *tables[] = {self->fixed, self->fixed, self->fixed};
-  return gst_cl_job_map_channels(job, settings->measuring.channels, tables, self->neutral, error);
+  return gst_cl_job_map_channels(job, channels_for(job), tables, self->neutral, error);
 }
 
 static gpointer find_threshold(const GstCLJob *job, const ClpMeasurement *measurement,
@@ -75,12 +93,11 @@ static gboolean apply_measured(GstCLThreshold *self, GstCLJob *job, GError **err
   ClpTable *tables[CLP_MAX_COLOURS] = {NULL};
   gboolean ok = gst_cl_tracker_update(&self->tracker, job, measuring, error);
   for (guint c = 0; ok && c < clp_layout_n_channels(&job->in.layout, measuring->channels); c++) {
-    tables[c] = clp_table_new_found_threshold(job->pass, self->tracker.mapping[c],
-                                              clp_range(&job->in.layout, &job->out.layout),
+    tables[c] = clp_table_new_found_threshold(job->pass, self->tracker.mapping[c], range_of(job),
                                               rule_for(job), error);
     ok = tables[c] != NULL;
   }
-  ok = ok && gst_cl_job_map_channels(job, measuring->channels, tables, self->neutral, error);
+  ok = ok && gst_cl_job_map_channels(job, channels_for(job), tables, self->neutral, error);
   if (ok)
     gst_cl_readout_publish(&self->current, job,
                            (GstCLReadout){.found = self->tracker.mapping[0], .count = 1});
@@ -102,8 +119,9 @@ static gboolean apply_local(GstCLThreshold *self, GstCLJob *job, GError **error)
                           .block_size = settings->block_size,
                           .offset = settings->offset,
                           .k = settings->k};
-  ClpChannelOperation operation = {.channels = settings->measuring.channels,
+  ClpChannelOperation operation = {.channels = channels_for(job),
                                    .colourless = self->neutral != NULL,
+                                   .visible = job->visible,
                                    .func = threshold_channel,
                                    .data = &adaptive};
   gst_cl_readout_publish(&self->current, job, GST_CL_READOUT_NONE);
@@ -123,9 +141,9 @@ static void adopt_settings(GstCLThreshold *self, const GstCLJob *job) {
     gst_cl_tracker_reset(&self->tracker, GST_CL_RESET_ALL);
   self->method = settings->method;
   drop_tables(self);
-  ClpRule rule = rule_for(job);
+  gst_cl_check_channels(job, settings->measuring.channels);
   guint depth = job->in.layout.sample.depth;
-  if (rule.below >= 0 && rule.middle >= 0 && rule.above >= 0)
+  if (is_mask(rule_for(job)) && channels_for(job) == CLP_CHANNELS_LUMA)
     self->neutral = clp_table_new_constant(job->context, depth, 1U << (depth - 1));
 }
 
