@@ -31,8 +31,9 @@
 /* Private arrays stay in registers only if every index is a constant. */
 #define UNROLLED_FOR(i, count) _Pragma("unroll") for (uint i = 0; i < (count); i++)
 
-/* For a long body, which takes the compiler as much longer as it is repeated. */
-#define ROLLED_FOR(...) _Pragma("nounroll") for (__VA_ARGS__)
+/* For a long body, which takes the compiler as much longer as it is repeated. It takes no
+ * arguments, since OpenCL C has no variadic macros, and NVIDIA's compiler holds to that. */
+#define ROLLED_FOR _Pragma("nounroll") for
 
 /* Neighbouring work-items take neighbouring indices, so that a GPU's accesses coalesce. */
 #define FOR_EACH_IN_GRID(i, count)                                                                 \
