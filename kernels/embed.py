@@ -34,6 +34,7 @@ def hide_library(text: str) -> str:
     library = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "lib").glob("*.cl"))
     names = {"".join(groups) for groups in DEFINITION.findall(library)}
     names |= {name.rstrip("1234") for name in names}  # which a macro pastes a number to
+    names.remove("KERNEL")  # which the host looks for; custom.cl undefines it
     return re.sub(
         r'^#line.*|"[^"\n]*"|\w+',
         lambda word: f"clk_{word[0]}" if word[0] in names else word[0],

@@ -17,6 +17,7 @@ plugin_sources = files(
   'elements/clcolormap.c',
   'elements/clconvertscale.c',
   'elements/clhisteq.c',
+  'elements/clkernel-launch.c',
   'elements/clkernel.c',
   'elements/cllevels.c',
   'elements/cllut.c',

@@ -7,7 +7,7 @@ GType gst_cl_clahe_get_type(void);
 GType gst_cl_color_map_get_type(void);
 GType gst_cl_convert_scale_get_type(void);
 GType gst_cl_hist_eq_get_type(void);
-GType gst_cl_kernel_get_type(void);
+GType gst_cl_kernel_launch_get_type(void);
 GType gst_cl_levels_get_type(void);
 GType gst_cl_lut_get_type(void);
 GType gst_cl_stats_get_type(void);
@@ -23,7 +23,7 @@ static gboolean plugin_init(GstPlugin *plugin) {
       {"clcolormap", gst_cl_color_map_get_type},
       {"clconvertscale", gst_cl_convert_scale_get_type},
       {"clhisteq", gst_cl_hist_eq_get_type},
-      {"clkernel", gst_cl_kernel_get_type},
+      {"clkernel", gst_cl_kernel_launch_get_type},
       {"cllevels", gst_cl_levels_get_type},
       {"cllut", gst_cl_lut_get_type},
       {"clstats", gst_cl_stats_get_type},

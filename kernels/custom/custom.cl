@@ -3,8 +3,8 @@
  * its namespace, so this file's names start with clk_ or CLK_, and embed.py gives that prefix to
  * the names of what it includes.
  *
- * The host defines CLK_YUV. Arithmetic is scalar, which a CPU's compiler vectorizes across pixels.
- */
+ * The host defines CLK_YUV, and CLK_PREVIOUS and CLK_IMAGE for a text that calls read_previous() or
+ * read_image(). Arithmetic is scalar, which a CPU's compiler vectorizes across pixels. */
 #define WIDTH 1
 #include "lib/colour.cl"
 
@@ -33,12 +33,27 @@ typedef struct {
 } clk_Colour;
 
 typedef struct {
+  float time;
+  int image_width, image_height;
+  uint has_previous;
+} clk_Scalars;
+
+typedef struct {
   int width, height;
   float time;
+  int image_width, image_height;
   const Image *clk_in;
   const clk_Colour *clk_colour;
   float4 clk_unit; /* 1 / in_span */
   float16 clk_params[2];
+#if CLK_PREVIOUS
+  const Image *clk_previous;
+  float4 clk_previous_unit; /* 1 / out_span */
+  uint clk_has_previous;
+#endif
+#if CLK_IMAGE
+  __global const uint *clk_image; /* two words a pixel */
+#endif
 } Frame;
 
 INLINE float4 pixel(Frame frame, int x, int y);
@@ -54,20 +69,19 @@ INLINE int clk_limit(int position, int size) {
   return position < 0 ? 0 : position < size ? position : size - 1;
 }
 
-INLINE float4 read_pixel(Frame frame, int x, int y) {
-  const Image *in = frame.clk_in;
-  float4 unit = frame.clk_unit, zero = frame.clk_colour->in_zero;
+INLINE float4 clk_read(Frame frame, const Image *in, uint form, float4 zero, float4 unit, int x,
+                       int y) {
   x = clk_limit(x, frame.width);
   y = clk_limit(y, frame.height);
   Levels levels;
-  load_block(in, IN_FORM, 1, x, y, 1, &levels);
-  if (IS_SUBSAMPLED(IN_FORM))
-    load_chroma(in, IN_FORM, x, chroma_row_of(in, IN_FORM, y), 1, &levels);
+  load_block(in, form, 1, x, y, 1, &levels);
+  if (IS_SUBSAMPLED(form))
+    load_chroma(in, form, x, chroma_row_of(in, form, y), 1, &levels);
   float first = to_reals(levels.c[0]), second = to_reals(levels.c[1]),
         third = to_reals(levels.c[2]);
   float alpha =
-      HAS_FOURTH(IN_FORM) && frame.clk_colour->has_alpha ? to_reals(levels.c[ALPHA]) * unit.w : 1;
-  if (IS_GRAY(IN_FORM))
+      HAS_FOURTH(form) && frame.clk_colour->has_alpha ? to_reals(levels.c[ALPHA]) * unit.w : 1;
+  if (IS_GRAY(form))
     return (float4)((float3)(first * unit.x), 1);
   if (!CLK_YUV)
     return (float4)(first * unit.x, second * unit.x, third * unit.x, alpha);
@@ -75,6 +89,30 @@ INLINE float4 read_pixel(Frame frame, int x, int y) {
                                  (second - zero.y) * unit.y, (third - zero.z) * unit.z);
   return (float4)(rgb.r, rgb.g, rgb.b, alpha);
 }
+
+INLINE float4 read_pixel(Frame frame, int x, int y) {
+  return clk_read(frame, frame.clk_in, IN_FORM, frame.clk_colour->in_zero, frame.clk_unit, x, y);
+}
+
+#if CLK_PREVIOUS
+INLINE float4 read_previous(Frame frame, int x, int y) {
+  if (!frame.clk_has_previous)
+    return read_pixel(frame, x, y);
+  return clk_read(frame, frame.clk_previous, OUT_FORM, frame.clk_colour->out_zero,
+                  frame.clk_previous_unit, x, y);
+}
+#endif
+
+#if CLK_IMAGE
+INLINE float4 read_image(Frame frame, int x, int y) {
+  int at =
+      2 * (clk_limit(y, frame.image_height) * frame.image_width + clk_limit(x, frame.image_width));
+  uint low = frame.clk_image[at], high = frame.clk_image[at + 1];
+  const float unit = 1.0f / 65535;
+  return (float4)(to_reals(low & 0xffff) * unit, to_reals(low >> 16) * unit,
+                  to_reals(high & 0xffff) * unit, to_reals(high >> 16) * unit);
+}
+#endif
 
 /* NaN gives 0. */
 INLINE uint clk_round(const Image *out, float level) {
@@ -130,12 +168,28 @@ INLINE void clk_write(Frame frame, const Image *out, int x, int row, uint count)
   store_chroma(out, OUT_FORM, x, row, count, chroma);
 }
 
-KERNEL void clk_run(IMAGE_PARAMS(in, IN_PLANES), IMAGE_PARAMS(out, OUT_PLANES), clk_Colour colour,
-                    float time, float16 params, float16 more_params) {
+KERNEL void clk_run(IMAGE_PARAMS(in, IN_PLANES), IMAGE_PARAMS(out, OUT_PLANES),
+#if CLK_PREVIOUS
+                    IMAGE_PARAMS(previous, OUT_PLANES),
+#endif
+#if CLK_IMAGE
+                    __global const uint *image,
+#endif
+                    clk_Colour colour, clk_Scalars scalars, float16 params, float16 more_params) {
   OPEN_IMAGE(in, IN_PLANES);
   OPEN_IMAGE(out, OUT_PLANES);
   Frame frame = {
-      in.width, in.height, time, &in, &colour, 1 / colour.in_span, {params, more_params}};
+      in.width, in.height, scalars.time,       scalars.image_width,  scalars.image_height,
+      &in,      &colour,   1 / colour.in_span, {params, more_params}};
+#if CLK_PREVIOUS
+  OPEN_IMAGE(previous, OUT_PLANES);
+  frame.clk_previous = &previous;
+  frame.clk_previous_unit = 1 / colour.out_span;
+  frame.clk_has_previous = scalars.has_previous;
+#endif
+#if CLK_IMAGE
+  frame.clk_image = image;
+#endif
   const int columns = COLUMNS_OF(OUT_FORM);
 #if TUNE_CPU
   int item = get_global_id(0), items = get_global_size(0), whole = in.width / columns;
@@ -153,7 +207,9 @@ KERNEL void clk_run(IMAGE_PARAMS(in, IN_PLANES), IMAGE_PARAMS(out, OUT_PLANES), 
 #endif
 }
 
+#undef KERNEL
 #undef GROUP
+#undef HAVE_DEVICE_FENCE
 #undef TUNE_CPU
 #undef IN_FORM
 #undef IN_PLANES

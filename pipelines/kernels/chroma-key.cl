@@ -2,7 +2,7 @@
 /* Makes pixels transparent whose chroma is within `tolerance` of the key colour's, with an edge
  * `softness` wide. The format must have alpha.
  *
- *   video/x-raw,format=RGBA ! clkernel location=chroma-key.cl params=params,green=0,blue=1 */
+ *   video/x-raw,format=RGBA ! clkernel location=chroma-key.cl params=green=0,blue=1 */
 
 float4 pixel(Frame frame, int x, int y) {
   float4 colour = read_pixel(frame, x, y);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Shows how steeply the brightness changes.
  *
- *   clkernel location=sobel.cl params=params,gain=2 */
+ *   clkernel location=sobel.cl params=gain=2 */
 
 float luma(Frame frame, int x, int y) {
   float4 colour = read_pixel(frame, x, y);

@@ -2,7 +2,7 @@
 /* Darkens the picture from `radius` (0 is the centre, 1 a corner) outward, by up to `amount`. The
  * effect grows over the first `fade_in` seconds.
  *
- *   clkernel location=vignette.cl params=params,amount=0.9,fade_in=2 */
+ *   clkernel location=vignette.cl params=amount=0.9,fade_in=2 */
 
 float4 pixel(Frame frame, int x, int y) {
   float across = (2 * x + 1.0f) / frame.width - 1, down = (2 * y + 1.0f) / frame.height - 1;

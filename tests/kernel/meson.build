@@ -1,4 +1,6 @@
-kernel_pixels = executable('test-kernel-pixels', 'pixels.c', dependencies: test_support_dep)
+kernel_pixels = executable('test-kernel-pixels', 'pixels.c',
+  dependencies: [test_support_dep, png_dep],
+)
 foreach tuning : tunings
   test('kernel-pixels-' + tuning, kernel_pixels,
     env: test_env + {'CLPRIM_TUNING': tuning},
@@ -8,7 +10,9 @@ foreach tuning : tunings
 endforeach
 
 test('kernel-changes',
-  executable('test-kernel-changes', 'changes.c', dependencies: [test_support_dep, clprim_dep]),
+  executable('test-kernel-changes', 'changes.c',
+    dependencies: [test_support_dep, clprim_dep, png_dep],
+  ),
   env: test_env,
   suite: 'threads',
   timeout: 300,

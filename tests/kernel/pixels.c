@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* clkernel's pixels, against docs/clkernel.md's rules in double precision. */
+#include <glib/gstdio.h>
 #include <math.h>
+#include <png.h>
 
 #include "test-support.h"
 
@@ -76,10 +78,10 @@ static double expected_level(const TestImage *in, const TestImage *out, PixelFun
 }
 
 /* Single precision may tip a level that is next to a tie, and no other. */
-static void assert_runs_as(TestRunner *runner, const TestImage *in, TestLayout layout,
-                           PixelFunction function) {
+static TestImage *run_and_compare(TestRunner *runner, const TestImage *in, TestLayout layout,
+                                  PixelFunction function) {
   const double time = runner->n_frames / 25.0;
-  g_autoptr(TestImage) out = test_runner_process(runner, in, layout);
+  TestImage *out = test_runner_process(runner, in, layout);
   const double tolerance = 0.5 + 1e-5 * out->maximum;
   for (int c = 0; c < out->n_components; c++)
     for (int y = 0; y < out->components[c].height; y++)
@@ -89,6 +91,7 @@ static void assert_runs_as(TestRunner *runner, const TestImage *in, TestLayout l
           ck_abort_msg("%s component %d at %d,%d is %d, not %.3f", in->info.finfo->name, c, x, y,
                        *test_image_at(out, c, x, y), expected);
       }
+  return out;
 }
 
 /* One source for every case, since each is compiled for ten kinds of format. */
@@ -118,7 +121,7 @@ static void check_probe(TestRunner *runner, const TestImage *in, TestLayout layo
   g_autoptr(TestImage) same = test_runner_process(runner, in, layout);
   test_assert_image_equal(same, in, "the identity");
   test_runner_set(runner, "params=params,reach=2,tint=0.3");
-  assert_runs_as(runner, in, layout, probe);
+  test_image_free(run_and_compare(runner, in, layout, probe));
 }
 
 static const GstVideoFormat few_formats[] = {GST_VIDEO_FORMAT_GRAY8, GST_VIDEO_FORMAT_BGRx,
@@ -168,6 +171,85 @@ GST_START_TEST(every_gray16_level_is_kept_or_scaled_to_gray8) {
 }
 GST_END_TEST
 
+/* What the functions below read beside their input. */
+static const TestImage *previous;
+static const guint8 picture[2][3][4] = {{{255, 0, 0, 255}, {0, 200, 0, 128}, {0, 0, 99, 0}},
+                                        {{1, 2, 3, 40}, {250, 250, 9, 255}, {70, 80, 90, 200}}};
+
+static Colour read_image(int x, int y) {
+  const guint8 *bytes = picture[CLAMP(y, 0, 1)][CLAMP(x, 0, 2)];
+  return (Colour){bytes[0] / 255.0, bytes[1] / 255.0, bytes[2] / 255.0, bytes[3] / 255.0};
+}
+
+static void set_picture(TestRunner *runner) {
+  g_autofree char *path = NULL;
+  g_close(g_file_open_tmp("picture-XXXXXX.png", &path, NULL), NULL);
+  png_image image = {
+      .version = PNG_IMAGE_VERSION, .width = 3, .height = 2, .format = PNG_FORMAT_RGBA};
+  fail_unless(png_image_write_to_file(&image, path, FALSE, picture, 0, NULL));
+  g_object_set(runner->element, "image", path, NULL);
+  g_remove(path);
+}
+
+static Colour blend(Colour from, Colour to, double share) {
+  return (Colour){from.r + share * (to.r - from.r), from.g + share * (to.g - from.g),
+                  from.b + share * (to.b - from.b), from.a + share * (to.a - from.a)};
+}
+
+/* Frames of noise, each of which has the last output as `previous`. */
+static void assert_stream_runs_as(TestRunner *runner, GstVideoFormat format, int width, int height,
+                                  PixelFunction function) {
+  g_autoptr(TestImage) last = NULL;
+  for (int frame = 0; frame < 3; frame++) {
+    g_autoptr(TestImage) in = test_image_generate(format, width, height, TEST_CONTENT_NOISE, frame);
+    previous = last ? last : in;
+    TestImage *out = run_and_compare(runner, in, frame, function);
+    g_clear_pointer(&last, test_image_free);
+    last = out;
+  }
+}
+
+static const char echo_source[] =
+    "float4 pixel(Frame frame, int x, int y) {\n"
+    "  float4 over = read_image(frame, x - frame.image_width, y - frame.image_height);\n"
+    "  float4 both = mix(read_pixel(frame, x, y), read_previous(frame, x - 3, y + 1), 0.6f);\n"
+    "  return mix(both, over, 0.25f);\n"
+    "}\n";
+
+static Colour echo(const TestImage *in, int x, int y, G_GNUC_UNUSED double time) {
+  return blend(blend(read_pixel(in, x, y), read_pixel(previous, x - 3, y + 1), 0.6),
+               read_image(x - 3, y - 2), 0.25);
+}
+
+GST_START_TEST(the_previous_frame_and_the_image) {
+  const GstVideoFormat format = test_is_thorough() ? test_formats[__i__]
+                                : __i__ == 0       ? GST_VIDEO_FORMAT_NV12
+                                                   : GST_VIDEO_FORMAT_GRAY16_LE;
+  g_autoptr(TestRunner) runner = test_runner_new("clkernel");
+  if (format == GST_VIDEO_FORMAT_GRAY16_LE) /* the previous frame is then not like the input */
+    runner->output_format = GST_VIDEO_FORMAT_GRAY8;
+  g_object_set(runner->element, "source", echo_source, NULL);
+  set_picture(runner);
+  assert_stream_runs_as(runner, format, test_is_small() ? 7 : 67, test_is_small() ? 5 : 41, echo);
+}
+GST_END_TEST
+
+static Colour trails(const TestImage *in, int x, int y, G_GNUC_UNUSED double time) {
+  const Colour now = read_pixel(in, x, y), before = read_pixel(previous, x, y);
+  return (Colour){fmax(now.r, 0.8 * before.r - 1 / 255.0), fmax(now.g, 0.8 * before.g - 1 / 255.0),
+                  fmax(now.b, 0.8 * before.b - 1 / 255.0), now.a};
+}
+
+static Colour logo(const TestImage *in, int x, int y, G_GNUC_UNUSED double time) {
+  const Colour under = read_pixel(in, x, y);
+  x -= in->info.width - 16 - 3;
+  y -= in->info.height - 16 - 2;
+  Colour over = read_image(x, y);
+  const double share = x >= 0 && x < 3 && y >= 0 && y < 2 ? 0.9 * over.a : 0;
+  over.a = 1;
+  return blend(under, over, share);
+}
+
 static Colour sobel(const TestImage *in, int x, int y, G_GNUC_UNUSED double time) {
   double across = 0, down = 0;
   for (int dy = -1; dy <= 1; dy++)
@@ -206,6 +288,8 @@ static const struct {
     {"sobel.cl", "gain=0.5", GST_VIDEO_FORMAT_GRAY8, sobel},
     {"vignette.cl", "fade_in=0.06", GST_VIDEO_FORMAT_YUY2, vignette},
     {"chroma-key.cl", "softness=0.2", GST_VIDEO_FORMAT_BGRA, chroma_key},
+    {"trails.cl", "decay=0.8", GST_VIDEO_FORMAT_BGRx, trails},
+    {"logo.cl", "opacity=0.9", GST_VIDEO_FORMAT_I420, logo},
 };
 
 GST_START_TEST(example_kernels) {
@@ -217,11 +301,9 @@ GST_START_TEST(example_kernels) {
     return;
   }
   g_autoptr(TestRunner) runner =
-      test_runner_new("clkernel location=\"%s\" params=params,%s", path, examples[__i__].params);
-  g_autoptr(TestImage) in =
-      test_image_generate(examples[__i__].format, 67, 41, TEST_CONTENT_NOISE, 1);
-  for (int frame = 0; frame < 3; frame++)
-    assert_runs_as(runner, in, TEST_LAYOUT_DEFAULT, examples[__i__].function);
+      test_runner_new("clkernel location=\"%s\" params=%s", path, examples[__i__].params);
+  set_picture(runner);
+  assert_stream_runs_as(runner, examples[__i__].format, 67, 41, examples[__i__].function);
 }
 GST_END_TEST
 
@@ -231,6 +313,8 @@ static Suite *make_suite(void) {
   test_runners_share_context();
   tcase_add_loop_test(tcase, every_format_size_and_layout, 0,
                       test_is_small() ? (int)G_N_ELEMENTS(few_formats) : test_count_formats());
+  tcase_add_loop_test(tcase, the_previous_frame_and_the_image, 0,
+                      test_is_thorough() ? TEST_N_FORMATS : 2);
   if (!test_is_small()) {
     tcase_add_loop_test(tcase, yuv_follows_the_matrix_and_range_of_the_caps, 0, 2);
     tcase_add_loop_test(tcase, every_gray16_level_is_kept_or_scaled_to_gray8, 0, 2);

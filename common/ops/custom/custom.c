@@ -1,26 +1,30 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/ops/custom/custom.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <string.h>
 
 #include "common/image/colour.h"
 #include "common/image/pixels.h"
+#include "common/ops/custom/text.h"
 #include "common/runtime/program.h"
 
-#define MAX_FILE_SIZE (1 << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+/* The functions that a program gets only if it calls them. So they cost the others nothing, and a
+ * source may have functions of its own by those names. */
+typedef struct {
+  gboolean previous, image;
+} Reads;
 
 struct ClpCustomSource {
   char *program; /* kernels/custom/custom.cl, the places of the params, and the user's text */
   GPtrArray *params;
+  Reads reads;
 };
 
 struct ClpCustomKernel {
   ClpContext *context;
   ClpCustomSource *source;
   ClpOptions options;
+  Reads reads;
   ClpKernel *kernel;
 };
 
@@ -31,32 +35,40 @@ typedef struct {
   cl_uint has_alpha;
 } Colour;
 
-static GPtrArray *find_params(const char *text) {
-  /* Comments are matched too, so that what is in them is passed over. */
-  g_autoptr(GRegex) regex = g_regex_new("//[^\\n]*|/\\*.*?\\*/|\\bparam\\s*\\([^,;]*,\\s*(\\w+)",
-                                        G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+/* As clk_Scalars there. */
+typedef struct {
+  cl_float time;
+  cl_int image_width, image_height;
+  cl_uint has_previous;
+} Scalars;
+
+static GPtrArray *find_params(const char *code) {
+  g_autoptr(GRegex) regex = g_regex_new("\\bparam\\s*\\([^,;]*,\\s*(\\w+)", G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
   GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-  g_regex_match(regex, text, 0, &match);
+  g_regex_match(regex, code, 0, &match);
   for (; g_match_info_matches(match) && names->len <= CLP_CUSTOM_MAX_PARAMS;
        g_match_info_next(match, NULL)) {
     g_autofree char *name = g_match_info_fetch(match, 1);
-    if (name && *name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
       g_ptr_array_add(names, g_steal_pointer(&name));
   }
   return names;
 }
 
-ClpCustomSource *clp_custom_source_new(const char *text, const char *name, GError **error) {
-  if (g_str_has_prefix(text, BYTE_ORDER_MARK))
-    text += strlen(BYTE_ORDER_MARK);
+static ClpCustomSource *source_new(const char *own_text, const char *name, const char *path,
+                                   GError **error) {
+  g_autofree char *text = clp_text_expand(own_text, name, path, error);
+  if (!text)
+    return NULL;
   /* A compiler would only fail at linking, with no word of what to write. */
-  if (!g_regex_match_simple("\\bpixel\\s*\\(", text, G_REGEX_RAW, 0)) {
+  if (!g_regex_match_simple("\\bpixel\\s*\\(|#\\s*include", text, G_REGEX_RAW, 0)) {
     g_set_error(error, CLP_ERROR, CLP_ERROR_PARSE,
                 "%s must define float4 pixel(Frame frame, int x, int y)", name);
     return NULL;
   }
-  g_autoptr(GPtrArray) params = find_params(text);
+  g_autofree char *code = clp_text_only_code(text);
+  g_autoptr(GPtrArray) params = find_params(code);
   if (params->len > CLP_CUSTOM_MAX_PARAMS) {
     g_set_error(error, CLP_ERROR, CLP_ERROR_PARSE, "%s gives param() more than %d names", name,
                 CLP_CUSTOM_MAX_PARAMS);
@@ -67,38 +79,23 @@ ClpCustomSource *clp_custom_source_new(const char *text, const char *name, GErro
   for (guint i = 0; i < params->len; i++)
     g_string_append_printf(program, "#define CLK_PARAM_%s [%u].s%x\n", (char *)params->pdata[i],
                            i / 16, i % 16);
-  g_autofree char *quotable = g_strdelimit(g_strdup(name), "\"\\\n\r", '_');
-  g_string_append_printf(program, "CLK_BEGIN_USER\n#line 1 \"%s\"\n%s\n\nCLK_END_USER\n", quotable,
-                         text);
+  g_string_append_printf(program, "CLK_BEGIN_USER%s\nCLK_END_USER\n", text);
   g_ptr_array_add(params, NULL);
 
   ClpCustomSource *source = g_atomic_rc_box_new(ClpCustomSource);
-  *source = (ClpCustomSource){g_string_free(program, FALSE), g_steal_pointer(&params)};
+  Reads reads = {clp_code_borrows(code, "read_previous"), clp_code_borrows(code, "read_image")};
+  *source = (ClpCustomSource){g_string_free(program, FALSE), g_steal_pointer(&params), reads};
   return source;
+}
+
+ClpCustomSource *clp_custom_source_new(const char *text, const char *name, GError **error) {
+  return source_new(text, name, NULL, error);
 }
 
 ClpCustomSource *clp_custom_source_load(const char *path, GError **error) {
   g_autofree char *shown = g_filename_display_name(path);
-  g_autofree char *text = NULL;
-  g_autoptr(GError) cause = NULL;
-  const char *problem = NULL;
-  gsize length = 0;
-  GStatBuf file;
-  if (g_stat(path, &file) != 0)
-    problem = g_strerror(errno);
-  else if (!S_ISREG(file.st_mode))
-    problem = "it is not a regular file";
-  else if (file.st_size > MAX_FILE_SIZE)
-    problem = "it is larger than 1 MiB";
-  else if (!g_file_get_contents(path, &text, &length, &cause))
-    problem = cause->message;
-  else if (strlen(text) != length)
-    problem = "it is not UTF-8 text";
-  if (problem) {
-    g_set_error(error, CLP_ERROR, CLP_ERROR_FILE, "Cannot read %s: %s", shown, problem);
-    return NULL;
-  }
-  return clp_custom_source_new(text, shown, error);
+  g_autofree char *text = clp_text_load(path, error);
+  return text ? source_new(text, shown, path, error) : NULL;
 }
 
 ClpCustomSource *clp_custom_source_ref(ClpCustomSource *source) {
@@ -127,15 +124,31 @@ static ClpOptions options_for(const ClpLayout *in, const ClpLayout *out) {
   return options;
 }
 
+static ClpKernel *build(const ClpPass *pass, const ClpCustomSource *source, ClpOptions options,
+                        Reads reads, GError **error) {
+  clp_options_add(&options, "CLK_PREVIOUS", reads.previous);
+  clp_options_add(&options, "CLK_IMAGE", reads.image);
+  return clp_kernel_new(pass, source->program, "clk_run", &options, error);
+}
+
 ClpCustomKernel *clp_custom_kernel_new(const ClpPass *pass, ClpCustomSource *source,
                                        const ClpLayout *in, const ClpLayout *out, GError **error) {
   ClpOptions options = options_for(in, out);
-  ClpKernel *built = clp_kernel_new(pass, source->program, "clk_run", &options, error);
-  if (!built)
+  Reads reads = source->reads;
+  g_autoptr(GError) failure = NULL;
+  ClpKernel *built = build(pass, source, options, reads, &failure);
+  /* Only the compiler sees a function of the source's own whose name comes from a macro. */
+  if (g_error_matches(failure, CLP_ERROR, CLP_ERROR_BUILD) && (reads.previous || reads.image)) {
+    reads = (Reads){0};
+    built = build(pass, source, options, reads, NULL);
+  }
+  if (!built) {
+    g_propagate_error(error, g_steal_pointer(&failure));
     return NULL;
+  }
   ClpCustomKernel *kernel = g_new(ClpCustomKernel, 1);
   *kernel = (ClpCustomKernel){clp_context_ref(pass->context), clp_custom_source_ref(source),
-                              options, built};
+                              options, reads, built};
   return kernel;
 }
 
@@ -154,6 +167,10 @@ gboolean clp_custom_kernel_fits(const ClpCustomKernel *kernel, ClpContext *conte
          clp_options_equal(&kernel->options, &options);
 }
 
+gboolean clp_custom_kernel_reads_image(const ClpCustomKernel *kernel) {
+  return kernel->reads.image;
+}
+
 /* As in the tone filters, gray and RGB span all their levels whatever the caps say. */
 static void set_scale(const ClpLayout *layout, cl_float4 *zero, cl_float4 *span) {
   ClpLayout ranged = *layout;
@@ -165,9 +182,7 @@ static void set_scale(const ClpLayout *layout, cl_float4 *zero, cl_float4 *span)
   }
 }
 
-gboolean clp_custom_kernel_run(const ClpPass *pass, const ClpCustomKernel *kernel,
-                               const ClpFrame *in, const ClpFrame *out, float time,
-                               const float params[CLP_CUSTOM_MAX_PARAMS], GError **error) {
+static Colour colour_of(const ClpFrame *in, const ClpFrame *out) {
   gboolean yuv = in->layout.model == CLP_MODEL_YUV;
   double kr = yuv ? in->layout.kr : 0.299, kb = yuv ? in->layout.kb : 0.114;
   Colour colour = {.differences = clp_colour_differences(kr, kb),
@@ -175,17 +190,36 @@ gboolean clp_custom_kernel_run(const ClpPass *pass, const ClpCustomKernel *kerne
                    .has_alpha = in->layout.has_alpha};
   set_scale(&in->layout, &colour.in_zero, &colour.in_span);
   set_scale(&out->layout, &colour.out_zero, &colour.out_span);
+  return colour;
+}
+
+gboolean clp_custom_kernel_run(const ClpPass *pass, const ClpCustomKernel *kernel,
+                               const ClpFrame *in, const ClpFrame *out, float time,
+                               const float params[CLP_CUSTOM_MAX_PARAMS], ClpCustomInputs *inputs,
+                               GError **error) {
+  if (kernel->reads.image && !clp_custom_inputs_upload_image(pass, inputs, error))
+    return FALSE;
+  if (!kernel->reads.previous)
+    clp_earlier_clear(&inputs->previous);
+  Colour colour = colour_of(in, out);
+  Scalars scalars = {time, (cl_int)inputs->image.width, (cl_int)inputs->image.height,
+                     inputs->previous.storage != NULL};
   cl_float16 halves[2];
   memcpy(halves, params, sizeof halves);
   ClpCall call;
   clp_call_start(&call);
   clp_call_add_frame(&call, NULL, in);
   clp_call_add_frame(&call, NULL, out);
+  if (kernel->reads.previous)
+    clp_call_add_frame(&call, NULL, scalars.has_previous ? &inputs->previous.frame : out);
+  if (kernel->reads.image)
+    clp_call_add_mem(&call, clp_buffer_address(inputs->image_buffer).mem);
   CLP_CALL_ADD(&call, colour);
-  CLP_CALL_ADD(&call, time);
+  CLP_CALL_ADD(&call, scalars);
   CLP_CALL_ADD(&call, halves[0]);
   CLP_CALL_ADD(&call, halves[1]);
   return clp_kernel_launch(pass, kernel->kernel,
                            clp_block_groups(pass->context, kernel->kernel, in), call.args,
-                           call.n_args, error);
+                           call.n_args, error) &&
+         (!kernel->reads.previous || clp_earlier_copy_from(pass, &inputs->previous, out, error));
 }

@@ -3,13 +3,13 @@
  * Thread safety: a source and a kernel never change, so any thread may use them. */
 #pragma once
 
-#include "common/image/frame.h"
+#include "common/ops/custom/inputs.h"
 
 #define CLP_CUSTOM_MAX_PARAMS 32
 
 typedef struct ClpCustomSource ClpCustomSource;
 
-/* `name` stands for the text in the compiler's log. */
+/* `name` stands for the text in the compiler's log. Both read the files that it includes. */
 ClpCustomSource *clp_custom_source_new(const char *text, const char *name, GError **error);
 ClpCustomSource *clp_custom_source_load(const char *path, GError **error);
 ClpCustomSource *clp_custom_source_ref(ClpCustomSource *source);
@@ -30,10 +30,14 @@ gboolean clp_custom_kernel_fits(const ClpCustomKernel *kernel, ClpContext *conte
                                 const ClpCustomSource *source, const ClpLayout *in,
                                 const ClpLayout *out);
 
-/* `params` follows clp_custom_source_params(), with NaN for one that is not set. */
+gboolean clp_custom_kernel_reads_image(const ClpCustomKernel *kernel);
+
+/* `params` follows clp_custom_source_params(), with NaN for one that is not set. `inputs` has an
+ * image, and afterwards holds `out` as the previous frame if the kernel reads that. */
 gboolean clp_custom_kernel_run(const ClpPass *pass, const ClpCustomKernel *kernel,
                                const ClpFrame *in, const ClpFrame *out, float time,
-                               const float params[CLP_CUSTOM_MAX_PARAMS], GError **error);
+                               const float params[CLP_CUSTOM_MAX_PARAMS], ClpCustomInputs *inputs,
+                               GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClpCustomSource, clp_custom_source_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClpCustomKernel, clp_custom_kernel_free)

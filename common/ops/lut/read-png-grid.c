@@ -18,10 +18,9 @@ enum {
   BLUE
 };
 
-static void get_pixel(const ClpLutImage *image, gsize index, float rgb[3]) {
-  const guchar *bytes = image->pixels + 6 * index;
+static void get_pixel(const ClpPng *image, gsize index, float rgb[3]) {
   for (gsize c = 0; c < 3; c++)
-    rgb[c] = (float)(bytes[2 * c] << 8 | bytes[2 * c + 1]) / 65535;
+    rgb[c] = (float)image->samples[3 * index + c] / 65535;
 }
 
 static gsize index_of(const ClpLutGrid *grid, guint red, guint green, guint blue) {
@@ -42,7 +41,7 @@ typedef struct {
   double sum, count;
 } Contrast;
 
-static void add_pair(Contrast *contrast, const ClpLutImage *image, gsize first, gsize second) {
+static void add_pair(Contrast *contrast, const ClpPng *image, gsize first, gsize second) {
   float a[3], b[3];
   get_pixel(image, first, a);
   get_pixel(image, second, b);
@@ -76,7 +75,7 @@ static double roughness(const ClpLutGrid *grid) {
 
 /* Between pixels that touch in the image but not in the cube, for the kind that differs most. */
 static double seam_contrast(const ClpLutGrid *grid) {
-  const ClpLutImage *image = grid->image;
+  const ClpPng *image = grid->image;
   gsize width = image->width, rows_per_blue = grid->tiled ? grid->size : image->height / grid->size;
   Contrast across = {0}, down = {0};
   for (gsize y = 0; y < image->height; y++)
@@ -91,7 +90,7 @@ static double seam_contrast(const ClpLutGrid *grid) {
 }
 
 /* Between pixels that have nothing to do with each other. */
-static double overall_contrast(const ClpLutImage *image) {
+static double overall_contrast(const ClpPng *image) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   gint32 count = (gint32)(image->width * image->height);
   Contrast contrast = {0};
@@ -134,7 +133,7 @@ static double trend(const ClpLutGrid *grid, guint channel) {
 }
 
 /* The size of a cube with a point for each pixel, or 0. */
-static guint cube_size(const ClpLutImage *image) {
+static guint cube_size(const ClpPng *image) {
   gsize pixels = (gsize)image->width * image->height;
   guint size = (guint)lround(cbrt((double)pixels));
   gboolean fits =
@@ -143,13 +142,13 @@ static guint cube_size(const ClpLutImage *image) {
 }
 
 /* ReShade's atlases stack the strips of several tables. Gives the strips' height, or 0. */
-static guint atlas_size(const ClpLutImage *image) {
+static guint atlas_size(const ClpPng *image) {
   guint size = (guint)lround(sqrt(image->width));
   gboolean fits = size * size == image->width && image->height % size == 0 && image->height > size;
   return fits && size >= 16 ? size : 0;
 }
 
-static gboolean fail_as_atlas(const ClpLutImage *image, const ClpLutFile *file, GError **error) {
+static gboolean fail_as_atlas(const ClpPng *image, const ClpLutFile *file, GError **error) {
   return clp_lut_file_fail(file, 0, error,
                            "a %ux%u image is not one table; if it is an atlas of strips, cut "
                            "one out: ffmpeg -i FILE -vf crop=%u:%u:0:0 out.png%s",
@@ -157,8 +156,7 @@ static gboolean fail_as_atlas(const ClpLutImage *image, const ClpLutFile *file, 
                            cube_size(image) ? "; or else set png-layout to tiles" : "");
 }
 
-gboolean clp_lut_image_check_shape(const ClpLutImage *image, const ClpLutFile *file,
-                                   GError **error) {
+gboolean clp_lut_image_check_shape(const ClpPng *image, const ClpLutFile *file, GError **error) {
   static const char *const shapes[] = {
       [CLP_PNG_LAYOUT_AUTO] = "a HaldCLUT, tiles or a strip, whose sizes are such as 512x512, "
                               "1728x1728 and 1024x32; use the table at its original size",
@@ -182,7 +180,7 @@ gboolean clp_lut_image_check_shape(const ClpLutImage *image, const ClpLutFile *f
                            CLP_LUT_MAX_3D_SIZE);
 }
 
-static gboolean fail_in_doubt(const ClpLutImage *image, const ClpLutFile *file, const char *doubt,
+static gboolean fail_in_doubt(const ClpPng *image, const ClpLutFile *file, const char *doubt,
                               GError **error) {
   gboolean is_strip = MIN(image->width, image->height) == cube_size(image);
   const char *other = is_strip ? "strip" : "tiles";
@@ -190,9 +188,9 @@ static gboolean fail_in_doubt(const ClpLutImage *image, const ClpLutFile *file, 
                            image->width == image->height ? "hald or tiles" : other);
 }
 
-static gboolean is_atlas(const ClpLutImage *image) {
+static gboolean is_atlas(const ClpPng *image) {
   guint size = atlas_size(image);
-  ClpLutImage top = {image->width, size, image->pixels};
+  ClpPng top = {image->width, size, image->samples};
   ClpLutGrid strip = {.image = &top, .size = size, .tiled = TRUE};
   return size > 0 && seam_contrast(&strip) > 5 * step_contrast(&strip);
 }
@@ -212,7 +210,7 @@ static gboolean find_way_up(ClpLutGrid *grid, const ClpLutFile *file, GError **e
   return TRUE;
 }
 
-gboolean clp_lut_image_find_grid(const ClpLutImage *image, const ClpLutFile *file, ClpLutGrid *grid,
+gboolean clp_lut_image_find_grid(const ClpPng *image, const ClpLutFile *file, ClpLutGrid *grid,
                                  GError **error) {
   ClpLutGrid hald = {.image = image, .size = cube_size(image)};
   *grid = hald;

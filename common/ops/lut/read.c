@@ -3,24 +3,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <png.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/image/png.h"
 #include "common/ops/lut/lines.h"
 
 /* Room for the largest cube in UTF-16, with every digit of a double. */
 #define MAX_FILE_BYTES (G_GINT64_CONSTANT(4) << 30)
 
 typedef ClpLutData *(*Reader)(const ClpLutFile *file, GError **error);
-
-static gboolean is_png(const ClpLutFile *file) {
-  png_byte signature[4];
-  rewind(file->stream);
-  return fread(signature, sizeof signature, 1, file->stream) == 1 &&
-         png_sig_cmp(signature, 0, sizeof signature) == 0;
-}
 
 /* The reader whose own keyword starts the current line, or NULL. */
 static Reader reader_for_keyword(const ClpLines *lines) {
@@ -71,7 +64,7 @@ static Reader choose_text_reader(const ClpLutFile *file, GError **error) {
 }
 
 static Reader choose_reader(const ClpLutFile *file, GError **error) {
-  if (is_png(file))
+  if (clp_is_png(file->stream))
     return clp_lut_read_png;
   return clp_lut_refuse_container(file, error) ? NULL : choose_text_reader(file, error);
 }

@@ -24,7 +24,7 @@ typedef struct {
   GstCLMove move;
 
   /* The streaming thread's. */
-  gboolean changed; /* for the next job */
+  gboolean changed, follows_on; /* for the next job */
   gboolean same_content, converts;
   gboolean had_good_frame, is_dropping; /* since the caps */
   GHashTable *warned;                   /* the texts of gst_cl_job_warn_once() */
@@ -41,6 +41,7 @@ static inline GstCLFilterClass *class_of(gpointer filter) {
 }
 
 static inline void reset(gpointer filter, GstCLReset reason) {
+  gst_cl_filter_private(filter)->follows_on = FALSE;
   if (class_of(filter)->reset)
     class_of(filter)->reset(filter, reason);
 }

@@ -16,6 +16,9 @@ typedef struct {
   const ClpPass *pass;
   gconstpointer settings; /* the element's struct, unchanging for this frame */
   gboolean changed; /* the settings or caps are not the last frame's: rebuild what is cached */
+  /* FALSE for the first frame after a flush, new caps or a failure, and for a DISCONT buffer. What
+   * the element kept of earlier frames is then out of date: see common/ops/temporal/earlier.h. */
+  gboolean follows_on;
   /* Their layouts and sizes, interlaced only if this very buffer is. For their pixels, see
    * gst_cl_job_get_frames(). */
   ClpFrame in, out;

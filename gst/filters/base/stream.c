@@ -50,6 +50,7 @@ void gst_cl_stream_begin_job(GstCLFilter *filter, const GstCLInput *input) {
       .pass = input->buffer ? &engine->pass : &engine->rehearsal,
       .settings = engine->settings.current,
       .changed = self->changed,
+      .follows_on = self->follows_on,
       .in = input->content.frame,
       .out = self->out.frame,
       .visible = input->visible,
@@ -74,6 +75,7 @@ gboolean gst_cl_stream_process(GstCLFilter *filter, GError **error) {
   GstCLFilterPrivate *self = gst_cl_filter_private(filter);
   GstCLJob *job = &self->job;
   self->changed = FALSE;
+  self->follows_on = TRUE;
   if (!clp_context_is_sound(job->context, error) || !class_of(filter)->process(filter, job, error))
     return FALSE;
   if (class_of(filter)->moves_pixels && memcmp(&self->move, &job->move, sizeof job->move) != 0) {
@@ -124,6 +126,7 @@ static GstFlowReturn prepare_output_buffer(GstBaseTransform *transform, GstBuffe
   GstCLFilterClass *klass = class_of(transform);
   g_autoptr(GError) problem = NULL;
   self->job.buffer = NULL;
+  self->follows_on &= !GST_BUFFER_IS_DISCONT(input);
   if (!gst_cl_input_locate(&self->input, input, &self->in, &problem))
     return do_without_frame(self, input, output, problem);
   self->had_good_frame = TRUE;

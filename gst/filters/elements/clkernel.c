@@ -9,9 +9,10 @@
 
 /* A GstStructure's time to parse grows with the square of its fields. */
 #define LONGEST_PARAMS (64 << 10)
+#define NO_IMAGE "The source calls read_image(), but there is no image. Set image to a PNG file."
 
 typedef struct {
-  GstCLParsed *location, *source, *params;
+  GstCLParsed *location, *source, *params, *image;
 } Settings;
 
 /* The value of `location` or `source`. */
@@ -25,12 +26,14 @@ G_DECLARE_FINAL_TYPE(GstCLKernel, gst_cl_kernel, GST_CL, KERNEL, GstCLFilter)
 struct _GstCLKernel {
   GstCLFilter parent;
   ClpCustomSource *identity; /* runs while there is no other */
+  ClpCustomImage *no_image;
   guint serial;              /* atomic */
   ClpCustomKernel *prepared; /* by a setter, for the next frame; under the object lock */
 
   /* The streaming thread's. */
   ClpCustomKernel *kernel;
   float params[CLP_CUSTOM_MAX_PARAMS];
+  ClpCustomInputs inputs;
   char *last_warning;
 };
 
@@ -85,6 +88,10 @@ static gpointer parse_source(GstElement *element, const char *text, GError **err
   return code_new(element, source, error);
 }
 
+static gpointer parse_image(G_GNUC_UNUSED GstElement *element, const char *path, GError **error) {
+  return clp_custom_image_load(path, error);
+}
+
 /* NaN if there is no such field, or it is no number. */
 static float number_in(const GstStructure *params, const char *name) {
   const GValue *value = params ? gst_structure_get_value(params, name) : NULL;
@@ -133,31 +140,37 @@ static gboolean update_kernel(GstCLKernel *self, GstCLJob *job, ClpCustomSource 
   return self->kernel != NULL;
 }
 
-/* A misspelt name would silently do nothing. One that is animated is reported only once. */
-static void warn_of_unread(GstCLKernel *self, const GstStructure *params,
-                           const char *const *names) {
-  g_autofree char *warning = NULL;
-  for (int i = 0; params && i < gst_structure_n_fields(params) && !warning; i++) {
+/* A misspelt name would silently do nothing. */
+static char *find_unread(const GstStructure *params, const char *const *names) {
+  for (int i = 0; params && i < gst_structure_n_fields(params); i++) {
     const char *name = gst_structure_nth_field_name(params, i);
     if (g_strv_contains(names, name))
       continue;
     g_autofree char *list = g_strjoinv(", ", (char **)names);
-    warning = g_strdup_printf("params: the source never reads %s. It reads: %s", name,
-                              *list ? list : "no param()");
+    return g_strdup_printf("params: the source never reads %s. It reads: %s", name,
+                           *list ? list : "no param()");
   }
+  return NULL;
+}
+
+/* Takes `warning`, which may be NULL. While a property is animated, it is posted only once. */
+static void warn_once(GstCLKernel *self, char *warning) {
   if (warning && g_strcmp0(warning, self->last_warning) != 0)
     GST_ELEMENT_WARNING(self, RESOURCE, SETTINGS, ("%s", warning), (NULL));
   g_free(self->last_warning);
-  self->last_warning = g_steal_pointer(&warning);
+  self->last_warning = warning;
 }
 
-static void update_params(GstCLKernel *self, const Settings *settings,
+static void update_inputs(GstCLKernel *self, const Settings *settings,
                           const ClpCustomSource *source) {
   const GstStructure *params = settings->params ? settings->params->value : NULL;
   const char *const *names = clp_custom_source_params(source);
   for (guint i = 0; names[i]; i++)
     self->params[i] = number_in(params, names[i]);
-  warn_of_unread(self, params, names);
+  clp_custom_inputs_set_image(&self->inputs,
+                              settings->image ? settings->image->value : self->no_image);
+  gboolean lacks_image = !settings->image && clp_custom_kernel_reads_image(self->kernel);
+  warn_once(self, lacks_image ? g_strdup(NO_IMAGE) : find_unread(params, names));
 }
 
 static float seconds_of(const GstCLJob *job) {
@@ -175,12 +188,19 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
     ClpCustomSource *source = newest_source(self, job->settings);
     if (!update_kernel(self, job, source, error))
       return FALSE;
-    update_params(self, job->settings, source);
+    update_inputs(self, job->settings, source);
   }
+  if (!job->follows_on)
+    clp_earlier_clear(&self->inputs.previous);
   const ClpFrame *in, *out;
   return gst_cl_job_get_frames(job, &in, &out, error) &&
          clp_custom_kernel_run(job->pass, self->kernel, in, out, seconds_of(job), self->params,
-                               error);
+                               &self->inputs, error);
+}
+
+static void reset(GstCLFilter *filter, GstCLReset reason) {
+  if (reason == GST_CL_RESET_ALL)
+    clp_custom_inputs_clear(&GST_CL_KERNEL(filter)->inputs);
 }
 
 /* A kernel outlasts new caps of its kind of format, so it is released here and not in reset(). */
@@ -195,6 +215,7 @@ static gboolean stop(GstBaseTransform *transform) {
 
 static void finalize(GObject *object) {
   clp_custom_source_unref(GST_CL_KERNEL(object)->identity);
+  clp_custom_image_free(GST_CL_KERNEL(object)->no_image);
   /* A setter may finish its build after the element has stopped. */
   set_prepared(GST_CL_KERNEL(object), NULL);
   G_OBJECT_CLASS(gst_cl_kernel_parent_class)->finalize(object);
@@ -204,6 +225,7 @@ static void gst_cl_kernel_init(GstCLKernel *self) {
   self->identity = clp_custom_source_new(
       "float4 pixel(Frame frame, int x, int y) { return read_pixel(frame, x, y); }", "source",
       NULL);
+  self->no_image = clp_custom_image_new_empty();
 }
 
 static void gst_cl_kernel_class_init(GstCLKernelClass *own_class) {
@@ -214,21 +236,33 @@ static void gst_cl_kernel_class_init(GstCLKernelClass *own_class) {
                                           .settings_size = sizeof(Settings),
                                       });
   klass->process = process;
+  klass->reset = reset;
   GST_BASE_TRANSFORM_CLASS(klass)->stop = stop;
   G_OBJECT_CLASS(klass)->finalize = finalize;
 
   const GstCLField fields[] = {
       {offsetof(Settings, location), parse_location, code_free, GST_CL_LONGEST_PATH,
-       .pspec = g_param_spec_string("location", "Location",
-                                    "A file that defines float4 pixel(Frame frame, int x, int y)",
-                                    NULL, GST_CL_LIVE)},
+       .pspec = g_param_spec_string(
+           "location", "Location",
+           "A file of OpenCL C that defines float4 pixel(Frame frame, int x, int y), which returns "
+           "each pixel's red, green, blue and alpha from 0 to 1",
+           NULL, GST_CL_LIVE)},
       {offsetof(Settings, source), parse_source, code_free,
-       .pspec = g_param_spec_string("source", "Source", "OpenCL C, in place of a file", NULL,
-                                    GST_CL_LIVE)},
+       .pspec = g_param_spec_string(
+           "source", "Source",
+           "The OpenCL C itself, in place of a file. Of location and source, the one set last runs",
+           NULL, GST_CL_LIVE)},
       {offsetof(Settings, params), parse_params, (GDestroyNotify)gst_structure_free, LONGEST_PARAMS,
        .pspec = g_param_spec_boxed("params", "Parameters",
-                                   "The numbers that param() reads, such as params,gain=2",
+                                   "The numbers that the code reads with param(frame, name, "
+                                   "fallback), such as gain=2,radius=0.5",
                                    GST_TYPE_STRUCTURE, GST_CL_LIVE)},
+      {offsetof(Settings, image), parse_image, (GDestroyNotify)clp_custom_image_free,
+       GST_CL_LONGEST_PATH,
+       .pspec = g_param_spec_string(
+           "image", "Image",
+           "A PNG file, such as a logo or a mask, that the code reads with read_image(frame, x, y)",
+           NULL, GST_CL_LIVE)},
   };
   for (guint i = 0; i < G_N_ELEMENTS(fields); i++)
     gst_cl_filter_class_add_field(klass, &fields[i]);
