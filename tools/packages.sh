@@ -34,6 +34,10 @@ newest_packages=(
   gstreamer gst-plugins-base gst-plugins-good ocl-icd opencl-headers pocl-cpu
 )
 
+# For ./run test intel: from PyPI, and from the distribution.
+intel_requirements=('intel-opencl-rt==2026.1.2' 'intel-cmplr-lib-rt==2026.1.2')
+gpu_compiler_packages=(intel-opencl-icd rocm-device-libs)
+
 is_installed() {
   [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
 }
@@ -65,4 +69,33 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Only a process whose OCL_ICD_VENDORS is FOLDER/vendors sees the driver.
+install_intel_cpu_driver() {
+  local folder=$1
+  [[ ! -d $folder/vendors ]] || return 0
+  echo "Installing ${intel_requirements[*]} with pip in $folder"
+  python3 -m venv "$folder"
+  "$folder/bin/pip" install --quiet --disable-pip-version-check "${intel_requirements[@]}"
+  mkdir "$folder/vendors"
+  echo "$folder/lib/libintelocl.so" >"$folder/vendors/intel.icd"
+}
+
+# unpack_packages FOLDER PACKAGE...: with whatever they need that the system lacks. Installing a
+# driver would add its platform to every OpenCL program on the machine.
+unpack_packages() {
+  local folder=$1 missing package
+  shift
+  [[ ! -d $folder ]] || return 0
+  echo "Unpacking in $folder: $*"
+  missing=$(apt-get install --simulate --reinstall --no-install-recommends "$@" |
+    awk '$1 == "Inst" { print $2 }')
+  mkdir -p "$folder.part"
+  (cd "$folder.part" && xargs apt-get download -qq -o APT::Sandbox::User="$(id -un)" <<<"$missing")
+  for package in "$folder.part"/*.deb; do
+    dpkg --extract "$package" "$folder.part"
+    rm "$package"
+  done
+  mv "$folder.part" "$folder"
 }

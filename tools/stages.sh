@@ -4,7 +4,8 @@
 
 usual_stages=(build lint suites asan oclgrind)
 slow_stages=(tsan small-groups portable) # which `./run test all` adds
-all_stages=("${usual_stages[@]}" "${slow_stages[@]}")
+named_stages=(intel)                     # which run only when they are named
+all_stages=("${usual_stages[@]}" "${slow_stages[@]}" "${named_stages[@]}")
 build=$root/build
 results=$build/results
 selection=() # more arguments for `meson test`
@@ -148,6 +149,22 @@ stage_small-groups() {
 
 stage_portable() {
   POCL_EXTRA_BUILD_FLAGS=-DCLP_PORTABLE run_small_kernels_of cpu
+}
+
+# The kernel suites on Intel's CPU driver, and then their programs through two GPU compilers.
+stage_intel() {
+  local prefix=$build/intel status=0
+  install_intel_cpu_driver "$prefix/cpu"
+  unpack_packages "$prefix/gpu" "${gpu_compiler_packages[@]}"
+  build_with_tests "$build"
+  rm -rf "$prefix/programs"
+  mkdir "$prefix/programs"
+  unset GST_CL_DEVICE OCL_ICD_FILENAMES
+  OCL_ICD_VENDORS=$prefix/cpu/vendors CLPRIM_DUMP=$prefix/programs \
+    run_suites "$build" --suite kernels || status=1
+  python3 "$root/tools/compile-for-gpus.py" "$prefix/programs" "$prefix/gpu" "$prefix/compiled" ||
+    status=1
+  return "$status"
 }
 
 stage_newest() {

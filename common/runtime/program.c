@@ -120,8 +120,8 @@ static void announce(const ClpPass *pass) {
 /* To give a binary, PoCL compiles a form of the kernel that it never runs, which takes as long as
  * the real one. It has a cache of its own, so ours gets an empty entry, which says that PoCL has
  * seen the program. */
-cl_program clp_program_build(const ClpPass *pass, const char *source, const char *options,
-                             GError **error) {
+static cl_program build_through_cache(const ClpPass *pass, const char *source, const char *options,
+                                      GError **error) {
   ClpContext *context = pass->context;
   const ClpDeviceInfo *device = context->device;
   /* The key cannot see into a file that a user's kernel includes. */
@@ -144,5 +144,24 @@ cl_program clp_program_build(const ClpPass *pass, const char *source, const char
     clp_cache_store(key, "", 0);
   else if (program)
     store_binary(context, program, key);
+  return program;
+}
+
+/* For another compiler to try, or to send to a driver's makers. The first line has the options. */
+static void dump(const char *folder, const char *source, const char *options) {
+  g_autofree char *text = g_strconcat("// ", options, "\n", source, NULL);
+  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+  g_autofree char *path = g_strdup_printf("%s/%.16s.cl", folder, digest);
+  g_autoptr(GError) error = NULL;
+  if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, &error))
+    g_warning("CLPRIM_DUMP must name a folder that can be written: %s", error->message);
+}
+
+cl_program clp_program_build(const ClpPass *pass, const char *source, const char *options,
+                             GError **error) {
+  const char *folder = g_getenv("CLPRIM_DUMP");
+  cl_program program = build_through_cache(pass, source, options, error);
+  if (program && folder && *folder)
+    dump(folder, source, options);
   return program;
 }
