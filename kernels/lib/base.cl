@@ -28,7 +28,10 @@
 /* The typed address of a ClpAddress or ClpPlane. */
 #define AT(type, base, offset) ((__global type *)((__global uchar *)(base) + (offset)))
 
-/* Private arrays stay in registers only if every index is a constant. */
+/* Private arrays stay in registers only if every index is a constant.
+ *
+ * In a loop that unrolls, do not fill a struct and then copy it whole, by assigning or passing it.
+ * Mesa 25.0 overlooks that the copy reads it, and drops the stores of all turns but the last. */
 #define UNROLLED_FOR(i, count) _Pragma("unroll") for (uint i = 0; i < (count); i++)
 
 /* For a long body, which takes the compiler as much longer as it is repeated. It takes no
@@ -44,6 +47,12 @@ INLINE void group_barrier(void) {
 #if GROUP > 1
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif
+}
+
+/* For a large private array. Mesa 25.0 compiles `= {0}` word by word, which can take a minute. */
+INLINE void clear_words(uint *words, uint count) {
+  for (uint i = 0; i < count; i++)
+    words[i] = 0;
 }
 
 INLINE uint lane_of(uint4 values, uint lane) {

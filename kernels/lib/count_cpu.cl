@@ -138,7 +138,9 @@ INLINE void flush(Counters *counters) {
         add_count(counters, level, narrow[level]);
     return;
   }
-  ushort columns[256] = {0};
+  ushort columns[256];
+  for (uint first = 0; first < 256; first++)
+    columns[first] = 0;
   for (uint second = 0; counters->in_pairs && second < 256; second++) {
     ushort row = 0;
     for (uint first = 0; first < 256; first++) {
@@ -162,7 +164,11 @@ INLINE void count_levels(bool has_pixels, Rasters all, uint4 weights, uint4 rows
     if (row == NO_ROW)
       continue;
     Share share = my_share(all);
-    Counters counters = {narrow, totals + row, {0}, share.end - share.next >= FEWEST_FOR_PAIRS};
+    Counters counters;
+    counters.narrow = narrow;
+    counters.totals = totals + row;
+    counters.in_pairs = share.end - share.next >= FEWEST_FOR_PAIRS;
+    clear_words(counters.wide, 256);
     for (uint key = 0; key < (!TALLIED ? LEVELS : counters.in_pairs ? 65536 : 0); key++)
       narrow[key] = 0;
     for (Rasters span; take_span(&share, &span);)

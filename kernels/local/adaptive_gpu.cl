@@ -60,11 +60,11 @@ KERNEL void sum_bands(__global const uchar *in, ulong in_offset, ulong in_stride
   for (int row = 0; row < BAND; row++)
     add_row(&columns, gray, x, (int)band * BAND + row - params.radius, false);
   UNROLLED_FOR (i, BLOCK) {
-    BandSum sum = {columns.sums[i]};
+    __global BandSum *to = &bands[(size_t)band * pitch + column + i];
+    to->sum = columns.sums[i];
 #if SAUVOLA
-    sum.squares = columns.squares[i];
+    to->squares = columns.squares[i];
 #endif
-    bands[(size_t)band * pitch + column + i] = sum;
   }
 }
 

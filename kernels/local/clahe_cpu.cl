@@ -25,7 +25,9 @@ INLINE __global const In *take_row(Gray gray, Area area, int y) {
 
 INLINE uint2 count_bytes(Gray gray, Area area, __global uint *counts) {
   /* The odd length keeps a level's counters from sharing their low address bits. */
-  uint banks[BANKS][256 + 8] = {{0}};
+  uint banks[BANKS][256 + 8];
+  for (uint bank = 0; bank < BANKS; bank++)
+    clear_words(banks[bank], 256);
   for (int y = area.top; y < area.bottom; y++) {
     __global const In *row = take_row(gray, area, y);
     long x = area.left;

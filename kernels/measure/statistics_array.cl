@@ -22,7 +22,8 @@ INLINE void add_element(Totals *totals, uint bits, uint type, Scale scale) {
 
 INLINE Totals add_my_share(__global const uint *elements, uint length, uint type, Scale scale) {
   uint item = get_global_id(0), items = get_global_size(0);
-  Totals totals = no_totals();
+  Totals totals;
+  clear_totals(&totals);
 #if TUNE_CPU
   size_t end = share_start(length, item + 1, items);
   for (size_t i = share_start(length, item, items); i < end; i++)
@@ -52,9 +53,9 @@ KERNEL void array_statistics(__global const uchar *in, ulong in_offset, uint len
     scale = scale_between(bounds->min, bounds->max);
   Totals totals = add_my_share(AT(const uint, in, in_offset), has_share(tally) ? length : 0,
                                FIXED_POINT ? TYPE_FLOAT : type, scale);
-  totals = merge_group(shared, totals);
+  merge_group(shared, &totals);
   if (get_local_id(0) == 0)
-    add_to_tally(channel_in(tally, 0), totals);
+    add_to_tally(channel_in(tally, 0), &totals);
   if (is_last_group(tally, &is_last) && get_local_id(0) == 0)
     *AT(Summary, out, out_offset) = summary_of(take_from_tally(channel_in(tally, 0)), length, type);
 }

@@ -75,16 +75,16 @@ INLINE void add_vector(Running *running, Pairs stored) {
 }
 
 /* `first` is the number of the sample in the first element. */
-INLINE void fold(const State *state, Running running, uint first) {
+INLINE void fold(const State *state, const Running *running, uint first) {
   union {
     Pairs all;
     Pair at[VECTOR_SAMPLES / 2];
-  } low = {running.min}, high = {running.max}, sum = {running.sum};
+  } low = {running->min}, high = {running->max}, sum = {running->sum};
   union {
     Quads all;
     Quad at[VECTOR_SAMPLES / 4];
-  } lower = {running.both_squares - (running.upper_squares << 2 * SAMPLE_BITS)},
-    upper = {running.upper_squares};
+  } lower = {running->both_squares - (running->upper_squares << 2 * SAMPLE_BITS)},
+    upper = {running->upper_squares};
   UNROLLED_FOR (start, IN_LANES) {
     uint lane = (first + 2 * start) % IN_LANES;
 #if IN_LANES == 3
@@ -96,21 +96,22 @@ INLINE void fold(const State *state, Running running, uint first) {
     for (uint i = start; i < VECTOR_SAMPLES / 2; i += IN_LANES) {
       Totals part = {sum.at[i], i % 2 ? upper.at[i / 2] : lower.at[i / 2], 0, 0, low.at[i],
                      high.at[i]};
-      state->lane[lane] = merge(state->lane[lane], part);
+      merge(&state->lane[lane], &part);
     }
   }
 }
 
 INLINE void add_steps(const State *state, __global const Unaligned *vectors, uint steps) {
   UNROLLED_FOR (phase, PERIOD) {
-    Running even = {(Pairs)IN_MAX, (Pairs)0, (Pairs)0, (Quads)0, (Quads)0}, odd = even;
+    Running even = {(Pairs)IN_MAX, (Pairs)0, (Pairs)0, (Quads)0, (Quads)0};
+    Running odd = {(Pairs)IN_MAX, (Pairs)0, (Pairs)0, (Quads)0, (Quads)0};
     for (size_t step = 0; step < steps; step++) {
       Pairs pairs = vectors[step * PERIOD + phase].pairs;
       add_vector(&even, pairs & (Pair)((1 << SAMPLE_BITS) - 1));
       add_vector(&odd, pairs >> SAMPLE_BITS);
     }
-    fold(state, even, phase * VECTOR_SAMPLES);
-    fold(state, odd, phase * VECTOR_SAMPLES + 1);
+    fold(state, &even, phase * VECTOR_SAMPLES);
+    fold(state, &odd, phase * VECTOR_SAMPLES + 1);
   }
 }
 
@@ -142,21 +143,21 @@ KERNEL void image_statistics(__global const uchar *in, ulong in_offset, ulong in
   __local uint is_last;
   Totals totals[IN_LANES];
   UNROLLED_FOR (lane, IN_LANES)
-    totals[lane] = no_totals();
+    clear_totals(&totals[lane]);
   State state = {totals};
   Rasters all = {in + in_offset, 0, 0, in_stride, 0, 0, width, height};
   if (has_share(tally))
     add_pixels(&state, all);
   UNROLLED_FOR (lane, IN_LANES)
-    totals[lane] = merge_group(shared, totals[lane]);
+    merge_group(shared, &totals[lane]);
   UNROLLED_FOR (lane, IN_LANES)
     if (get_local_id(0) == 0 && lane_of(results, lane) != NO_RESULT)
-      add_to_tally(channel_in(tally, lane), totals[lane]);
+      add_to_tally(channel_in(tally, lane), &totals[lane]);
   if (!is_last_group(tally, &is_last))
     return;
+  __global Summary *summaries = AT(Summary, out, out_offset);
   for (uint lane = get_local_id(0); lane < IN_LANES; lane += GROUP)
     if (lane_of(results, lane) != NO_RESULT)
-      AT(Summary, out, out_offset)
-  [lane_of(results, lane)] =
-      summary_of(take_from_tally(channel_in(tally, lane)), width * height, TYPE_UINT32);
+      summaries[lane_of(results, lane)] =
+          summary_of(take_from_tally(channel_in(tally, lane)), width * height, TYPE_UINT32);
 }

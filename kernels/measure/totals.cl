@@ -13,35 +13,37 @@ typedef struct {
   uint min, max;
 } Totals;
 
-INLINE Totals no_totals(void) {
-  Totals totals = {0, 0, 0, 0, UINT_MAX, 0};
-  return totals;
+/* These take pointers, as they run in unrolled loops: see UNROLLED_FOR. */
+INLINE void clear_totals(Totals *totals) {
+  totals->sum = totals->squares = totals->squares_high = totals->dropped = 0;
+  totals->min = UINT_MAX;
+  totals->max = 0;
 }
 
-INLINE Totals merge(Totals a, Totals b) {
-  a.sum += b.sum;
-  a.squares += b.squares;
-  a.squares_high += b.squares_high;
-  a.dropped += b.dropped;
-  a.min = min(a.min, b.min);
-  a.max = max(a.max, b.max);
-  return a;
+INLINE void merge(Totals *into, const Totals *part) {
+  into->sum += part->sum;
+  into->squares += part->squares;
+  into->squares_high += part->squares_high;
+  into->dropped += part->dropped;
+  into->min = min(into->min, part->min);
+  into->max = max(into->max, part->max);
 }
 
 /* Only work-item 0 gets the result. `shared` has GROUP entries. */
-INLINE Totals merge_group(__local Totals *shared, Totals mine) {
+INLINE void merge_group(__local Totals *shared, Totals *mine) {
 #if GROUP > 1
   uint item = get_local_id(0);
   for (uint reach = GROUP / 2; reach > 0; reach /= 2) {
     if (item >= reach && item < 2 * reach)
-      shared[item] = mine;
+      shared[item] = *mine;
     group_barrier();
-    if (item < reach)
-      mine = merge(mine, shared[item + reach]);
+    if (item < reach) {
+      Totals other = shared[item + reach];
+      merge(mine, &other);
+    }
   }
   group_barrier();
 #endif
-  return mine;
 }
 
 /* In the tally, a channel has its four sums as pairs of words, then ~min and max. */
@@ -52,13 +54,13 @@ INLINE __global uint *channel_in(__global uint *tally, uint channel) {
 }
 
 /* Atomics have 32 bits, so the carries follow. */
-INLINE void add_to_tally(__global uint *words, Totals totals) {
-  ulong sums[4] = {totals.sum, totals.squares, totals.squares_high, totals.dropped};
+INLINE void add_to_tally(__global uint *words, const Totals *totals) {
+  ulong sums[4] = {totals->sum, totals->squares, totals->squares_high, totals->dropped};
   uint before[4];
   UNROLLED_FOR (i, 4)
     before[i] = sums[i] ? atomic_add(&words[2 * i], (uint)sums[i]) : 0;
-  atomic_max(&words[8], ~totals.min);
-  atomic_max(&words[9], totals.max);
+  atomic_max(&words[8], ~totals->min);
+  atomic_max(&words[9], totals->max);
   UNROLLED_FOR (i, 4) {
     uint high = (uint)((sums[i] + before[i]) >> 32);
     if (high)
