@@ -1,5 +1,6 @@
 # Files that the host asks for by name.
 kernel_files = files(
+  'check/self_check.cl',
   'custom/custom.cl',
   'fusion/brightness.cl',
   'fusion/histogram.cl',

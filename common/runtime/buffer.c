@@ -6,6 +6,8 @@ GSList *clp_buffer_add_obstacles(GSList *events, ClpBuffer *buffer, ClpAccess ac
   g_mutex_lock(&buffer->context->lock);
   if (buffer->written && (queue == CLP_N_QUEUES || buffer->written != buffer->used[queue]))
     events = g_slist_prepend(events, clp_event_ref(buffer->written));
+  if (buffer->mapped && queue == CLP_N_QUEUES)
+    events = g_slist_prepend(events, clp_event_ref(buffer->mapped));
   if (access == CLP_ACCESS_WRITE) {
     for (ClpQueue other = 0; other < CLP_N_QUEUES; other++)
       if (other != queue && buffer->used[other] && buffer->used[other] != buffer->written)

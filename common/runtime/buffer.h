@@ -8,10 +8,15 @@
 
 typedef enum {
   CLP_BUFFER_WORK,     /* tables, histograms and scratch: only the compute queue touches it */
-  CLP_BUFFER_FRAME,    /* has `host` too if the context shares memory */
+  CLP_BUFFER_FRAME,    /* has `host` too if the context shares memory, or while it is mapped */
   CLP_BUFFER_PINNED,   /* host memory that the device transfers at full speed */
   CLP_BUFFER_BORROWED, /* somebody else's memory: the last unref waits until it is idle */
 } ClpBufferKind;
+
+typedef enum {
+  CLP_ACCESS_READ,
+  CLP_ACCESS_WRITE,
+} ClpAccess;
 
 typedef struct {
   gatomicrefcount refs;
@@ -21,10 +26,12 @@ typedef struct {
   guint64 shape;
   cl_mem mem;
   guint8 *host;
+  ClpAccess mapped_for;
 
   /* Under the context's lock. */
   ClpEvent *written;            /* the last write */
   ClpEvent *used[CLP_N_QUEUES]; /* the last read or write on each queue */
+  ClpEvent *mapped;             /* after which `host` may be used, if clp_buffer_map() gave it */
   GSList *foreign_uses;         /* ClpEvents from the application's queues */
   guint64 spare_since;
   GList spare_link;
@@ -33,11 +40,6 @@ typedef struct {
 static inline ClpAddress clp_buffer_address(const ClpBuffer *buffer) {
   return (ClpAddress){.mem = buffer ? buffer->mem : NULL};
 }
-
-typedef enum {
-  CLP_ACCESS_READ,
-  CLP_ACCESS_WRITE,
-} ClpAccess;
 
 /* Bracket the kernels that use a frame buffer. */
 gboolean clp_buffer_begin(ClpBuffer *buffer, ClpAccess access, GError **error);

@@ -4,7 +4,7 @@
 
 #include "common/runtime/device.h"
 
-/* Which class of device the kernels and the memory handling are shaped for. */
+/* Which class of device the kernels are shaped for. */
 typedef enum {
   CLP_TUNING_GPU,
   CLP_TUNING_CPU,
@@ -38,7 +38,9 @@ struct ClpContext {
   cl_command_queue queue;
   ClpTuning tuning;
   gboolean out_of_order;
-  gboolean shares_memory; /* kernels work on host memory in place */
+  /* With neither of these two, frames are copied between host and device. */
+  gboolean shares_memory; /* kernels work on any host memory in place */
+  gboolean maps_memory;   /* the host maps frame buffers, and kernels get them back unmapped */
   cl_mem tally;           /* all zero between launches: a kernel that uses it clears it again */
 
   GMutex tally_lock;        /* held while queueing a use of the tally */

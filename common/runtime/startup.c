@@ -2,6 +2,7 @@
 #include "common/runtime/startup.h"
 
 #include "common/runtime/kernel.h"
+#include "common/runtime/self-check.h"
 #include "common/runtime/storage.h"
 
 static gboolean choose_tuning(ClpContext *context, GError **error) {
@@ -30,15 +31,29 @@ static gboolean works_in_host_memory(ClpContext *context) {
   cl_mem mem = queue ? clCreateBuffer(context->cl, CL_MEM_USE_HOST_PTR, 64, host, NULL) : NULL;
   if (!mem)
     return FALSE;
-  gboolean shared =
-      clEnqueueWriteBuffer(queue, mem, CL_TRUE, 0, 1, &written, 0, NULL, NULL) == CL_SUCCESS &&
-      clFinish(queue) == CL_SUCCESS && host[0] == written;
+  cl_int status = clEnqueueWriteBuffer(queue, mem, CL_TRUE, 0, 1, &written, 0, NULL, NULL);
+  gboolean shared = clFinish(queue) == CL_SUCCESS && status == CL_SUCCESS && host[0] == written;
   host[1] = written;
   shared = shared &&
            clEnqueueReadBuffer(queue, mem, CL_TRUE, 1, 1, &seen, 0, NULL, NULL) == CL_SUCCESS &&
            seen == written;
   clReleaseMemObject(mem);
   return shared;
+}
+
+static gboolean choose_memory(ClpContext *context, GError **error) {
+  const char *way = g_getenv("CLPRIM_MEMORY");
+  ClpDeviceClass class = context->device->class;
+  if (!way || !*way)
+    way = class == CLP_DEVICE_INTEGRATED_GPU                                      ? "map"
+          : class != CLP_DEVICE_DISCRETE_GPU && context->tuning == CLP_TUNING_CPU ? "share"
+                                                                                  : "copy";
+  gboolean may_share = g_ascii_strcasecmp(way, "share") == 0;
+  context->maps_memory = g_ascii_strcasecmp(way, "map") == 0;
+  context->shares_memory = may_share && works_in_host_memory(context);
+  return may_share || context->maps_memory || g_ascii_strcasecmp(way, "copy") == 0 ||
+         clp_reject(error, "CLPRIM_MEMORY is \"%s\". Set it to copy, map or share, or unset it.",
+                    way);
 }
 
 static gboolean describe_queue(ClpContext *context, GError **error) {
@@ -62,11 +77,7 @@ static gboolean describe_queue(ClpContext *context, GError **error) {
   return context->device != NULL;
 }
 
-ClpContext *clp_context_new_for_queue(cl_command_queue queue, GError **error) {
-  if (!queue) {
-    clp_reject(error, "queue is NULL. Pass an OpenCL command queue.");
-    return NULL;
-  }
+static ClpContext *unchecked_context(cl_command_queue queue, GError **error) {
   if (!clp_check(clRetainCommandQueue(queue), "clRetainCommandQueue", error))
     return NULL;
 
@@ -82,11 +93,8 @@ ClpContext *clp_context_new_for_queue(cl_command_queue queue, GError **error) {
   cl_int status;
   cl_uint zeros[CLP_TALLY_WORDS] = {0};
   context->tally = clCreateBuffer(context->cl, CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros, &status);
-  if (!clp_check(status, "clCreateBuffer", error))
+  if (!clp_check(status, "clCreateBuffer", error) || !choose_memory(context, error))
     return NULL;
-  context->shares_memory = context->tuning == CLP_TUNING_CPU &&
-                           context->device->class != CLP_DEVICE_DISCRETE_GPU &&
-                           works_in_host_memory(context);
   return g_steal_pointer(&context);
 }
 
@@ -102,9 +110,26 @@ ClpContext *clp_context_adopt(cl_context cl, cl_device_id device, GError **error
   cl_command_queue queue = clCreateCommandQueue(cl, device, 0, &status);
   if (!clp_check(status, "clCreateCommandQueue", error))
     return NULL;
-  ClpContext *context = clp_context_new_for_queue(queue, error);
+  g_autoptr(ClpContext) context = unchecked_context(queue, error);
   clReleaseCommandQueue(queue);
-  return context;
+  if (!context || (clp_self_check_is_due(context) && !clp_self_check(context, error)))
+    return NULL;
+  return g_steal_pointer(&context);
+}
+
+ClpContext *clp_context_new_for_queue(cl_command_queue queue, GError **error) {
+  if (!queue) {
+    clp_reject(error, "queue is NULL. Pass an OpenCL command queue.");
+    return NULL;
+  }
+  g_autoptr(ClpContext) context = unchecked_context(queue, error);
+  /* The caller's queue may be blocked, so another context takes the check. */
+  if (context && clp_self_check_is_due(context)) {
+    g_autoptr(ClpContext) twin = clp_context_adopt(context->cl, context->device->public.id, error);
+    if (!twin)
+      return NULL;
+  }
+  return g_steal_pointer(&context);
 }
 
 static ClpContext *start_device(const ClpDeviceInfo *device, GError **error) {

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "common/runtime/mapping.h"
+
 #define SMALL_PAGE (4 << 10)
 #define HUGE_PAGE (2 << 20)
 
@@ -32,14 +34,15 @@ static void unmap_pinned(ClpBuffer *buffer) {
 
 static void destroy(ClpBuffer *buffer) {
   /* OpenCL keeps a cl_mem alive for queued work, but knows nothing of who owns the memory. */
-  if (buffer->host || buffer->kind == CLP_BUFFER_BORROWED)
+  if (buffer->host || buffer->kind == CLP_BUFFER_BORROWED || clp_buffer_is_mappable(buffer))
     clp_buffer_wait(buffer, CLP_ACCESS_WRITE, NULL);
   if (buffer->kind == CLP_BUFFER_PINNED && buffer->host)
     unmap_pinned(buffer);
   if (buffer->mem)
     clReleaseMemObject(buffer->mem);
-  if (buffer->kind == CLP_BUFFER_FRAME)
+  if (buffer->kind == CLP_BUFFER_FRAME && buffer->context->shares_memory)
     free(buffer->host);
+  clp_event_unref(buffer->mapped);
   clp_event_unref(buffer->written);
   for (int i = 0; i < CLP_N_QUEUES; i++)
     clp_event_unref(buffer->used[i]);
@@ -82,7 +85,8 @@ static gboolean allocate(ClpBuffer *buffer, GError **error) {
     return allocate_pinned(buffer, error);
   if (buffer->kind == CLP_BUFFER_FRAME && buffer->context->shares_memory)
     return allocate_shared(buffer, error);
-  return create_mem(buffer, CL_MEM_READ_WRITE, NULL, error) &&
+  cl_mem_flags flags = clp_buffer_is_mappable(buffer) ? CL_MEM_ALLOC_HOST_PTR : CL_MEM_READ_WRITE;
+  return create_mem(buffer, flags, NULL, error) &&
          (!buffer->shape ||
           (clp_zero(CLP_PASS(buffer->context), clp_buffer_address(buffer), buffer->size, error) &&
            clp_buffer_end(buffer, CLP_ACCESS_WRITE, error)));
@@ -239,6 +243,9 @@ void clp_buffer_unref(ClpBuffer *buffer) {
   if (!buffer || !g_atomic_ref_count_dec(&buffer->refs))
     return;
   ClpContext *context = buffer->context;
+  g_autoptr(GError) error = NULL;
+  if (clp_buffer_is_mappable(buffer) && !clp_buffer_unmap(buffer, &error))
+    clp_context_fail(context, error);
   if (buffer->kind == CLP_BUFFER_BORROWED || !clp_context_is_sound(context, NULL)) {
     destroy(buffer);
   } else {

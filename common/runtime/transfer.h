@@ -5,7 +5,8 @@
 #include "common/runtime/buffer.h"
 #include "common/runtime/pass.h"
 
-/* Queues a copy of `size` bytes between a pinned buffer and a device buffer, either way. */
+/* Queues a copy of `size` bytes to a pinned buffer from a device buffer, or to a device buffer from
+ * one that has `host`. */
 gboolean clp_buffer_transfer(ClpBuffer *to, ClpBuffer *from, size_t size, GError **error);
 
 /* Copies from ordinary memory, which is free again on return. */

@@ -263,6 +263,13 @@ static gboolean place_planes(ClpSource *source, const HostFrame *host, guint fir
                                     clp_buffer_begin(buffer, CLP_ACCESS_READ, error));
 }
 
+/* Where frames are mapped, only some need a copy. The rehearsal cannot tell which, so all fuse
+ * alike.
+ */
+static gboolean acts_borrowed(const ClpSource *source) {
+  return source->context->maps_memory;
+}
+
 static gboolean open_on_host(ClpSource *source, const GstCLInput *input, GError **error) {
   const ClpFrame *frame = &source->frame;
   guint n_planes = frame->layout.n_planes;
@@ -288,7 +295,7 @@ static gboolean open_on_host(ClpSource *source, const GstCLInput *input, GError 
   /* After an upload the buffer can go back to its pool at once. */
   if (!source->context->shares_memory)
     g_steal_pointer (&source->release)(g_steal_pointer(&source->owner));
-  source->borrowed = source->owner != NULL;
+  source->borrowed = source->owner != NULL || acts_borrowed(source);
   return TRUE;
 }
 
@@ -302,6 +309,7 @@ static gboolean open_on_device(ClpSource *source, const GstCLInput *input, GErro
     frame->plane[p].mem = source->buffers[0]->mem;
     frame->plane[p].offset = memory->offset + offset_of(input, p);
   }
+  source->borrowed = acts_borrowed(source);
   if (gst_cl_memory_was_copied_to_device(memory))
     return TRUE;
   /* The buffer, not only its memory: a pool would hand that out to be written again. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/image/arguments.h"
+#include "common/runtime/mapping.h"
 
 GST_DEBUG_CATEGORY_STATIC(memory_debug);
 #define GST_CAT_DEFAULT memory_debug
@@ -32,10 +33,10 @@ typedef struct {
   GMutex lock;
   ClpDeferred deferred;     /* has a source until it is rendered */
   GstCLContent content;     /* of an element's output; it outlives renegotiation */
-  ClpBuffer *device, *host; /* one buffer if the device works in host memory */
+  ClpBuffer *device, *host; /* one buffer, unless frames are copied between the two */
   gboolean device_is_current;
   HostState host_state;
-  guint write_maps;
+  guint maps, write_maps;
   gboolean exported; /* the application may have queued commands that read `device` */
   gpointer user_data;
   GDestroyNotify notify;
@@ -84,9 +85,10 @@ static gboolean have_host_buffer(Memory *self, GError **error) {
   ClpContext *context = clprim_of(self);
   if (self->host)
     return TRUE;
-  if (context->shares_memory && !have_device_buffer(self, 0, error))
+  gboolean copy_free = context->shares_memory || context->maps_memory;
+  if (copy_free && !have_device_buffer(self, 0, error))
     return FALSE;
-  self->host = self->device && self->device->host
+  self->host = copy_free && self->device->kind == CLP_BUFFER_FRAME
                    ? clp_buffer_ref(self->device)
                    : clp_buffer_new(context, CLP_BUFFER_PINNED, self->parent.maxsize, 0, error);
   return self->host != NULL;
@@ -118,8 +120,11 @@ static gboolean render(Memory *self, const ClpPass *pass, GError **error) {
   return TRUE;
 }
 
-static gboolean send_to_host(Memory *self, GError **error) {
+static gboolean send_to_host(Memory *self, ClpAccess access, GError **error) {
   if (!render(self, CLP_PASS(clprim_of(self)), error) || !have_host_buffer(self, error))
+    return FALSE;
+  if (clp_buffer_is_mappable(self->host) && self->maps == 0 &&
+      !clp_buffer_map(self->host, access, error))
     return FALSE;
   if (self->host_state != HOST_STALE)
     return TRUE;
@@ -130,6 +135,22 @@ static gboolean send_to_host(Memory *self, GError **error) {
   return TRUE;
 }
 
+static gboolean copy_to_device(Memory *self, GError **error) {
+  drop_device_buffer(self);
+  return have_device_buffer(self, 0, error) &&
+         clp_buffer_transfer(self->device, self->host, self->parent.maxsize, error);
+}
+
+/* Kernels may not read a buffer that is mapped for writing, so one that must stay so is copied. */
+static gboolean hand_to_device(Memory *self, GError **error) {
+  gboolean is_in_the_way = clp_buffer_is_mapped_for(self->host, CLP_ACCESS_WRITE);
+  if (is_in_the_way && self->maps > 0)
+    return copy_to_device(self, error);
+  drop_device_buffer(self);
+  self->device = clp_buffer_ref(self->host);
+  return !is_in_the_way || clp_buffer_unmap(self->host, error);
+}
+
 static gboolean send_to_device(Memory *self, GError **error) {
   if (!render(self, CLP_PASS(clprim_of(self)), error))
     return FALSE;
@@ -138,14 +159,16 @@ static gboolean send_to_device(Memory *self, GError **error) {
     return TRUE;
   if (!have_host_buffer(self, error))
     return FALSE;
-  if (self->host != self->device) {
+  self->device_is_current = clp_buffer_is_mappable(self->host)
+                                ? hand_to_device(self, error)
+                                : self->host == self->device || copy_to_device(self, error);
+  return self->device_is_current;
+}
+
+/* Only a device that shares memory sees what the host writes. */
+static void note_host_write(Memory *self) {
+  if (self->host != self->device || clp_buffer_is_mappable(self->host))
     drop_device_buffer(self);
-    if (!have_device_buffer(self, 0, error) ||
-        !clp_buffer_transfer(self->device, self->host, self->parent.maxsize, error))
-      return FALSE;
-  }
-  self->device_is_current = TRUE;
-  return TRUE;
 }
 
 /* Ends a locked operation. Commands may have been queued without their events, and a map has no
@@ -162,25 +185,38 @@ static gboolean unlock_after(Memory *self, gboolean ok, GError *failure, GError 
 }
 
 static gboolean ready_for_host(Memory *self, gboolean writes, GError **error) {
+  ClpAccess access = writes ? CLP_ACCESS_WRITE : CLP_ACCESS_READ;
   if (writes)
     follow_exported_reads(self);
-  if (!send_to_host(self, error) ||
-      !clp_buffer_wait(self->host, writes ? CLP_ACCESS_WRITE : CLP_ACCESS_READ, error) ||
+  if (!send_to_host(self, access, error) || !clp_buffer_wait(self->host, access, error) ||
       (self->host_state == HOST_ARRIVING && self->device_is_current &&
        !clp_context_is_sound(clprim_of(self), error)))
     return FALSE;
   self->host_state = HOST_CURRENT;
-  if (writes && self->host != self->device)
-    drop_device_buffer(self);
+  if (writes)
+    note_host_write(self);
+  self->maps++;
   self->write_maps += writes;
   return TRUE;
+}
+
+/* GStreamer keeps readers and writers apart, but not if they use two memories that share bytes. */
+static gboolean is_held_for_reading(const Memory *self) {
+  return self->maps > 0 && clp_buffer_is_mappable(self->host) &&
+         clp_buffer_is_mapped_for(self->host, CLP_ACCESS_READ);
 }
 
 static gpointer map(GstMemory *memory, GstMapInfo *info, G_GNUC_UNUSED gsize maxsize) {
   Memory *self = root_of(memory);
   GError *failure = NULL;
+  gboolean writes = (info->flags & GST_MAP_WRITE) != 0;
   g_mutex_lock(&self->lock);
-  gboolean ok = ready_for_host(self, (info->flags & GST_MAP_WRITE) != 0, &failure);
+  if (writes && is_held_for_reading(self)) {
+    GST_WARNING("memory %p cannot be written while a part of it is mapped for reading", self);
+    g_mutex_unlock(&self->lock);
+    return NULL;
+  }
+  gboolean ok = ready_for_host(self, writes, &failure);
   gpointer data = ok ? self->host->host : NULL;
   unlock_after(self, ok, failure, NULL);
   return data;
@@ -188,12 +224,12 @@ static gpointer map(GstMemory *memory, GstMapInfo *info, G_GNUC_UNUSED gsize max
 
 static void unmap(GstMemory *memory, GstMapInfo *info) {
   Memory *self = root_of(memory);
-  if (!(info->flags & GST_MAP_WRITE))
-    return;
   g_mutex_lock(&self->lock);
-  self->write_maps--;
-  if (self->host != self->device)
-    drop_device_buffer(self);
+  self->maps--;
+  if (info->flags & GST_MAP_WRITE) {
+    self->write_maps--;
+    note_host_write(self);
+  }
   g_mutex_unlock(&self->lock);
 }
 
@@ -235,8 +271,8 @@ static GstMemory *alloc(GstAllocator *allocator, gsize size, GstAllocationParams
   Memory *self = memory_new(allocator, params->flags, maxsize, params->prefix, size);
   GError *failure = NULL;
   g_mutex_lock(&self->lock);
-  gboolean ok =
-      have_host_buffer(self, &failure) && clp_buffer_wait(self->host, CLP_ACCESS_WRITE, &failure);
+  gboolean ok = send_to_host(self, CLP_ACCESS_WRITE, &failure) &&
+                clp_buffer_wait(self->host, CLP_ACCESS_WRITE, &failure);
   if (!unlock_after(self, ok, failure, NULL)) {
     /* Ordinary memory lets the frame reach an element, which reports the cause. */
     gst_memory_unref(&self->parent);
@@ -317,7 +353,8 @@ gboolean gst_cl_memory_start(GstMemory *memory, const ClpPass *pass, gboolean to
   Memory *self = root_of(memory);
   GError *failure = NULL;
   g_mutex_lock(&self->lock);
-  gboolean ok = render(self, pass, &failure) && (!to_host || send_to_host(self, &failure));
+  gboolean ok =
+      render(self, pass, &failure) && (!to_host || send_to_host(self, CLP_ACCESS_READ, &failure));
   return unlock_after(self, ok, failure, error);
 }
 

@@ -41,4 +41,12 @@ foreach name, suite : pipeline_suites
       timeout: 600,
     )
   endforeach
+  # As on an integrated GPU. The CPU tuning's kernels are compiled by now, and run faster.
+  if name in ['buffers', 'embedding', 'faults', 'neighbours', 'starving', 'streaming', 'transfers']
+    test(name + '-mapped', program,
+      env: test_env + {'CLPRIM_TUNING': 'cpu', 'CLPRIM_MEMORY': 'map'},
+      suite: name in ['buffers', 'embedding', 'transfers'] ? suite : 'slow',
+      timeout: 600,
+    )
+  endif
 endforeach

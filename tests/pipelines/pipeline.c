@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "pipeline.h"
 
+#include "common/runtime/context.h"
+
 #define POLL_MICROSECONDS 500
 
 static GstCLContext *shared_context;
@@ -17,7 +19,13 @@ GstCLContext *suite_context(void) {
   return shared_context;
 }
 
+gboolean device_maps_memory(void) {
+  return gst_cl_context_get_clprim(suite_context())->maps_memory;
+}
+
 gboolean device_has_own_memory(void) {
+  if (device_maps_memory())
+    return FALSE;
   const ClpDevice *device = clp_context_get_device(gst_cl_context_get_clprim(suite_context()));
   return (device->type & CL_DEVICE_TYPE_GPU) || g_strcmp0(g_getenv("CLPRIM_TUNING"), "gpu") == 0;
 }

@@ -50,6 +50,8 @@ GstCLContext *suite_context(void);
 void pipeline_use_context(Pipeline *self, GstCLContext *context);
 /* Whether frames have to travel to reach the suite's device. */
 gboolean device_has_own_memory(void);
+/* Whether only those in other people's memory have to, as on an integrated GPU. */
+gboolean device_maps_memory(void);
 
 /* These belong to the pipeline. */
 GstElement *pipeline_element(Pipeline *self, const char *name);

@@ -137,6 +137,8 @@ static void obey_permissions(G_GNUC_UNUSED gpointer data) {
 static gpointer run_child(gpointer role) {
   g_auto(GStrv) env = g_environ_setenv(g_get_environ(), "XDG_CACHE_HOME", home, TRUE);
   env = g_environ_setenv(env, "TMPDIR", "/dev/null", TRUE);
+  /* So that every file in the cache is a program that each start needs. */
+  env = g_environ_setenv(env, "CLPRIM_SELF_CHECK", "0", TRUE);
   /* The driver keeps its own warm cache, so compiling from source is counted but quick. */
   g_autofree char *pocl = g_build_filename(g_get_user_cache_dir(), "pocl", "kcache", NULL);
   env = g_environ_setenv(env, "POCL_CACHE_DIR", pocl, FALSE);

@@ -2,12 +2,23 @@
 /* How often frames cross between host and device, and that a running pipeline allocates nothing. */
 #include "pipeline.h"
 
+#include "gst/cl/memory-private.h"
+
 #define N_FRAMES 6
 #define STEADY_FRAMES 60
 
-static void expect_transfers(const Pipeline *pipeline, guint uploads, guint downloads) {
-  guint scale = device_has_own_memory() ? N_FRAMES : 0;
-  fail_unless(test_shim_uploads() == uploads * scale && test_shim_downloads() == downloads * scale,
+typedef enum {
+  ALREADY_ON_DEVICE,
+  IN_OUR_POOL,
+  IN_OTHER_MEMORY,
+} Origin;
+
+static void expect_transfers(const Pipeline *pipeline, Origin origin, gboolean ends_on_host) {
+  gboolean uploads = device_has_own_memory() ? origin != ALREADY_ON_DEVICE
+                                             : device_maps_memory() && origin == IN_OTHER_MEMORY;
+  gboolean downloads = device_has_own_memory() && ends_on_host;
+  fail_unless(test_shim_uploads() == (uploads ? N_FRAMES : 0) &&
+                  test_shim_downloads() == (downloads ? N_FRAMES : 0),
               "%s: %u uploads and %u downloads for %d frames", pipeline->launch,
               test_shim_uploads(), test_shim_downloads(), N_FRAMES);
 }
@@ -29,7 +40,7 @@ static void count_transfers(const char *launch, const Filter *filter, gboolean p
     g_autoptr(TestImage) output = pipeline_pull(pipeline, "out");
     filter_assert_output(filter, input, output);
   }
-  expect_transfers(pipeline, 1, !filter->passes_through);
+  expect_transfers(pipeline, pooled ? IN_OUR_POOL : IN_OTHER_MEMORY, !filter->passes_through);
   stop_pool(pool);
 }
 
@@ -80,7 +91,7 @@ GST_START_TEST(frames_on_the_device_stay_there) {
     output = pipeline_pull_sample(pipeline, "out");
   }
   pipeline_finish(pipeline);
-  expect_transfers(pipeline, 0, 0);
+  expect_transfers(pipeline, ALREADY_ON_DEVICE, FALSE);
   g_autoptr(TestImage) image = sample_image(output);
   filter_assert_output(filter, input, image);
 }
@@ -98,7 +109,35 @@ GST_START_TEST(two_host_branches_share_one_download) {
     g_autoptr(TestImage) other = pipeline_pull(pipeline, "other");
     filter_assert_output(&main_chain, input, other);
   }
-  expect_transfers(pipeline, 1, 1);
+  expect_transfers(pipeline, IN_OTHER_MEMORY, TRUE);
+}
+GST_END_TEST
+
+/* A sink reads the source's frames too, before, while or after the kernels do. */
+GST_START_TEST(a_branch_that_reads_the_input_adds_no_transfer) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      APP_SOURCE " ! tee name=t ! queue ! " APP_SINK_NAMED("other") " t. ! queue ! %s ! " APP_SINK,
+      main_chain.launch);
+  g_autoptr(GstAllocator) allocator = gst_cl_allocator_new(suite_context());
+  pipeline_play(pipeline);
+  for (guint i = 0; i <= N_FRAMES; i++) {
+    g_autoptr(TestImage) input = small_frame(i);
+    GstBuffer *buffer = gst_buffer_new_allocate(allocator, input->info.size, NULL);
+    GstMapInfo reading;
+    if (i == 1)
+      test_shim_reset(input->info.size / 2);
+    fill_buffer(buffer, input);
+    g_autoptr(GstMemory) memory = gst_buffer_get_memory(buffer, 0);
+    fail_unless(i % 2 || gst_memory_map(memory, &reading, GST_MAP_READ));
+    pipeline_push_buffer(pipeline, &input->info, buffer);
+    g_autoptr(TestImage) other = pipeline_pull(pipeline, "other");
+    g_autoptr(TestImage) output = pipeline_pull(pipeline, "out");
+    test_assert_image_equal(other, input, "the other branch");
+    filter_assert_output(&main_chain, input, output);
+    if (i % 2 == 0)
+      gst_memory_unmap(memory, &reading);
+  }
+  expect_transfers(pipeline, IN_OUR_POOL, TRUE);
 }
 GST_END_TEST
 
@@ -125,7 +164,7 @@ GST_START_TEST(no_allocation_per_frame) {
   run_in_step(pipeline, pool, STEADY_FRAMES);
   stop_pool(pool);
   /* A CPU device wraps each frame of ordinary memory, which allocates nothing but is a call. */
-  if (device_has_own_memory())
+  if (device_has_own_memory() || device_maps_memory())
     run_in_step(pipeline, NULL, STEADY_FRAMES);
   /* The scheduler may yet keep one more frame alive than it did before. */
   fail_unless(test_shim_calls("clCreateBuffer") <= 2, "%s made %u buffers", pipeline->launch,
@@ -160,6 +199,7 @@ static Suite *transfers_suite(void) {
   tcase_add_loop_test(tcase, an_element_amid_others_adds_no_transfer, 0, n_filters);
   tcase_add_loop_test(tcase, frames_on_the_device_stay_there, 0, n_filters);
   tcase_add_test(tcase, two_host_branches_share_one_download);
+  tcase_add_test(tcase, a_branch_that_reads_the_input_adds_no_transfer);
   tcase_add_loop_test(tcase, no_allocation_per_frame, 0, n_filters);
   tcase_add_loop_test(tcase, steady_use_is_under_ten_frames, 0, 2);
   return suite;

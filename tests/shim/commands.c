@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The OpenCL functions that queue commands and wait for them. */
-#include "ledger.h"
+#include "quirks.h"
 
 static cl_int queued(cl_command_queue queue, const cl_event *event, cl_int status) {
   if (status == CL_SUCCESS && event)
@@ -44,6 +44,9 @@ cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bo
                  event, &status))
     return status;
   ledger_transferred(TRUE, size);
+  if (blocking_write && num_events_in_wait_list == 0 && ledger_delays_writes())
+    return queued(command_queue, event,
+                  quirk_write_late(command_queue, buffer, offset, size, ptr, event));
   return queued(command_queue, event,
                 REAL(clEnqueueWriteBuffer)(command_queue, buffer, blocking_write, offset, size, ptr,
                                            num_events_in_wait_list, event_wait_list, event));
@@ -124,6 +127,9 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, vo
   if (is_stopped(__func__, command_queue, CL_FALSE, num_events_in_wait_list, event_wait_list, event,
                  &status))
     return status;
+  if (quirk_is_a_mapped_copy(mapped_ptr))
+    return queued(command_queue, event,
+                  quirk_unmap_the_copy(command_queue, memobj, mapped_ptr, event));
   return queued(command_queue, event,
                 REAL(clEnqueueUnmapMemObject)(command_queue, memobj, mapped_ptr,
                                               num_events_in_wait_list, event_wait_list, event));
@@ -140,8 +146,10 @@ void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool 
                  errcode_ret))
     return NULL;
   void *host =
-      REAL(clEnqueueMapBuffer)(command_queue, buffer, blocking_map, map_flags, offset, size,
-                               num_events_in_wait_list, event_wait_list, event, errcode_ret);
+      !blocking_map && num_events_in_wait_list == 0
+          ? quirk_map_a_copy(command_queue, buffer, map_flags, offset, size, event, errcode_ret)
+          : REAL(clEnqueueMapBuffer)(command_queue, buffer, blocking_map, map_flags, offset, size,
+                                     num_events_in_wait_list, event_wait_list, event, errcode_ret);
   queued(command_queue, event, *errcode_ret);
   return host;
 }

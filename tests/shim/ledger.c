@@ -26,7 +26,8 @@ static guint uploads, downloads;
 static int live_references;
 static Fault fault;
 static const char *platform_name;
-static gboolean broken_gpu, refuses_binaries;
+static gboolean broken_gpu, refuses_binaries, delays_writes, poses_as_gpu;
+static const TestMistake *current_mistake;
 
 static GMutexLocker *open_ledger(void) {
   GMutexLocker *locker = g_mutex_locker_new(&lock);
@@ -64,7 +65,8 @@ void test_shim_reset(size_t frame_size) {
   uploads = downloads = 0;
   fault = (Fault){0};
   platform_name = NULL;
-  broken_gpu = refuses_binaries = FALSE;
+  current_mistake = NULL;
+  broken_gpu = refuses_binaries = delays_writes = poses_as_gpu = FALSE;
 }
 
 guint test_shim_calls(const char *function) {
@@ -152,6 +154,36 @@ void test_shim_add_broken_gpu(void) {
 gboolean ledger_has_broken_gpu(void) {
   g_autoptr(GMutexLocker) locker = open_ledger();
   return broken_gpu;
+}
+
+void test_shim_delay_writes(void) {
+  g_autoptr(GMutexLocker) locker = open_ledger();
+  delays_writes = TRUE;
+}
+
+gboolean ledger_delays_writes(void) {
+  g_autoptr(GMutexLocker) locker = open_ledger();
+  return delays_writes;
+}
+
+void test_shim_miscompile(const TestMistake *mistake) {
+  g_autoptr(GMutexLocker) locker = open_ledger();
+  current_mistake = mistake;
+}
+
+const TestMistake *ledger_mistake(void) {
+  g_autoptr(GMutexLocker) locker = open_ledger();
+  return current_mistake;
+}
+
+void test_shim_pose_as_integrated_gpu(void) {
+  g_autoptr(GMutexLocker) locker = open_ledger();
+  poses_as_gpu = TRUE;
+}
+
+gboolean ledger_poses_as_gpu(void) {
+  g_autoptr(GMutexLocker) locker = open_ledger();
+  return poses_as_gpu;
 }
 
 void *ledger_real(const char *function) {

@@ -28,3 +28,6 @@ void ledger_transferred(gboolean up, size_t bytes);
 gboolean ledger_refuses_binaries(void);
 const char *ledger_platform_name(void); /* or NULL */
 gboolean ledger_has_broken_gpu(void);
+gboolean ledger_delays_writes(void);
+const TestMistake *ledger_mistake(void); /* or NULL */
+gboolean ledger_poses_as_gpu(void);

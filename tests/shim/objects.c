@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The OpenCL functions that make, hold and describe objects. */
-#include "ledger.h"
+#include "quirks.h"
 
 #include <string.h>
 
@@ -47,6 +47,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
   if (status == CL_SUCCESS)
     status = REAL(clGetDeviceInfo)(device, param_name, param_value_size, param_value,
                                    param_value_size_ret);
+  if (param_name == CL_DEVICE_TYPE && param_value && ledger_poses_as_gpu())
+    *(cl_device_type *)param_value = CL_DEVICE_TYPE_GPU;
   if (status != CL_SUCCESS || !imaginary || !param_value)
     return status;
   if (param_name == CL_DEVICE_NAME)
@@ -100,7 +102,9 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
                                      const size_t *lengths, cl_int *errcode_ret) {
   if (!admits(ledger_call(__func__), errcode_ret))
     return NULL;
-  return created(REAL(clCreateProgramWithSource)(context, count, strings, lengths, errcode_ret), 0);
+  g_autofree char *misread = count == 1 && !lengths ? quirk_misread(context, strings[0]) : NULL;
+  const char **sources = misread ? (const char **)&misread : strings;
+  return created(REAL(clCreateProgramWithSource)(context, count, sources, lengths, errcode_ret), 0);
 }
 
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,

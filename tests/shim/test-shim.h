@@ -52,3 +52,17 @@ void test_shim_rename_platforms(const char *name);
 
 /* Lists first a discrete GPU named TEST_SHIM_BROKEN_GPU, on which no context can be made. */
 void test_shim_add_broken_gpu(void);
+
+/* A blocking write then returns before its bytes are in place, as with Intel's CPU driver. */
+void test_shim_delay_writes(void);
+
+typedef struct {
+  cl_device_id device;
+  const char *written, *understood; /* pieces of OpenCL C */
+} TestMistake;
+
+/* Makes one device's compiler err. `mistake` must last until the next reset. */
+void test_shim_miscompile(const TestMistake *mistake);
+
+/* Every device then says that it is a GPU. PoCL's also say that they have the host's memory. */
+void test_shim_pose_as_integrated_gpu(void);

@@ -71,7 +71,8 @@ static GstCLRehearsed foresee_input(GstCLFilter *filter, const ClpFrame *frame) 
     GST_OBJECT_UNLOCK(previous);
   }
   if (!given.frame.source) {
-    gboolean borrowed = context->shares_memory || gst_cl_caps_are_on_device(self->in_caps);
+    gboolean borrowed =
+        context->shares_memory || context->maps_memory || gst_cl_caps_are_on_device(self->in_caps);
     return (GstCLRehearsed){.frame = gst_cl_stand_in(context, frame, borrowed)};
   }
   if (!given.is_deferred || gst_cl_chain_defers(gst_cl_chain_reach(previous), given.frame.source))
