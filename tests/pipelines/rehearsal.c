@@ -84,10 +84,14 @@ GST_START_TEST(compiling_is_announced) {
 }
 GST_END_TEST
 
-GST_START_TEST(a_failed_build_ends_its_progress) {
-  g_autoptr(Pipeline) pipeline = pipeline_around("clkernel source=\"float4 pixel(oops\"");
+GST_START_TEST(a_failed_build_refuses_the_caps_each_time_and_ends_its_progress) {
+  g_autoptr(Pipeline) pipeline = pipeline_around("clkernel name=it source=\"float4 pixel(oops\"");
   g_autoptr(TestImage) input = small_frame(1);
-  pipeline_push(pipeline, input);
+  g_autoptr(GstCaps) caps = gst_video_info_to_caps(&input->info);
+  GstPad *pad = pipeline_pad(pipeline, "it", "sink");
+  gst_pad_send_event(pad, gst_event_new_stream_start("frames"));
+  for (int again = 0; again < 2; again++)
+    fail_if(gst_pad_send_event(pad, gst_event_new_caps(caps)));
   pipeline_expect_error(pipeline, "oops");
   g_autofree char *types = take_progress(pipeline);
   fail_unless(g_regex_match_simple("^(SE)+$", types, 0, 0), "%s", types);
@@ -102,7 +106,7 @@ static Suite *rehearsal_suite(void) {
                         G_N_ELEMENTS(chains));
     tcase_add_test(tcase, compiling_is_announced);
   }
-  tcase_add_test(tcase, a_failed_build_ends_its_progress);
+  tcase_add_test(tcase, a_failed_build_refuses_the_caps_each_time_and_ends_its_progress);
   return suite;
 }
 

@@ -181,6 +181,9 @@ static gboolean set_caps(GstBaseTransform *transform, GstCaps *in_caps, GstCaps 
   g_autoptr(GError) error = NULL;
   if (rehearse(filter, self->in.frame.layout.interlaced, &error) && self->in.mixed)
     rehearse(filter, FALSE, &error);
+  /* Refused caps are sent again, and must not then pass as known ones. */
+  if (error)
+    gst_cl_negotiation_forget(transform);
   return gst_cl_engine_conclude(&self->engine, error);
 }
 
