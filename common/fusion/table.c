@@ -38,6 +38,13 @@ ClpTable *clp_table_take(ClpContext *context, guint depth, guint16 *values) {
   return table;
 }
 
+ClpTable *clp_table_new_clamping(ClpContext *context, guint depth, guint maximum) {
+  guint16 *values = g_new(guint16, 1U << depth);
+  for (guint level = 0; level < 1U << depth; level++)
+    values[level] = MIN(level, maximum);
+  return clp_table_take(context, depth, values);
+}
+
 ClpTable *clp_table_new_constant(ClpContext *context, guint depth, guint value) {
   guint16 *values = g_new0(guint16, 1U << depth);
   for (guint i = 0; i < 1U << depth; i++)

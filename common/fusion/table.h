@@ -48,6 +48,9 @@ ClpTable *clp_table_take(ClpContext *context, guint depth, guint16 *values);
 
 ClpTable *clp_table_new_constant(ClpContext *context, guint depth, guint value);
 
+/* Keeps the levels up to `maximum`, and gives that for the rest. */
+ClpTable *clp_table_new_clamping(ClpContext *context, guint depth, guint maximum);
+
 /* The caller queues the kernel that fills it before anything else sees it. */
 ClpTable *clp_table_new_unfilled(ClpContext *context, guint depth, gboolean per_frame,
                                  ClpAddress *address, GError **error);

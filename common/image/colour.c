@@ -18,7 +18,7 @@ cl_uint4 clp_layout_luma_weights(const ClpLayout *layout) {
 }
 
 ClpLevelScale clp_level_scale(const ClpLayout *layout) {
-  double max = clp_layout_max(layout), unit = 1U << (layout->sample.depth - 8);
+  double max = clp_layout_max(layout), unit = (max + 1) / 256;
   ClpLevelScale scale = {.span[CLP_ALPHA] = max};
   for (guint c = 0; c < CLP_MAX_COLOURS; c++) {
     gboolean chroma = c > 0 && layout->model == CLP_MODEL_YUV;
@@ -26,6 +26,11 @@ ClpLevelScale clp_level_scale(const ClpLayout *layout) {
     scale.span[c] = !layout->limited ? max : chroma ? 224 * unit : 219 * unit;
   }
   return scale;
+}
+
+double clp_level_unit(const ClpLayout *layout, guint bits) {
+  double max = clp_layout_max(layout), levels = 1U << bits;
+  return bits == 0 ? 1 : layout->black > 0 ? (max + 1) / levels : max / (levels - 1);
 }
 
 static ClpAffine followed_by(ClpAffine first, ClpAffine then) {

@@ -44,3 +44,7 @@ cl_float4 clp_colour_differences(double kr, double kb);
 
 double clp_affine_apply(const ClpAffine *affine, guint output, const double input[3]);
 void clp_affine_to_floats(ClpAffine affine, cl_float4 rows[3]);
+
+/* How many of a layout's levels one level of `bits` bits is; 1 if `bits` is 0. Black and white stay
+ * black and white, so limited-range YUV scales by a power of two, and the rest by the maximum. */
+double clp_level_unit(const ClpLayout *layout, guint bits);

@@ -6,6 +6,7 @@ plugin_sources = files(
   'base/filter.c',
   'base/framing.c',
   'base/job.c',
+  'base/levels.c',
   'base/measuring.c',
   'base/move.c',
   'base/negotiation.c',

@@ -38,4 +38,4 @@ static gboolean plugin_init(GstPlugin *plugin) {
 
 GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, clfilters,
                   "Video filters that run on OpenCL", plugin_init, VERSION, "MIT/X11", PACKAGE,
-                  "Unknown package origin")
+                  "clfilters source release")

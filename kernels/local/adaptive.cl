@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Thresholds each pixel by the square around it: by its mean, or if SAUVOLA by Sauvola's formula.
  *
+ * RESCALES_FROM is the input's maximum if the output has another, and otherwise 0.
+ *
  * Sums over the square's columns slide down the image, and a prefix sum along each row turns them
  * into the square's. Sums may wrap on the way, as only their differences count. */
 
@@ -64,8 +66,9 @@ INLINE int threshold_of(Params params, uint sum, Squares squares) {
 INLINE uint result_of(Params params, uint level, uint sum, Squares squares) {
   Rule rule = params.rule;
   rule.lower = threshold_of(params, sum, squares);
-  return IN_BYTES == OUT_BYTES ? apply_rule(rule, level, params.in_max, params.in_max)
-                               : apply_rule(rule, level, USHRT_MAX, UCHAR_MAX);
+  return RESCALES_FROM
+             ? apply_rule(rule, level, RESCALES_FROM, OUT_BYTES == 1 ? UCHAR_MAX : USHRT_MAX)
+             : apply_rule(rule, level, params.in_max, params.in_max);
 }
 
 #if TUNE_CPU

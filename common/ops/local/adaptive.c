@@ -40,6 +40,8 @@ static ClpKernel *get_kernel(const ClpPass *pass, const char *name, const ClpRas
                              const ClpRaster *out, gboolean sauvola, GError **error) {
   ClpOptions options = clp_gray_options(in, out);
   clp_options_add(&options, "SAUVOLA", sauvola);
+  gboolean rescales = out && out->sample.depth != in->sample.depth;
+  clp_options_add(&options, "RESCALES_FROM", rescales ? (1U << in->sample.depth) - 1 : 0);
   return clp_kernel_get(pass, "local/adaptive.cl", name, &options, error);
 }
 

@@ -22,7 +22,7 @@ static ClpRaster part_of(const ClpFrame *planes, guint channel, ClpRect part) {
 static gboolean fill_hidden(const ClpPass *pass, const ClpRaster *in, const ClpRaster *out,
                             GError **error) {
   ClpMap map = clp_map_new();
-  if (in->sample.bytes != out->sample.bytes)
+  if (in->sample.depth != out->sample.depth)
     map = (ClpMap){0};
   return clp_map_raster(pass, in, out, &map, error);
 }

@@ -56,7 +56,7 @@ static void make_tables(ClpContext *context, const ClpLook *look, const ClpLayou
       continue;
     }
     guint16 *values = g_new(guint16, clp_layout_max(in) + 1);
-    clp_look_fill_table(look, in, clp_layout_max(out), c, values);
+    clp_look_fill_table(look, in, out, c, values);
     tables[c] = clp_table_take(context, in->sample.depth, values);
   }
 }
@@ -103,7 +103,7 @@ gboolean clp_look_cache_prepare(ClpLookCache *cache, ClpContext *context, const 
 
 static gboolean needs_same_grade(const ClpLook *a, const ClpLook *b) {
   return a->master == b->master && memcmp(a->channel, b->channel, sizeof a->channel) == 0 &&
-         a->shape == b->shape && a->data == b->data;
+         a->shape == b->shape && a->level_bits == b->level_bits && a->data == b->data;
 }
 
 gboolean clp_look_cache_update(ClpLookCache *cache, ClpContext *context, const ClpLook *look,

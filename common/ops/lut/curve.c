@@ -130,6 +130,13 @@ gboolean clp_curve_is_identity(const ClpCurve *curve) {
   return curve->count == 0;
 }
 
+ClpCurvePoint clp_curve_reach(const ClpCurve *curve) {
+  ClpCurvePoint reach = {0};
+  for (guint i = 0; i < curve->count; i++)
+    reach = (ClpCurvePoint){curve->knots[i].in, MAX(reach.out, curve->knots[i].out)};
+  return reach;
+}
+
 /* The last knot at or before `in`, which lies between the ends. */
 static const Knot *find_knot(const ClpCurve *curve, double in) {
   guint low = 0;

@@ -24,5 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClpCurve, clp_curve_unref)
 
 gboolean clp_curve_is_identity(const ClpCurve *curve);
 
+/* The highest `in` and the highest `out` among its points. */
+ClpCurvePoint clp_curve_reach(const ClpCurve *curve);
+
 /* The curve is flat beyond its ends. */
 double clp_curve_evaluate(const ClpCurve *curve, ClpCurveShape shape, double in);

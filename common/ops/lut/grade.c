@@ -27,12 +27,13 @@ struct ClpGrade {
 };
 
 /* The look's mean change along the four edges of the RGB cube that run with each axis. */
-static void set_trend(Params *params, const ClpLook *look) {
+static void set_trend(Params *params, const ClpLook *look, const ClpLayout *layout) {
+  ClpLayout levels = clp_layout_as_rgb(layout);
   guint maximum = params->maximum;
   for (guint corner = 0; corner < 8; corner++) {
     double rgb[3];
     for (guint c = 0; c < 3; c++)
-      rgb[c] = clp_look_apply_channel(look, c, maximum, (corner >> c & 1) * maximum);
+      rgb[c] = clp_look_apply_channel(look, c, &levels, (corner >> c & 1) * maximum);
     if (look->data)
       clp_lut_data_apply_cube(look->data, CLP_INTERPOLATION_TETRAHEDRAL, rgb);
     for (guint c = 0; c < 3; c++)
@@ -51,7 +52,10 @@ static void set_domain(Params *params, const ClpLutStage *cube, double full_scal
 }
 
 /* The master curve belongs to R, G and B in an RGB frame, but to Y in a YUV one. */
-static gboolean upload_curves(ClpGrade *grade, const ClpLook *look, gboolean yuv, GError **error) {
+static gboolean upload_curves(ClpGrade *grade, const ClpLook *look, const ClpLayout *layout,
+                              GError **error) {
+  gboolean yuv = layout->model == CLP_MODEL_YUV;
+  ClpLayout rgb = clp_layout_as_rgb(layout);
   Params *params = &grade->params;
   guint maximum = params->maximum, per_level = yuv ? YUV_ENTRIES_PER_LEVEL : 1;
   gboolean has_master = look->master && !clp_curve_is_identity(look->master);
@@ -67,13 +71,13 @@ static gboolean upload_curves(ClpGrade *grade, const ClpLook *look, gboolean yuv
   float *next = curves;
   for (guint c = 0; c < 3; c++) {
     for (guint i = 0; i < params->curve_length; i++) {
-      double level = yuv ? (double)i / per_level : clp_look_apply_master(look, maximum, i);
-      double value = clp_look_apply_channel(look, c, maximum, level);
+      double level = yuv ? (double)i / per_level : clp_look_apply_master(look, layout, i);
+      double value = clp_look_apply_channel(look, c, &rgb, level);
       *next++ = (float)clp_lut_stage_locate(clp_nodes_cube(look->data), c, value);
     }
   }
   for (guint level = 0; level < luma_length; level++)
-    *next++ = (float)clp_look_apply_master(look, maximum, level);
+    *next++ = (float)clp_look_apply_master(look, layout, level);
   grade->curves = clp_upload_constant(grade->context, curves, length * sizeof(float), error);
   return grade->curves != NULL;
 }
@@ -92,9 +96,9 @@ ClpGrade *clp_grade_new(ClpContext *context, const ClpLook *look, ClpNodes *node
   if (yuv) {
     clp_affine_to_floats(clp_colour_to_rgb(layout), params->to_rgb);
     clp_affine_to_floats(clp_colour_from_rgb(layout), params->from_rgb);
-    set_trend(params, look);
+    set_trend(params, look, layout);
   }
-  return upload_curves(grade, look, yuv, error) ? g_steal_pointer(&grade) : NULL;
+  return upload_curves(grade, look, layout, error) ? g_steal_pointer(&grade) : NULL;
 }
 
 void clp_grade_free(ClpGrade *grade) {

@@ -42,24 +42,28 @@ gboolean clp_look_is_separable(const ClpLook *look, const ClpLayout *layout) {
 }
 
 /* A curve takes input levels and gives output levels, but `level` is on the output's scale. */
-static double apply_curve(const ClpLook *look, const ClpCurve *curve, guint in_max, guint out_max,
-                          double level) {
+static double apply_curve(const ClpLook *look, const ClpCurve *curve, const ClpLayout *in,
+                          const ClpLayout *out, double level) {
   if (!is_curved(curve))
     return level;
-  double in = in_max == out_max ? level : level * in_max / out_max;
+  guint in_max = clp_layout_max(in), out_max = clp_layout_max(out);
+  double at =
+      (in_max == out_max ? level : level * in_max / out_max) / clp_level_unit(in, look->level_bits);
   /* Rescaling, or the curve before, must not leave a whole level a hair short of its step. */
-  if (fabs(in - rint(in)) < 1e-7)
-    in = rint(in);
-  double out = clp_curve_evaluate(curve, look->shape, in);
-  return CLAMP(out, 0, out_max);
+  if (fabs(at - rint(at)) < 1e-7)
+    at = rint(at);
+  double result =
+      clp_curve_evaluate(curve, look->shape, at) * clp_level_unit(out, look->level_bits);
+  return CLAMP(result, 0, out_max);
 }
 
-double clp_look_apply_master(const ClpLook *look, guint maximum, double level) {
-  return apply_curve(look, look->master, maximum, maximum, level);
+double clp_look_apply_master(const ClpLook *look, const ClpLayout *layout, double level) {
+  return apply_curve(look, look->master, layout, layout, level);
 }
 
-double clp_look_apply_channel(const ClpLook *look, guint channel, guint maximum, double level) {
-  double value = apply_curve(look, look->channel[channel], maximum, maximum, level) / maximum;
+double clp_look_apply_channel(const ClpLook *look, guint channel, const ClpLayout *rgb,
+                              double level) {
+  double value = apply_curve(look, look->channel[channel], rgb, rgb, level) / clp_layout_max(rgb);
   return look->data ? clp_lut_data_apply_shaper(look->data, channel, value) : value;
 }
 
@@ -72,33 +76,35 @@ static void apply_file(const ClpLook *look, guint maximum, double rgb[3]) {
     rgb[c] = CLAMP(rgb[c], 0, 1) * maximum;
 }
 
-static double gray_result(const ClpLook *look, guint in_max, guint out_max, double level) {
+static double gray_result(const ClpLook *look, const ClpLayout *in, const ClpLayout *out,
+                          double level) {
   double rgb[3];
   for (guint c = 0; c < 3; c++)
-    rgb[c] = apply_curve(look, look->channel[c], in_max, out_max, level);
+    rgb[c] = apply_curve(look, look->channel[c], in, out, level);
   if (look->data)
-    apply_file(look, out_max, rgb);
+    apply_file(look, clp_layout_max(out), rgb);
   const guint *weights = clp_gray_weights;
   return rgb[1] + (weights[0] * (rgb[0] - rgb[1]) + weights[2] * (rgb[2] - rgb[1])) / (1 << 15);
 }
 
-static double channel_result(const ClpLook *look, guint channel, guint maximum, double level) {
+static double channel_result(const ClpLook *look, guint channel, const ClpLayout *rgb,
+                             double level) {
   if (!look->data)
-    return apply_curve(look, look->channel[channel], maximum, maximum, level);
-  double value = clp_look_apply_channel(look, channel, maximum, level);
-  return CLAMP(value, 0, 1) * maximum;
+    return apply_curve(look, look->channel[channel], rgb, rgb, level);
+  double value = clp_look_apply_channel(look, channel, rgb, level);
+  return CLAMP(value, 0, 1) * clp_layout_max(rgb);
 }
 
-void clp_look_fill_table(const ClpLook *look, const ClpLayout *layout, guint out_max,
+void clp_look_fill_table(const ClpLook *look, const ClpLayout *in, const ClpLayout *out,
                          guint component, guint16 *values) {
-  guint in_max = clp_layout_max(layout);
+  guint in_max = clp_layout_max(in), out_max = clp_layout_max(out);
   gboolean has_rgb_stages = look->data || clp_look_has_channel_stages(look);
   for (guint level = 0; level <= in_max; level++) {
-    double in = in_max == out_max ? level : (double)level * out_max / in_max;
-    double out = apply_curve(look, look->master, in_max, out_max, in);
+    double was = in_max == out_max ? level : (double)level * out_max / in_max;
+    double is = apply_curve(look, look->master, in, out, was);
     if (has_rgb_stages)
-      out = layout->model == CLP_MODEL_GRAY ? gray_result(look, in_max, out_max, out)
-                                            : channel_result(look, component, out_max, out);
-    values[level] = (guint16)rint(look->strength == 1 ? out : in + look->strength * (out - in));
+      is = in->model == CLP_MODEL_GRAY ? gray_result(look, in, out, is)
+                                       : channel_result(look, component, out, is);
+    values[level] = (guint16)rint(look->strength == 1 ? is : was + look->strength * (is - was));
   }
 }

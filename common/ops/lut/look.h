@@ -11,6 +11,7 @@ typedef struct {
   ClpCurve *master;     /* for gray, Y, or each of R, G and B */
   ClpCurve *channel[3]; /* for R, G and B, after `master` */
   ClpCurveShape shape;
+  guint level_bits; /* the depth that the curves are written for; 0 is the frame's */
   ClpLutData *data;
   ClpInterpolation interpolation;
   double strength;
@@ -29,11 +30,12 @@ gboolean clp_look_has_channel_stages(const ClpLook *look);
 gboolean clp_look_is_separable(const ClpLook *look, const ClpLayout *layout);
 
 /* Fills the table of a separable look for one colour component, with an entry per input level. */
-void clp_look_fill_table(const ClpLook *look, const ClpLayout *layout, guint out_max,
+void clp_look_fill_table(const ClpLook *look, const ClpLayout *in, const ClpLayout *out,
                          guint component, guint16 *values);
 
-/* `level` through `master`, from and to levels up to `maximum`. */
-double clp_look_apply_master(const ClpLook *look, guint maximum, double level);
+/* A level of `layout` through `master`. */
+double clp_look_apply_master(const ClpLook *look, const ClpLayout *layout, double level);
 
-/* A level up to `maximum` through a channel's curve and the shaper: the input to the cube. */
-double clp_look_apply_channel(const ClpLook *look, guint channel, guint maximum, double level);
+/* A level of `rgb` through a channel's curve and the shaper: the input to the cube. */
+double clp_look_apply_channel(const ClpLook *look, guint channel, const ClpLayout *rgb,
+                              double level);

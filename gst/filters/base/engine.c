@@ -28,14 +28,14 @@ void gst_cl_engine_install_properties(GObjectClass *object_class) {
   GST_DEBUG_CATEGORY_INIT(filter_debug, "clfilter", 0, "Base class of the OpenCL filters");
   g_object_class_install_property(
       object_class, PROP_DEVICE,
-      g_param_spec_string("device", "Device",
-                          "auto, gpu, cpu, an index over all platforms, or part of a device's "
-                          "name; $GST_CL_DEVICE changes the default",
-                          "auto",
-                          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
+      g_param_spec_string(
+          "device", "Device",
+          "The OpenCL device to run on: auto (a GPU if there is one), gpu, cpu, an index over all "
+          "platforms, or part of a device's name. $GST_CL_DEVICE changes the default",
+          "auto", G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
   g_object_class_install_property(object_class, PROP_DEVICE_NAME,
                                   g_param_spec_string("device-name", "Device name",
-                                                      "The device in use", NULL,
+                                                      "The name of the OpenCL device in use", NULL,
                                                       G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 

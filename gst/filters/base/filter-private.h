@@ -28,6 +28,8 @@ typedef struct {
   gboolean same_content, converts;
   gboolean had_good_frame, is_dropping; /* since the caps */
   GHashTable *warned;                   /* the texts of gst_cl_job_warn_once() */
+  guint bits;                           /* of the last job's input, if `bits` lowered them, or 0 */
+  ClpTable *clamp;                      /* to those bits */
   GstCLReach reach;
   gboolean leaves_on_device, takes_video_meta; /* by downstream's wish */
   GstCLInput input;                            /* these two are the frame under way */

@@ -20,6 +20,8 @@ static gboolean stop(GstBaseTransform *transform) {
   GstCLFilterPrivate *self = gst_cl_filter_private(transform);
   reset(transform, GST_CL_RESET_ALL);
   gst_cl_negotiation_forget(transform);
+  g_clear_pointer(&self->clamp, clp_table_unref);
+  self->bits = 0;
   gst_cl_engine_stop(&self->engine);
   return TRUE;
 }
@@ -171,6 +173,17 @@ void gst_cl_filter_class_add_field(GstCLFilterClass *klass, const GstCLField *fi
 
 void gst_cl_filter_class_add(GstCLFilterClass *klass, gsize offset, GParamSpec *pspec) {
   gst_cl_filter_class_add_field(klass, &(GstCLField){.offset = offset, .pspec = pspec});
+}
+
+void gst_cl_filter_class_add_bits(GstCLFilterClass *klass, gsize offset) {
+  klass->has_bits = TRUE;
+  klass->bits_offset = offset;
+  gst_cl_filter_class_add(
+      klass, offset,
+      g_param_spec_int(
+          "bits", "Bits",
+          "How many bits of GRAY16 input the camera really fills, such as 12 or 14 (-1 or 0 = all)",
+          -1, 16, -1, GST_CL_CONTROLLABLE));
 }
 
 GType gst_cl_register_enum(const char *name, const GEnumValue *values) {

@@ -50,7 +50,8 @@ struct _GstCLFilterClass {
   void (*reset)(GstCLFilter *filter, GstCLReset reason);
 
   /* Private. */
-  gboolean moves_pixels;
+  gboolean moves_pixels, has_bits;
+  gsize bits_offset;
   GstCLSchema schema;
 };
 
@@ -71,6 +72,10 @@ void gst_cl_filter_class_only_inspect(GstCLFilterClass *klass);
 
 /* A number, boolean or enum at `offset` in the settings struct. */
 void gst_cl_filter_class_add(GstCLFilterClass *klass, gsize offset, GParamSpec *pspec);
+
+/* Adds `bits`, a gint. With it, a job's GRAY16 input has that depth, and the output keeps its own.
+ */
+void gst_cl_filter_class_add_bits(GstCLFilterClass *klass, gsize offset);
 
 /* A parsed text, or a read-only property. */
 void gst_cl_filter_class_add_field(GstCLFilterClass *klass, const GstCLField *field);

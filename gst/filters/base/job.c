@@ -15,9 +15,10 @@ ClpDeferred gst_cl_stand_in(ClpContext *context, const ClpFrame *frame, gboolean
 static gboolean open_pixels(GstCLJob *job, GError **error) {
   job->input_is_deferred = FALSE;
   if (!job->buffer) {
-    gboolean ok = clp_deferred_render(job->pass, &job->deferred, &job->in, error);
+    const ClpFrame *stored = &job->input->content.frame;
+    gboolean ok = clp_deferred_render(job->pass, &job->deferred, stored, error);
     clp_deferred_clear(&job->deferred);
-    job->deferred = gst_cl_stand_in(job->context, &job->in, FALSE);
+    job->deferred = gst_cl_stand_in(job->context, stored, FALSE);
     return ok;
   }
   if (job->deferred.source &&
@@ -35,6 +36,14 @@ static gboolean open_for(GstCLJob *job, ClpUse use, GError **error) {
          open_pixels(job, error);
 }
 
+/* For what the element adds to the fusion, which is made for the levels of `job->in`. */
+static gboolean open_clamped(GstCLJob *job, ClpUse use, GError **error) {
+  return open_for(job, use, error) &&
+         (!job->clamp ||
+          clp_deferred_map(job->pass, &job->deferred, (ClpTable *[]){job->clamp, NULL, NULL},
+                           &job->in.layout, error));
+}
+
 gboolean gst_cl_job_input_is_deferred(GstCLJob *job) {
   return job->input_is_deferred && clp_deferred_allows(&job->deferred, CLP_USE_MEASURE_EACH);
 }
@@ -47,11 +56,14 @@ gboolean gst_cl_job_measure(GstCLJob *job, ClpChannels channels, guint channel, 
                : channels == CLP_CHANNELS_EACH ? CLP_USE_MEASURE_EACH
                                                : CLP_USE_MEASURE_LUMA;
   return open_for(job, use, error) &&
-         clp_deferred_measure(job->pass, &job->deferred, channels, channel, roi, histogram, error);
+         clp_deferred_measure(job->pass, &job->deferred, channels, channel, roi, histogram,
+                              error) &&
+         (!job->clamp ||
+          clp_histogram_map(job->pass, histogram, job->clamp, job->in.layout.sample.depth, error));
 }
 
 gboolean gst_cl_job_map(GstCLJob *job, ClpTable *const tables[CLP_MAX_COLOURS], GError **error) {
-  return open_for(job, CLP_USE_TABLES, error) &&
+  return open_clamped(job, CLP_USE_TABLES, error) &&
          clp_deferred_map(job->pass, &job->deferred, tables, &job->out.layout, error);
 }
 
@@ -89,7 +101,7 @@ void gst_cl_job_warn_once(const GstCLJob *job, const char *text) {
 }
 
 gboolean gst_cl_job_add_step(GstCLJob *job, ClpStep *step, GError **error) {
-  return open_for(job, step->rereads ? CLP_USE_PIXELS : CLP_USE_STEP, error) &&
+  return open_clamped(job, step->rereads ? CLP_USE_PIXELS : CLP_USE_STEP, error) &&
          clp_deferred_add_step(job->pass, &job->deferred, step, &job->out.layout, error);
 }
 
@@ -101,7 +113,10 @@ gboolean gst_cl_job_get_frames(GstCLJob *job, const ClpFrame **in, const ClpFram
                                GError **error) {
   if (!open_for(job, CLP_USE_PIXELS, error))
     return FALSE;
-  *in = &job->deferred.source->frame;
+  job->pixels = job->deferred.source->frame;
+  if (job->clamp)
+    job->pixels.layout = job->in.layout;
+  *in = &job->pixels;
   if (!out)
     return TRUE;
   *out = &job->out;

@@ -33,6 +33,9 @@ typedef struct {
   GstCLContext *owner;
   const GstCLInput *input;
   GHashTable *warned;
+  ClpTable
+      *clamp; /* from the input's stored levels to those of `in`, or NULL if they are the same */
+  ClpFrame pixels;
   GstMemory *output;
   ClpDeferred deferred;
   gboolean input_is_deferred, writes_pixels;

@@ -14,7 +14,8 @@ void gst_cl_add_channels_property(GstCLFilterClass *klass, gsize offset) {
   };
   gst_cl_filter_class_add(klass, FIELD(channels),
                           g_param_spec_enum("channels", "Channels",
-                                            "Which parts of the colour to work on",
+                                            "How colour video is treated. Use brightness to keep "
+                                            "its colours, or rgb to take out a colour cast as well",
                                             gst_cl_register_enum("GstCLChannels", values),
                                             CLP_CHANNELS_LUMA, GST_CL_CONTROLLABLE));
 }
@@ -31,47 +32,40 @@ static GParamSpec *roi_param(const char *name, const char *nick, const char *blu
 }
 
 void gst_cl_add_roi_properties(GstCLFilterClass *klass, gsize offset) {
-  gst_cl_filter_class_add(klass, FIELD(roi.x),
-                          roi_param("roi-x", "ROI x", "Left edge of the measured region"));
-  gst_cl_filter_class_add(klass, FIELD(roi.y),
-                          roi_param("roi-y", "ROI y", "Top edge of the measured region"));
+  gst_cl_filter_class_add(
+      klass, FIELD(roi.x),
+      roi_param("roi-x", "ROI x", "Left edge, in pixels, of the region that is measured"));
+  gst_cl_filter_class_add(
+      klass, FIELD(roi.y),
+      roi_param("roi-y", "ROI y", "Top edge, in pixels, of the region that is measured"));
   gst_cl_filter_class_add(
       klass, FIELD(roi.width),
-      roi_param("roi-width", "ROI width", "Width of the measured region (0 = to the edge)"));
+      roi_param("roi-width", "ROI width",
+                "Width of the region that is measured (0 = to the right edge)"));
   gst_cl_filter_class_add(
       klass, FIELD(roi.height),
-      roi_param("roi-height", "ROI height", "Height of the measured region (0 = to the edge)"));
+      roi_param("roi-height", "ROI height",
+                "Height of the region that is measured (0 = to the bottom edge)"));
 }
 
 void gst_cl_add_smoothing_properties(GstCLFilterClass *klass, gsize offset) {
-  gst_cl_filter_class_add(klass, FIELD(smoothing),
-                          g_param_spec_double("smoothing", "Smoothing",
-                                              "How much of the previous mapping each frame keeps",
-                                              0, 1, 0, GST_CL_CONTROLLABLE));
-  gst_cl_filter_class_add(klass, FIELD(freeze),
-                          g_param_spec_boolean("freeze", "Freeze", "Keep the last mapping", FALSE,
-                                               GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(
+      klass, FIELD(smoothing),
+      g_param_spec_double("smoothing", "Smoothing",
+                          "How slowly the adjustment follows the scene, against flicker. 0 follows "
+                          "each frame at once, and 0.9 takes about ten frames",
+                          0, 1, 0, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(
+      klass, FIELD(freeze),
+      g_param_spec_boolean("freeze", "Freeze",
+                           "Stop following the scene, and keep the current adjustment", FALSE,
+                           GST_CL_CONTROLLABLE));
 }
 
 void gst_cl_add_measuring_properties(GstCLFilterClass *klass, gsize offset) {
   gst_cl_add_channels_property(klass, offset);
   gst_cl_add_roi_properties(klass, offset);
   gst_cl_add_smoothing_properties(klass, offset);
-}
-
-GParamSpec *gst_cl_max_gain_param(void) {
-  return g_param_spec_double("max-gain", "Maximum gain",
-                             "The most 255ths of the output range that one input level may span "
-                             "(0 = no limit)",
-                             0, 65535, 0, GST_CL_CONTROLLABLE);
-}
-
-GParamSpec *gst_cl_level_param(const char *name, const char *nick, const char *blurb) {
-  return g_param_spec_int(name, nick, blurb, -1, G_MAXUINT16, -1, GST_CL_CONTROLLABLE);
-}
-
-guint gst_cl_level(gint setting, guint fallback, guint max) {
-  return setting < 0 ? fallback : MIN((guint)setting, max);
 }
 
 ClpRect gst_cl_clip_roi(const GstCLJob *job, const ClpRect *roi, gboolean *warned) {

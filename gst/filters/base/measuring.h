@@ -20,12 +20,6 @@ void gst_cl_add_measuring_properties(GstCLFilterClass *klass, gsize offset);
 /* Warns of a choice that seldom suits the format. */
 void gst_cl_check_channels(const GstCLJob *job, ClpChannels channels);
 
-GParamSpec *gst_cl_max_gain_param(void);
-
-/* A property that is a level, or -1 for the format's default. */
-GParamSpec *gst_cl_level_param(const char *name, const char *nick, const char *blurb);
-guint gst_cl_level(gint setting, guint fallback, guint max);
-
 /* The part of the frame to measure: `roi` within the visible part. One outside that warns, unless
  * `*warned` says it already has. */
 ClpRect gst_cl_clip_roi(const GstCLJob *job, const ClpRect *roi, gboolean *warned);

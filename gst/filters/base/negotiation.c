@@ -88,7 +88,7 @@ static gboolean rehearse(GstCLFilter *filter, gboolean interlaced, GError **erro
                       .visible = {.width = self->in.frame.width, .height = self->in.frame.height}};
   input.content.frame.layout.interlaced = interlaced;
   gst_cl_stream_begin_job(filter, &input);
-  GstCLRehearsed given = foresee_input(filter, &job->in);
+  GstCLRehearsed given = foresee_input(filter, &input.content.frame);
   job->deferred = given.frame;
   job->input_is_deferred = given.is_deferred;
   gboolean ok = gst_cl_stream_process(filter, error);

@@ -35,7 +35,8 @@ void gst_cl_readout_publish(GstCLReadout *readout, const GstCLJob *job, GstCLRea
 }
 
 gint gst_cl_readout_get(GstCLReadout *readout, GstElement *element, guint index) {
-  return fetch(readout, element).level[index];
+  GstCLReadout levels = fetch(readout, element);
+  return gst_cl_level_as_written(levels.level[index], levels.depth);
 }
 
 void gst_cl_readout_detach(GstCLReadout *readout, GstElement *element) {

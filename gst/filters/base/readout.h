@@ -3,7 +3,7 @@
  * the device until somebody asks. Thread safety: any thread, by the element's object lock. */
 #pragma once
 
-#include "filter.h"
+#include "levels.h"
 
 #define GST_CL_READOUT_SIZE 2
 
@@ -12,6 +12,7 @@ typedef struct {
   gint level[GST_CL_READOUT_SIZE];
   ClpBuffer *found; /* if not NULL, it has the levels: see clp_read_found_levels() */
   guint count;      /* of the levels in `found` */
+  GstCLDepth depth; /* how they are reported; {0} is as they are */
 } GstCLReadout;
 
 #define GST_CL_READOUT_NONE ((GstCLReadout){.level = {-1, -1}})

@@ -40,6 +40,30 @@ static gboolean suits_output(const GstCLFilterPrivate *self, const GstCLInput *i
   return suits;
 }
 
+static void apply_bits(GstCLFilter *filter, GstCLJob *job) {
+  GstCLFilterPrivate *self = gst_cl_filter_private(filter);
+  ClpLayout *layout = &job->in.layout;
+  gint wanted = G_STRUCT_MEMBER(gint, job->settings, class_of(filter)->bits_offset);
+  guint bits = wanted > 0 && (guint)wanted < layout->sample.depth ? wanted : 0;
+  if (bits && (layout->model != CLP_MODEL_GRAY || layout->sample.depth != 16)) {
+    gst_cl_job_warn_once(job, "bits is ignored, as it applies only to GRAY16. To write levels for "
+                              "another depth, use level-bits.");
+    bits = 0;
+  }
+  if (bits != self->bits) {
+    reset(filter, GST_CL_RESET_ALL);
+    clp_table_unref(self->clamp);
+    self->clamp = bits ? clp_table_new_clamping(job->context, 16, (1U << bits) - 1) : NULL;
+    self->bits = bits;
+  }
+  if (!bits)
+    return;
+  layout->sample.depth = bits;
+  layout->white = clp_layout_max(layout);
+  job->clamp = self->clamp;
+  job->input_suits_output = FALSE;
+}
+
 void gst_cl_stream_begin_job(GstCLFilter *filter, const GstCLInput *input) {
   GstCLFilterPrivate *self = gst_cl_filter_private(filter);
   GstCLEngine *engine = &self->engine;
@@ -64,6 +88,8 @@ void gst_cl_stream_begin_job(GstCLFilter *filter, const GstCLInput *input) {
       .warned = self->warned,
   };
   job->out.layout.interlaced &= job->in.layout.interlaced;
+  if (class_of(filter)->has_bits)
+    apply_bits(filter, job);
   job->keeps_input = class_of(filter)->keeps_input && class_of(filter)->keeps_input(filter, job);
   /* Upstream's pool, and whether it may fuse with us, depend on it. */
   if (g_atomic_int_compare_and_exchange(&self->keeps_input, !job->keeps_input, job->keeps_input) &&
@@ -113,7 +139,9 @@ static void narrow_to_caps(GstCLFilterPrivate *self) {
     return;
   ClpRect before = job->visible;
   gst_cl_input_narrow(&self->input, all.width, all.height);
+  ClpLayout layout = job->in.layout;
   job->in = self->input.content.frame;
+  job->in.layout = layout;
   job->visible = self->input.visible;
   job->move = (GstCLMove){
       .from = {before.x - job->visible.x, before.y - job->visible.y, all.width, all.height},

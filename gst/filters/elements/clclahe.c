@@ -86,15 +86,20 @@ static void gst_cl_clahe_class_init(GstCLClaheClass *own_class) {
   gst_cl_filter_class_add(
       klass, offsetof(Settings, clip_limit),
       g_param_spec_double("clip-limit", "Clip limit",
-                          "A bin's cap, as a multiple of a tile's mean bin (0 = off)", 0, 65536, 2,
-                          GST_CL_CONTROLLABLE));
+                          "About how many times the contrast may be raised. More shows more detail "
+                          "and more noise; 2 to 4 is usual (0 = no limit)",
+                          0, 65536, 2, GST_CL_CONTROLLABLE));
   gst_cl_filter_class_add(klass, offsetof(Settings, tiles_x),
-                          tiles_param("tiles-x", "Tiles x", "Tiles across the frame"));
+                          tiles_param("tiles-x", "Tiles x",
+                                      "How many tiles, each with its own contrast, lie across the "
+                                      "frame. More bring out smaller details"));
   gst_cl_filter_class_add(klass, offsetof(Settings, tiles_y),
-                          tiles_param("tiles-y", "Tiles y", "Tiles down the frame"));
+                          tiles_param("tiles-y", "Tiles y",
+                                      "How many tiles, each with its own contrast, lie down the "
+                                      "frame. More bring out smaller details"));
   gst_cl_filter_class_add(klass, offsetof(Settings, bits),
                           g_param_spec_int("bits", "Bits",
-                                           "How many bits the data really has (-1 or 0 = the "
-                                           "format's)",
+                                           "How many bits of each input sample the camera really "
+                                           "fills, such as 12 or 14 in GRAY16 (-1 or 0 = all)",
                                            -1, 16, -1, GST_CL_CONTROLLABLE));
 }

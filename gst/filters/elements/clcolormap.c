@@ -7,6 +7,7 @@
 
 typedef struct {
   ClpPalette palette;
+  gint bits;
 } Settings;
 
 G_DECLARE_FINAL_TYPE(GstCLColorMap, gst_cl_color_map, GST_CL, COLOR_MAP, GstCLFilter)
@@ -60,8 +61,11 @@ static void gst_cl_color_map_class_init(GstCLColorMapClass *own_class) {
   klass->process = process;
   klass->reset = reset;
 
-  gst_cl_filter_class_add(klass, offsetof(Settings, palette),
-                          g_param_spec_enum("palette", "Palette", "The colours, from low to high",
-                                            gst_cl_register_enum("GstCLPalette", palettes),
-                                            CLP_PALETTE_INFERNO, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, palette),
+      g_param_spec_enum("palette", "Palette",
+                        "The colours that stand for the input's brightness, from dark to bright",
+                        gst_cl_register_enum("GstCLPalette", palettes), CLP_PALETTE_INFERNO,
+                        GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add_bits(klass, offsetof(Settings, bits));
 }

@@ -18,6 +18,7 @@ typedef struct {
   guint border_colour;
   ClpChromaResampler chroma_resampler;
   gint dither, tone_mapping; /* enums of off and on */
+  gint bits;
 } Settings;
 
 G_DECLARE_FINAL_TYPE(GstCLConvertScale, gst_cl_convert_scale, GST_CL, CONVERT_SCALE, GstCLFilter)
@@ -292,4 +293,5 @@ static void gst_cl_convert_scale_class_init(GstCLConvertScaleClass *own_class) {
   gst_cl_add_method_property(klass, offsetof(Settings, method));
   add_framing(klass);
   add_colour_choices(klass);
+  gst_cl_filter_class_add_bits(klass, offsetof(Settings, bits));
 }

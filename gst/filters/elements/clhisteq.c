@@ -3,11 +3,14 @@
  *
  *   gst-launch-1.0 videotestsrc ! clhisteq plateau=1 smoothing=0.9 ! videoconvert ! autovideosink
  */
+#include "gst/filters/base/levels.h"
 #include "gst/filters/base/measuring.h"
 
 typedef struct {
   GstCLMeasuring measuring;
   ClpEqualization equalization;
+  gint bits;
+  guint level_bits;
 } Settings;
 
 G_DECLARE_FINAL_TYPE(GstCLHistEq, gst_cl_hist_eq, GST_CL, HIST_EQ, GstCLFilter)
@@ -21,9 +24,12 @@ G_DEFINE_TYPE(GstCLHistEq, gst_cl_hist_eq, GST_TYPE_CL_FILTER)
 
 static gpointer make_table(const GstCLJob *job, const ClpMeasurement *measurement, GError **error) {
   const Settings *settings = job->settings;
+  ClpLayout in = clp_layout_of_channels(&job->in.layout, settings->measuring.channels);
+  ClpEqualization equalization = settings->equalization;
+  equalization.max_gain /= gst_cl_depth(&in, settings->level_bits).unit;
   return clp_table_new_equalizing(job->pass, measurement,
                                   gst_cl_job_range(job, settings->measuring.channels),
-                                  &settings->equalization, error);
+                                  &equalization, error);
 }
 
 static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
@@ -54,12 +60,17 @@ static void gst_cl_hist_eq_class_init(GstCLHistEqClass *own_class) {
   gst_cl_filter_class_add(
       klass, offsetof(Settings, equalization.plateau),
       g_param_spec_double("plateau", "Plateau",
-                          "Cap each bin at this percent of the pixels (0 = off)", 0, 100, 0,
-                          GST_CL_CONTROLLABLE));
-  gst_cl_filter_class_add(klass, offsetof(Settings, equalization.linear),
-                          g_param_spec_double("linear", "Linear",
-                                              "Blend toward a straight minimum-to-maximum stretch",
-                                              0, 1, 0, GST_CL_CONTROLLABLE));
+                          "Keeps a large even area, such as the sky, from taking all the contrast: "
+                          "no level counts for more than this percent of the pixels (0 = no limit)",
+                          0, 100, 0, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, equalization.linear),
+      g_param_spec_double("linear", "Linear",
+                          "Softens the effect: 0 is full equalization, and 1 a plain stretch from "
+                          "the darkest level to the brightest",
+                          0, 1, 0, GST_CL_CONTROLLABLE));
   gst_cl_filter_class_add(klass, offsetof(Settings, equalization.max_gain),
                           gst_cl_max_gain_param());
+  gst_cl_filter_class_add_bits(klass, offsetof(Settings, bits));
+  gst_cl_add_level_bits_property(klass, offsetof(Settings, level_bits));
 }

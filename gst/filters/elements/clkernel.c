@@ -13,6 +13,7 @@
 
 typedef struct {
   GstCLParsed *location, *source, *params, *image;
+  gint bits;
 } Settings;
 
 /* The value of `location` or `source`. */
@@ -266,4 +267,5 @@ static void gst_cl_kernel_class_init(GstCLKernelClass *own_class) {
   };
   for (guint i = 0; i < G_N_ELEMENTS(fields); i++)
     gst_cl_filter_class_add_field(klass, &fields[i]);
+  gst_cl_filter_class_add_bits(klass, offsetof(Settings, bits));
 }

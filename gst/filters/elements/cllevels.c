@@ -10,6 +10,8 @@ typedef struct {
   gint black, white;
   gdouble gamma, tail, max_gain;
   gboolean automatic;
+  gint bits;
+  guint level_bits;
 } Settings;
 
 G_DECLARE_FINAL_TYPE(GstCLLevels, gst_cl_levels, GST_CL, LEVELS, GstCLFilter)
@@ -38,20 +40,21 @@ static gpointer make_table(const GstCLJob *job, const ClpMeasurement *measuremen
       !(found = clp_buffer_new_work(job->context, 2 * sizeof(cl_int), error)))
     return NULL;
   ClpLayout in = clp_layout_of_channels(&job->in.layout, settings->measuring.channels);
-  guint max = clp_layout_max(&in);
+  GstCLDepth depth = gst_cl_depth(&in, settings->level_bits);
   ClpStretch stretch = {
-      .black = gst_cl_level(settings->black, in.black, max),
-      .white = gst_cl_level(settings->white, in.white, max),
+      .black = gst_cl_level(settings->black, in.black, depth),
+      .white = gst_cl_level(settings->white, in.white, depth),
       .tail = settings->tail,
-      .max_gain = settings->max_gain,
+      .max_gain = settings->max_gain / depth.unit,
       .gamma = self->gamma_curve,
       .found = found,
   };
   ClpTable *table =
       clp_table_new_stretching(job->pass, measurement, range_of(job), &stretch, error);
   if (table && (found || !measurement))
-    gst_cl_readout_publish(&self->current, job,
-                           (GstCLReadout){{(gint)stretch.black, (gint)stretch.white}, found, 2});
+    gst_cl_readout_publish(
+        &self->current, job,
+        (GstCLReadout){{(gint)stretch.black, (gint)stretch.white}, found, 2, depth});
   return table;
 }
 
@@ -124,22 +127,34 @@ static void gst_cl_levels_class_init(GstCLLevelsClass *own_class) {
   gst_cl_add_measuring_properties(klass, offsetof(Settings, measuring));
   gst_cl_filter_class_add(
       klass, offsetof(Settings, black),
-      gst_cl_level_param("black", "Black", "The input level that becomes black (-1 = black)"));
+      gst_cl_level_param("black", "Black",
+                         "Input at or below this level becomes black, so raising it deepens the "
+                         "shadows (-1 = the format's own black: 16 in most 8-bit YUV, else 0)"));
   gst_cl_filter_class_add(
       klass, offsetof(Settings, white),
-      gst_cl_level_param("white", "White", "The input level that becomes white (-1 = white)"));
-  gst_cl_filter_class_add(klass, offsetof(Settings, gamma),
-                          g_param_spec_double("gamma", "Gamma",
-                                              "Applied after the stretch; above 1 brightens", 0.01,
-                                              10, 1, GST_CL_CONTROLLABLE));
-  gst_cl_filter_class_add(klass, offsetof(Settings, automatic),
-                          g_param_spec_boolean("auto", "Automatic",
-                                               "Take black and white from the frame", FALSE,
-                                               GST_CL_CONTROLLABLE));
-  gst_cl_filter_class_add(klass, offsetof(Settings, tail),
-                          g_param_spec_double("tail", "Tail",
-                                              "Percent of the pixels that auto drops at each end",
-                                              0, 50, 0.5, GST_CL_CONTROLLABLE));
+      gst_cl_level_param(
+          "white", "White",
+          "Input at or above this level becomes white, so lowering it brightens the picture (-1 = "
+          "the format's own white: 235 in most 8-bit YUV, else the highest level)"));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, gamma),
+      g_param_spec_double(
+          "gamma", "Gamma",
+          "Above 1 brightens the middle tones and below 1 darkens them, while black and white stay",
+          0.01, 10, 1, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, automatic),
+      g_param_spec_boolean("auto", "Automatic",
+                           "Stretch from each frame's darkest level to its brightest, and ignore "
+                           "the black and white properties",
+                           FALSE, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, tail),
+      g_param_spec_double(
+          "tail", "Tail",
+          "With auto=true: the percent of the darkest pixels, and of the brightest, that may clip, "
+          "so that a few stray ones do not decide the range",
+          0, 50, 0.5, GST_CL_CONTROLLABLE));
   gst_cl_filter_class_add(klass, offsetof(Settings, max_gain), gst_cl_max_gain_param());
   gst_cl_add_readout_property(
       klass, "current-black", "Current black",
@@ -149,4 +164,6 @@ static void gst_cl_levels_class_init(GstCLLevelsClass *own_class) {
       klass, "current-white", "Current white",
       "The brightest level of the range that the last frame was stretched from (-1 = none yet)",
       read_current_white);
+  gst_cl_filter_class_add_bits(klass, offsetof(Settings, bits));
+  gst_cl_add_level_bits_property(klass, offsetof(Settings, level_bits));
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* cllut: curves and LUT files.
  *
- *   gst-launch-1.0 videotestsrc ! cllut points=0:0,64:100,255:255 ! videoconvert ! autovideosink
+ *   gst-launch-1.0 videotestsrc ! cllut points=0:0,64:100,255:255 level-bits=8 ! autovideosink
  *   gst-launch-1.0 videotestsrc ! cllut location=film.cube ! videoconvert ! autovideosink */
 #include "common/ops/lut/cache.h"
 #include "common/ops/lut/read.h"
-#include "gst/filters/base/filter.h"
+#include "gst/filters/base/levels.h"
 
 typedef struct {
   GstCLParsed *points, *channel_points[3], *location;
@@ -13,6 +13,8 @@ typedef struct {
   ClpPngLayout png_layout;
   ClpInterpolation interpolation;
   gdouble strength;
+  gint bits;
+  guint level_bits;
 } Settings;
 
 G_DECLARE_FINAL_TYPE(GstCLLut, gst_cl_lut, GST_CL, LUT, GstCLFilter)
@@ -119,6 +121,30 @@ static gpointer value_of(const GstCLParsed *parsed) {
   return parsed ? parsed->value : NULL;
 }
 
+/* The first of the usual depths that has `level`. */
+static guint depth_with(double level) {
+  guint depth = 8;
+  while (level >= 1U << depth)
+    depth += 2;
+  return depth;
+}
+
+static void check_depth(const GstCLJob *job, const char *name, const ClpCurve *curve) {
+  guint level_bits = ((const Settings *)job->settings)->level_bits;
+  guint in_bits = level_bits ? level_bits : job->in.layout.sample.depth;
+  guint out_bits = level_bits ? level_bits : job->out.layout.sample.depth;
+  ClpCurvePoint reach = curve ? clp_curve_reach(curve) : (ClpCurvePoint){0};
+  guint own_bits = depth_with(MAX(reach.in, reach.out));
+  gboolean too_shallow = reach.in > 0 && own_bits + 2 <= in_bits && own_bits <= out_bits;
+  gboolean too_deep = reach.in >= 2U << in_bits;
+  if (!too_shallow && !too_deep)
+    return;
+  g_autofree char *text = g_strdup_printf("%s looks like a curve for %u bits, but levels here run "
+                                          "from 0 to %u. Set level-bits=%u to have it scaled.",
+                                          name, own_bits, (1U << in_bits) - 1, own_bits);
+  gst_cl_job_warn_once(job, text);
+}
+
 static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   ClpLookCache *cache = &GST_CL_LUT(filter)->cache;
   const Settings *settings = job->settings;
@@ -128,12 +154,19 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   ClpLook look = {
       .master = value_of(settings->points),
       .shape = settings->curve,
+      .level_bits = settings->level_bits,
       .data = file ? file->data : NULL,
       .interpolation = settings->interpolation,
       .strength = settings->strength,
   };
   for (guint c = 0; c < 3; c++)
     look.channel[c] = value_of(settings->channel_points[c]);
+  if (job->changed) {
+    check_depth(job, "points", look.master);
+    check_depth(job, "red-points", look.channel[0]);
+    check_depth(job, "green-points", look.channel[1]);
+    check_depth(job, "blue-points", look.channel[2]);
+  }
 
   if (job->changed &&
       !clp_look_cache_update(cache, job->context, &look, &job->in.layout, &job->out.layout, error))
@@ -174,13 +207,15 @@ static void add_curves(GstCLFilterClass *klass) {
     const char *name, *nick, *blurb;
   } curves[] = {
       {offsetof(Settings, points), "points", "Points",
-       "A curve, in:out,in:out,..., for gray, Y, or each of R, G and B"},
+       "A tone curve, as pairs of an input level and the level that it becomes, such as "
+       "0:0,64:100,255:255 with level-bits=8. It changes gray, the Y of YUV, or each of R, G and "
+       "B"},
       {offsetof(Settings, channel_points[0]), "red-points", "Red points",
-       "A curve for red, after points"},
+       "A curve like points, for red alone and applied after it"},
       {offsetof(Settings, channel_points[1]), "green-points", "Green points",
-       "A curve for green, after points"},
+       "A curve like points, for green alone and applied after it"},
       {offsetof(Settings, channel_points[2]), "blue-points", "Blue points",
-       "A curve for blue, after points"},
+       "A curve like points, for blue alone and applied after it"},
   };
   for (guint i = 0; i < G_N_ELEMENTS(curves); i++)
     gst_cl_filter_class_add_field(
@@ -195,11 +230,12 @@ static void add_curves(GstCLFilterClass *klass) {
   static const GEnumValue shapes[] = {
       {CLP_CURVE_LINEAR, "Straight lines", "linear"},
       {CLP_CURVE_STEP, "The left point's value", "step"},
-      {CLP_CURVE_CUBIC, "A monotone cubic", "cubic"},
+      {CLP_CURVE_CUBIC, "A smooth curve that never overshoots", "cubic"},
       {0},
   };
   gst_cl_filter_class_add(klass, offsetof(Settings, curve),
-                          g_param_spec_enum("curve", "Curve", "What lies between two points",
+                          g_param_spec_enum("curve", "Curve",
+                                            "How the points of a curve are joined",
                                             gst_cl_register_enum("GstCLLutCurve", shapes),
                                             CLP_CURVE_LINEAR, GST_CL_CONTROLLABLE));
 }
@@ -231,14 +267,15 @@ static void add_file(GstCLFilterClass *klass) {
                                             CLP_PNG_LAYOUT_AUTO, GST_CL_LIVE));
 
   static const GEnumValue interpolations[] = {
-      {CLP_INTERPOLATION_TETRAHEDRAL, "Between four points", "tetrahedral"},
-      {CLP_INTERPOLATION_TRILINEAR, "Between eight points", "trilinear"},
+      {CLP_INTERPOLATION_TETRAHEDRAL, "From four points, as grading programs do", "tetrahedral"},
+      {CLP_INTERPOLATION_TRILINEAR, "From eight points, as graphics cards do", "trilinear"},
       {CLP_INTERPOLATION_NEAREST, "The nearest point", "nearest"},
       {0},
   };
   gst_cl_filter_class_add(
       klass, offsetof(Settings, interpolation),
-      g_param_spec_enum("interpolation", "Interpolation", "How a 3D table is read",
+      g_param_spec_enum("interpolation", "Interpolation",
+                        "How colours between the points of a 3D table are worked out",
                         gst_cl_register_enum("GstCLLutInterpolation", interpolations),
                         CLP_INTERPOLATION_TETRAHEDRAL, GST_CL_CONTROLLABLE));
 }
@@ -260,8 +297,12 @@ static void gst_cl_lut_class_init(GstCLLutClass *own_class) {
 
   add_curves(klass);
   add_file(klass);
-  gst_cl_filter_class_add(klass, offsetof(Settings, strength),
-                          g_param_spec_double("strength", "Strength",
-                                              "Blend of the input (0) and the result (1)", 0, 1, 1,
-                                              GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, strength),
+      g_param_spec_double(
+          "strength", "Strength",
+          "How much of the effect is applied: 0 leaves the picture as it is, and 1 is all of it", 0,
+          1, 1, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add_bits(klass, offsetof(Settings, bits));
+  gst_cl_add_level_bits_property(klass, offsetof(Settings, level_bits));
 }

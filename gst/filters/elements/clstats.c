@@ -13,6 +13,7 @@ typedef struct {
   GstCLMeasuring measuring; /* only its region */
   guint bins, interval;
   gboolean post_messages;
+  gint bits;
 } Settings;
 
 G_DECLARE_FINAL_TYPE(GstCLStats, gst_cl_stats, GST_CL, STATS, GstCLFilter)
@@ -158,15 +159,20 @@ static void gst_cl_stats_class_init(GstCLStatsClass *own_class) {
   gst_meta_register_custom(META_NAME, tags, NULL, NULL, NULL);
 
   gst_cl_add_roi_properties(klass, offsetof(Settings, measuring));
-  gst_cl_filter_class_add(klass, offsetof(Settings, bins),
-                          g_param_spec_uint("bins", "Bins", "Size of the histogram (0 = none)", 0,
-                                            65536, 0, GST_CL_CONTROLLABLE));
-  gst_cl_filter_class_add(klass, offsetof(Settings, post_messages),
-                          g_param_spec_boolean("post-messages", "Post messages",
-                                               "Post the results as element messages", TRUE,
-                                               GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, bins),
+      g_param_spec_uint(
+          "bins", "Bins",
+          "How many equal ranges of levels the reported histogram has (0 = no histogram)", 0, 65536,
+          0, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, post_messages),
+      g_param_spec_boolean("post-messages", "Post messages",
+                           "Post the results on the bus, as element messages named clstats", TRUE,
+                           GST_CL_CONTROLLABLE));
   gst_cl_filter_class_add(klass, offsetof(Settings, interval),
                           g_param_spec_uint("interval", "Interval",
-                                            "Frames from one message to the next", 1, G_MAXUINT, 1,
-                                            GST_CL_CONTROLLABLE));
+                                            "Post a message for every this many frames", 1,
+                                            G_MAXUINT, 1, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add_bits(klass, offsetof(Settings, bits));
 }

@@ -14,6 +14,7 @@
 typedef struct {
   ClpTensor tensor; /* but for its mean and std */
   GstCLParsed *mean, *std;
+  gint bits;
 } Settings;
 
 G_DECLARE_FINAL_TYPE(GstCLTensor, gst_cl_tensor, GST_CL, TENSOR, GstCLFilter)
@@ -249,4 +250,5 @@ static void gst_cl_tensor_class_init(GstCLTensorClass *own_class) {
   add_numbers(klass);
   add_choices(klass);
   gst_cl_add_method_property(klass, offsetof(Settings, tensor.method));
+  gst_cl_filter_class_add_bits(klass, offsetof(Settings, bits));
 }

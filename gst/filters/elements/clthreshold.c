@@ -2,6 +2,8 @@
 /* clthreshold: compares samples with a fixed, measured or local threshold.
  *
  *   gst-launch-1.0 videotestsrc ! clthreshold method=otsu ! videoconvert ! autovideosink */
+#include <math.h>
+
 #include "common/ops/local/adaptive.h"
 #include "common/ops/local/per-channel.h"
 #include "gst/filters/base/measuring.h"
@@ -23,6 +25,8 @@ typedef struct {
   guint block_size;
   gint offset;
   gdouble k;
+  gint bits;
+  guint level_bits;
 } Settings;
 
 G_DECLARE_FINAL_TYPE(GstCLThreshold, gst_cl_threshold, GST_CL, THRESHOLD, GstCLFilter)
@@ -42,6 +46,12 @@ static ClpRange range_of(const GstCLJob *job) {
   return gst_cl_job_range(job, ((const Settings *)job->settings)->measuring.channels);
 }
 
+static GstCLDepth depth_of(const GstCLJob *job, const ClpFrame *frame) {
+  const Settings *settings = job->settings;
+  ClpLayout layout = clp_layout_of_channels(&frame->layout, settings->measuring.channels);
+  return gst_cl_depth(&layout, settings->level_bits);
+}
+
 static void read_current_threshold(GstElement *element, GValue *value) {
   g_value_set_int(value, gst_cl_readout_get(&GST_CL_THRESHOLD(element)->current, element, 0));
 }
@@ -50,9 +60,9 @@ static ClpRule rule_for(const GstCLJob *job) {
   const Settings *settings = job->settings;
   ClpRange range = range_of(job);
   return clp_threshold_rule(settings->mode,
-                            gst_cl_level(settings->upper, range.in_max, range.in_max),
-                            gst_cl_level(settings->high, range.white, range.out_max),
-                            gst_cl_level(settings->low, range.black, range.out_max));
+                            gst_cl_level(settings->upper, range.in_max, depth_of(job, &job->in)),
+                            gst_cl_level(settings->high, range.white, depth_of(job, &job->out)),
+                            gst_cl_level(settings->low, range.black, depth_of(job, &job->out)));
 }
 
 static gboolean is_mask(ClpRule rule) {
@@ -72,10 +82,12 @@ static ClpChannels channels_for(const GstCLJob *job) {
 static gboolean apply_fixed(GstCLThreshold *self, GstCLJob *job, GError **error) {
   const Settings *settings = job->settings;
   ClpRange range = range_of(job);
-  guint threshold = gst_cl_level(settings->threshold, range.in_max / 2, range.in_max);
+  GstCLDepth depth = depth_of(job, &job->in);
+  guint threshold = gst_cl_level(settings->threshold, range.in_max / 2, depth);
   if (!self->fixed)
     self->fixed = clp_table_new_threshold(job->context, range, rule_for(job), threshold);
-  gst_cl_readout_publish(&self->current, job, (GstCLReadout){.level = {(gint)threshold}});
+  gst_cl_readout_publish(&self->current, job,
+                         (GstCLReadout){.level = {(gint)threshold}, .depth = depth});
   ClpTable *tables[] = {self->fixed, self->fixed, self->fixed};
   return gst_cl_job_map_channels(job, channels_for(job), tables, self->neutral, error);
 }
@@ -100,7 +112,9 @@ static gboolean apply_measured(GstCLThreshold *self, GstCLJob *job, GError **err
   ok = ok && gst_cl_job_map_channels(job, channels_for(job), tables, self->neutral, error);
   if (ok)
     gst_cl_readout_publish(&self->current, job,
-                           (GstCLReadout){.found = self->tracker.mapping[0], .count = 1});
+                           (GstCLReadout){.found = self->tracker.mapping[0],
+                                          .count = 1,
+                                          .depth = depth_of(job, &job->in)});
   for (guint c = 0; c < CLP_MAX_COLOURS; c++)
     clp_table_unref(tables[c]);
   return ok;
@@ -114,10 +128,11 @@ static gboolean threshold_channel(const ClpPass *pass, G_GNUC_UNUSED guint chann
 
 static gboolean apply_local(GstCLThreshold *self, GstCLJob *job, GError **error) {
   const Settings *settings = job->settings;
+  double offset = rint(settings->offset * depth_of(job, &job->in).unit);
   ClpAdaptive adaptive = {.rule = rule_for(job),
                           .sauvola = settings->method == METHOD_SAUVOLA,
                           .block_size = settings->block_size,
-                          .offset = settings->offset,
+                          .offset = (int)CLAMP(offset, -G_MAXUINT16, G_MAXUINT16),
                           .k = settings->k};
   ClpChannelOperation operation = {.channels = channels_for(job),
                                    .colourless = self->neutral != NULL,
@@ -194,11 +209,15 @@ static void add_choices(GstCLFilterClass *klass) {
       {0},
   };
   gst_cl_filter_class_add(klass, offsetof(Settings, mode),
-                          g_param_spec_enum("mode", "Mode", "What samples become",
+                          g_param_spec_enum("mode", "Mode",
+                                            "What the pixels above and below the threshold become. "
+                                            "High and low are high-value and low-value",
                                             gst_cl_register_enum("GstCLThresholdMode", modes),
                                             CLP_THRESHOLD_BINARY, GST_CL_CONTROLLABLE));
   gst_cl_filter_class_add(klass, offsetof(Settings, method),
-                          g_param_spec_enum("method", "Method", "How the threshold is found",
+                          g_param_spec_enum("method", "Method",
+                                            "How the threshold is chosen: by hand, from each "
+                                            "frame, or for each pixel from its surroundings",
                                             gst_cl_register_enum("GstCLThresholdMethod", methods),
                                             METHOD_FIXED, GST_CL_CONTROLLABLE));
 }
@@ -207,17 +226,23 @@ static void add_local_properties(GstCLFilterClass *klass) {
   gst_cl_filter_class_add(
       klass, offsetof(Settings, block_size),
       g_param_spec_uint("block-size", "Block size",
-                        "Side of the square for method=mean and sauvola (even = the next odd one)",
+                        "With method=mean or sauvola: the side, in pixels, of the square around "
+                        "each pixel that sets its threshold. Make it larger than the details to "
+                        "keep (even = the next odd number)",
                         3, CLP_MAX_BLOCK_SIZE, 31, GST_CL_CONTROLLABLE));
-  gst_cl_filter_class_add(klass, offsetof(Settings, offset),
-                          g_param_spec_int("offset", "Offset",
-                                           "Levels taken off the mean for method=mean",
-                                           -G_MAXUINT16, G_MAXUINT16, 5, GST_CL_CONTROLLABLE));
-  gst_cl_filter_class_add(klass, offsetof(Settings, k),
-                          g_param_spec_double("k", "k",
-                                              "For method=sauvola: how far below the mean a flat "
-                                              "area's threshold lies, as a fraction of it",
-                                              -1, 1, 0.2, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, offset),
+      g_param_spec_int("offset", "Offset",
+                       "With method=mean: how many levels below the mean the threshold lies. Raise "
+                       "it against speckle, and set level-bits=8 on video of more than 8 bits",
+                       -G_MAXUINT16, G_MAXUINT16, 5, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add(
+      klass, offsetof(Settings, k),
+      g_param_spec_double(
+          "k", "k",
+          "With method=sauvola: how far below the mean an even area's threshold lies, as a "
+          "fraction of the mean. Raise it against speckle, or lower it to keep faint text",
+          -1, 1, 0.2, GST_CL_CONTROLLABLE));
 }
 
 static void gst_cl_threshold_class_init(GstCLThresholdClass *own_class) {
@@ -236,18 +261,26 @@ static void gst_cl_threshold_class_init(GstCLThresholdClass *own_class) {
   gst_cl_add_measuring_properties(klass, offsetof(Settings, measuring));
   gst_cl_filter_class_add(
       klass, offsetof(Settings, threshold),
-      gst_cl_level_param("threshold", "Threshold", "For method=fixed (-1 = half the maximum)"));
-  gst_cl_filter_class_add(klass, offsetof(Settings, upper),
-                          gst_cl_level_param("upper-threshold", "Upper threshold",
-                                             "For mode=range and outside (-1 = the maximum)"));
+      gst_cl_level_param("threshold", "Threshold",
+                         "With method=fixed: the level that divides dark pixels from bright ones, "
+                         "which lie above it (-1 = half the highest level)"));
   gst_cl_filter_class_add(
-      klass, offsetof(Settings, high),
-      gst_cl_level_param("high-value", "High value", "The high output level (-1 = white)"));
-  gst_cl_filter_class_add(
-      klass, offsetof(Settings, low),
-      gst_cl_level_param("low-value", "Low value", "The low output level (-1 = black)"));
+      klass, offsetof(Settings, upper),
+      gst_cl_level_param("upper-threshold", "Upper threshold",
+                         "With mode=range or outside: the top of the range that starts above the "
+                         "threshold (-1 = the highest level)"));
+  gst_cl_filter_class_add(klass, offsetof(Settings, high),
+                          gst_cl_level_param("high-value", "High value",
+                                             "The level written where mode says high, such as for "
+                                             "the bright pixels of a mask (-1 = white)"));
+  gst_cl_filter_class_add(klass, offsetof(Settings, low),
+                          gst_cl_level_param("low-value", "Low value",
+                                             "The level written where mode says low, such as for "
+                                             "the dark pixels of a mask (-1 = black)"));
   gst_cl_add_readout_property(
       klass, "current-threshold", "Current threshold",
       "The threshold used for the last frame (-1 = none yet, or a local method)",
       read_current_threshold);
+  gst_cl_filter_class_add_bits(klass, offsetof(Settings, bits));
+  gst_cl_add_level_bits_property(klass, offsetof(Settings, level_bits));
 }
