@@ -6,7 +6,13 @@
 /* A fused multiply-add rounds differently, and only some devices have one. */
 #pragma OPENCL FP_CONTRACT OFF
 
+/* Intel's CPU driver vectorises across a group even of one item, which can take it 25 times as long
+ * to compile. */
+#if TUNE_CPU && defined(cl_intel_vec_len_hint)
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1), intel_vec_len_hint(1)))
+#else
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#endif
 #define INLINE static inline __attribute__((always_inline))
 
 /* Each AVX2 form has a portable one beside it, which -DCLP_PORTABLE selects. */
