@@ -173,7 +173,8 @@ GstBuffer *test_image_to_buffer(const TestImage *image, TestLayout layout) {
     lay_out(&info, layout);
   /* GStreamer's size for interlaced P010 can be a row of chroma short. */
   if (layout == TEST_LAYOUT_DEFAULT && GST_VIDEO_INFO_N_PLANES(&info) == 2)
-    info.size = info.offset[1] + (gsize)info.stride[1] * image->components[1].height;
+    info.size =
+        MAX(info.size, info.offset[1] + (gsize)info.stride[1] * image->components[1].height);
 
   GstBuffer *buffer = gst_buffer_new_allocate(NULL, info.size, NULL);
   gst_buffer_memset(buffer, 0, POISON, info.size);
