@@ -1,6 +1,7 @@
 plugin_sources = files(
   'base/caps.c',
   'base/chain.c',
+  'base/colours.c',
   'base/converting.c',
   'base/engine.c',
   'base/filter.c',

@@ -1,4 +1,4 @@
-foreach area : ['channels', 'depths', 'edges', 'measuring', 'stats']
+foreach area : ['caps', 'channels', 'depths', 'edges', 'measuring', 'stats']
   behaviour = executable('test-' + area, area + '.c', dependencies: test_reference_dep)
   foreach tuning : tunings
     test('@0@-@1@'.format(area, tuning), behaviour,

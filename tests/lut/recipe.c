@@ -42,6 +42,10 @@ char *recipe_settings(const Recipe *recipe, int maximum) {
                   recipe->interpolation ? recipe->interpolation : "tetrahedral");
   if (path)
     g_string_append_printf(text, " location=%s", path);
+  if (recipe->clamps)
+    g_string_append(text, " out-of-range=clamp");
+  if (recipe->colorimetry)
+    g_string_append_printf(text, " output-colorimetry=%s", recipe->colorimetry);
   for (int c = 0; c <= MASTER; c++)
     if (c == MASTER ? recipe->master_curve : recipe->channel_curves)
       g_string_append_printf(text, " %s=0:0,%d:%d,%d:%d", curve_names[c], knee(c, 0, maximum),
@@ -96,18 +100,21 @@ static double tetrahedral(const RecipeTable *table, const double at[3], int chan
   return sum;
 }
 
-typedef struct {
+typedef struct Setting {
   const Recipe *recipe;
+  const struct Setting *output; /* for its colorimetry */
   int maximum;
   double nudge;
   double kr, kb, black, luma_span, chroma_span, neutral;
   double trend[3][3];
 } Setting;
 
-/* From and to 0..1. */
+/* From and to 0..1, or as far beyond as the input is. */
 static void apply_rgb_stages(const Setting *setting, double rgb[3]) {
   const Recipe *recipe = setting->recipe;
-  double at[3];
+  double at[3], slack = 0;
+  for (int c = 0; c < 3 && !recipe->clamps; c++)
+    slack = fmax(slack, fabs(rgb[c] - CLAMP(rgb[c], 0, 1)));
   for (int c = 0; c < 3; c++) {
     if (recipe->channel_curves)
       rgb[c] = apply_curve(c, setting->maximum, rgb[c] * setting->maximum) / setting->maximum;
@@ -124,16 +131,19 @@ static void apply_rgb_stages(const Setting *setting, double rgb[3]) {
       rgb[c] = tetrahedral(&recipe->cube, at, c);
   }
   for (int c = 0; c < 3; c++)
-    rgb[c] = CLAMP(rgb[c], 0, 1);
+    rgb[c] = CLAMP(rgb[c], -slack, 1 + slack);
 }
 
 static double apply_master(const Setting *setting, double level) {
   return setting->recipe->master_curve ? apply_curve(MASTER, setting->maximum, level) : level;
 }
 
-static void blend_into(const Setting *setting, guint16 *sample, double result) {
-  double blend = result + setting->recipe->weakness * (*sample - result);
-  *sample = (guint16)rint(CLAMP(blend, 0, setting->maximum));
+static double blend(const Setting *setting, double input, double result) {
+  return result + setting->recipe->weakness * (input - result);
+}
+
+static guint16 level_of(const Setting *setting, double value) {
+  return (guint16)rint(CLAMP(value, 0, setting->maximum));
 }
 
 static void apply_to_rgb_or_gray(const Setting *setting, TestImage *image) {
@@ -145,8 +155,10 @@ static void apply_to_rgb_or_gray(const Setting *setting, TestImage *image) {
     apply_rgb_stages(setting, rgb);
     if (gray)
       rgb[0] = (9798 * rgb[0] + 19235 * rgb[1] + 3735 * rgb[2]) / 32768;
-    for (int c = 0; c < image->n_colours; c++)
-      blend_into(setting, &image->components[c].samples[i], rgb[c] * image->maximum);
+    for (int c = 0; c < image->n_colours; c++) {
+      guint16 *sample = &image->components[c].samples[i];
+      *sample = level_of(setting, blend(setting, *sample, rgb[c] * image->maximum));
+    }
   }
 }
 
@@ -167,17 +179,32 @@ static void rgb_to_yuv(const Setting *s, const double rgb[3], double yuv[3]) {
   yuv[2] = s->neutral + s->chroma_span * (rgb[0] - luma) / (2 - 2 * s->kr);
 }
 
-static void apply_to_yuv_pixel(const Setting *s, double yuv[3]) {
-  double luma = (apply_master(s, yuv[0]) - s->black) / s->luma_span;
-  double rgb[3] = {luma + (yuv[2] - s->neutral) / s->chroma_span * (2 - 2 * s->kr), 0,
-                   luma + (yuv[1] - s->neutral) / s->chroma_span * (2 - 2 * s->kb)};
+static void yuv_to_rgb(const Setting *s, const double yuv[3], double rgb[3]) {
+  double luma = (yuv[0] - s->black) / s->luma_span;
+  rgb[0] = luma + (yuv[2] - s->neutral) / s->chroma_span * (2 - 2 * s->kr);
+  rgb[2] = luma + (yuv[1] - s->neutral) / s->chroma_span * (2 - 2 * s->kb);
   rgb[1] = (luma - s->kr * rgb[0] - s->kb * rgb[2]) / (1 - s->kr - s->kb);
-  double out[3] = {CLAMP(rgb[0], 0, 1), CLAMP(rgb[1], 0, 1), CLAMP(rgb[2], 0, 1)};
-  apply_rgb_stages(s, out);
+}
+
+static double nearest_inside(const Recipe *recipe, double value) {
+  const RecipeTable *first = recipe->shaper.size ? &recipe->shaper : &recipe->cube;
+  return recipe->channel_curves ? CLAMP(value, 0, 1)
+                                : CLAMP(value, fmin(first->min, 0), fmax(first->max, 1));
+}
+
+static void apply_to_yuv_pixel(const Setting *s, double yuv[3]) {
+  double input[3], rgb[3], out[3];
+  yuv_to_rgb(s, yuv, input);
+  yuv_to_rgb(s, (double[]){apply_master(s, yuv[0]), yuv[1], yuv[2]}, rgb);
   for (int c = 0; c < 3; c++)
+    out[c] = nearest_inside(s->recipe, rgb[c]);
+  apply_rgb_stages(s, out);
+  for (int c = 0; c < 3; c++) {
     for (int axis = 0; axis < 3; axis++)
-      out[c] += s->trend[c][axis] * (rgb[axis] - CLAMP(rgb[axis], 0, 1));
-  rgb_to_yuv(s, out, yuv);
+      out[c] += s->trend[c][axis] * (rgb[axis] - nearest_inside(s->recipe, rgb[axis]));
+    out[c] = blend(s, input[c], out[c]);
+  }
+  rgb_to_yuv(s->output, out, yuv);
 }
 
 static void find_trend(Setting *setting) {
@@ -216,14 +243,14 @@ static void rewrite_yuv(const Setting *setting, const TestImage *rgb, TestImage 
         rgb_to_yuv(setting, colour, yuv);
       else
         apply_to_yuv_pixel(setting, yuv);
-      blend_into(setting, luma, yuv[0]);
+      *luma = level_of(setting, yuv[0]);
       for (int c = 0; c < 3 && row == usable_row; c++)
         sums[site][c] += c == 0 ? 1 : yuv[c];
     }
   }
   for (gsize site = 0; site < test_component_size(chroma); site++)
     for (int c = 1; c < 3; c++)
-      blend_into(setting, &image->components[c].samples[site], sums[site][c] / sums[site][0]);
+      image->components[c].samples[site] = level_of(setting, sums[site][c] / sums[site][0]);
   g_free(sums);
 }
 
@@ -232,7 +259,13 @@ TestImage *recipe_apply(const Recipe *recipe, const TestImage *in, double nudge)
   TestImage *out = test_image_copy(in);
   if (GST_VIDEO_INFO_IS_YUV(&in->info)) {
     set_colorimetry(&setting, &in->info);
-    find_trend(&setting);
+    Setting output = setting;
+    if (recipe->colorimetry)
+      gst_video_colorimetry_from_string(&out->info.colorimetry, recipe->colorimetry);
+    set_colorimetry(&output, &out->info);
+    setting.output = &output;
+    if (!recipe->clamps)
+      find_trend(&setting);
     rewrite_yuv(&setting, NULL, out);
   } else {
     apply_to_rgb_or_gray(&setting, out);

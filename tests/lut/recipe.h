@@ -16,6 +16,8 @@ typedef struct {
   RecipeTable shaper, cube;
   const char *interpolation; /* NULL for the default */
   double weakness;           /* 1 - strength */
+  gboolean clamps;
+  const char *colorimetry; /* of a YUV output; NULL for the input's */
 } Recipe;
 
 /* Writes the recipe's file, and gives properties as "name=value ...". */

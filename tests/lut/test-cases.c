@@ -18,13 +18,6 @@ static const Case cases[] = {
 #include "cases.inc"
 };
 
-static const char *const not_run_yet[] = {
-    "above-white",
-    "ceiling",
-    "hlg-to-709",
-    NULL,
-};
-
 static GstBuffer *read_input(const Case *each) {
   char *bytes = NULL;
   gsize size = 0;
@@ -101,12 +94,8 @@ static Suite *make_suite(void) {
   Suite *suite = suite_create("cases");
   g_assert_true(g_chdir(CASES_FOLDER) == 0);
   test_runners_share_context();
-  for (int i = 0; i < (int)G_N_ELEMENTS(cases); i++) {
-    if (g_strv_contains(not_run_yet, cases[i].name))
-      g_print("SKIP: case %s is not run yet\n", cases[i].name);
-    else
-      tcase_add_loop_test(test_add_case(suite, cases[i].name), gives_its_result, i, i + 1);
-  }
+  for (int i = 0; i < (int)G_N_ELEMENTS(cases); i++)
+    tcase_add_loop_test(test_add_case(suite, cases[i].name), gives_its_result, i, i + 1);
   return suite;
 }
 

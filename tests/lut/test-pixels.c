@@ -25,6 +25,11 @@ static void look_wide(const double in[3], double out[3]) {
     out[c] = 200 * in[c] - 99.7;
 }
 
+static void look_wider(const double in[3], double out[3]) {
+  for (int c = 0; c < 3; c++)
+    out[c] = 1.2 * in[c] - 0.1;
+}
+
 static const Recipe recipes[] = {
     {.cube = {4, look_wild}},
     {.master_curve = TRUE,
@@ -116,6 +121,22 @@ GST_START_TEST(every_matrix_and_range) {
 }
 GST_END_TEST
 
+GST_START_TEST(yuv_beyond_the_table_and_in_other_colours) {
+  static const Recipe cases[] = {
+      {.cube = {4, look_wild}, .clamps = TRUE},
+      {.cube = {9, look_wild, -0.1, 1.2}, .clamps = TRUE},
+      {.shaper = {33, look_lift, -0.07, 1.09}, .cube = {5, look_film}, .master_curve = TRUE},
+      {.cube = {4, look_wild}, .colorimetry = "bt709", .weakness = 0.5},
+      {.cube = {4, look_wild}, .colorimetry = "1:4:7:1", .weakness = 0.25},
+      {.master_curve = TRUE, .colorimetry = "bt2020"},
+  };
+  g_autoptr(TestImage) in = test_image_generate(
+      __i__ ? GST_VIDEO_FORMAT_P010_10LE : GST_VIDEO_FORMAT_NV12, 67, 21, TEST_CONTENT_NOISE, 1);
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++)
+    check(&cases[i], in, TEST_LAYOUT_DEFAULT);
+}
+GST_END_TEST
+
 GST_START_TEST(fields_keep_their_own_chroma) {
   for (int height = 1; height <= 8; height++) {
     GstVideoInfo info;
@@ -168,6 +189,8 @@ static TestImage *run_recipe(const Recipe *recipe, const TestImage *in) {
 
 GST_START_TEST(identity_changes_nothing) {
   static const Recipe identities[] = {
+      {.cube = {3, look_wider, -0.1, 1.1}},
+      {.shaper = {3, look_wider, -0.1, 1.1}},
       {.cube = {33, look_identity}},
       {.cube = {2, look_identity}, .interpolation = "trilinear"},
       {.shaper = {2, look_identity}},
@@ -229,6 +252,7 @@ static Suite *make_suite(void) {
   tcase_add_loop_test(tcase, monochrome_leaves_no_fringes, 0, G_N_ELEMENTS(yuv_formats));
   tcase_add_test(tcase, wide_domain_keeps_its_precision);
   tcase_add_test(tcase, gray16_to_gray8);
+  tcase_add_loop_test(tcase, yuv_beyond_the_table_and_in_other_colours, 0, 2);
   return suite;
 }
 

@@ -83,9 +83,10 @@ static gboolean rehearse_grade(const ClpPass *pass, ClpLookCache *cache, const C
                                const ClpFrame *in, const ClpFrame *out, GError **error) {
   ClpContext *context = pass->context;
   ClpUploadedCube cube = {0};
-  g_autoptr(ClpGrade) grade = upload(&cube, context, look, error)
-                                  ? clp_grade_new(context, look, cube.nodes, &in->layout, error)
-                                  : NULL;
+  g_autoptr(ClpGrade) grade =
+      upload(&cube, context, look, error)
+          ? clp_grade_new(context, look, cube.nodes, &in->layout, &out->layout, error)
+          : NULL;
   gboolean ok = grade && clp_grade_apply(pass, grade, look->interpolation, 1, in, out, error);
   if (ok && cube.data)
     cube = exchange_prepared(cache, cube);
@@ -96,14 +97,15 @@ static gboolean rehearse_grade(const ClpPass *pass, ClpLookCache *cache, const C
 gboolean clp_look_cache_prepare(ClpLookCache *cache, ClpContext *context, const ClpLook *look,
                                 const ClpFrame *in, const ClpFrame *out, GError **error) {
   const ClpPass pass = {context, .builds_only = TRUE};
-  return clp_look_is_separable(look, &in->layout)
+  return clp_look_is_separable(look, &in->layout, &out->layout)
              ? rehearse_tables(&pass, look, in, out, error)
              : rehearse_grade(&pass, cache, look, in, out, error);
 }
 
 static gboolean needs_same_grade(const ClpLook *a, const ClpLook *b) {
   return a->master == b->master && memcmp(a->channel, b->channel, sizeof a->channel) == 0 &&
-         a->shape == b->shape && a->level_bits == b->level_bits && a->data == b->data;
+         a->shape == b->shape && a->level_bits == b->level_bits && a->data == b->data &&
+         a->clamps == b->clamps;
 }
 
 gboolean clp_look_cache_update(ClpLookCache *cache, ClpContext *context, const ClpLook *look,
@@ -111,7 +113,7 @@ gboolean clp_look_cache_update(ClpLookCache *cache, ClpContext *context, const C
   if (cache->grade && needs_same_grade(&cache->graded, look))
     return TRUE;
   clp_look_cache_forget_layout(cache);
-  if (clp_look_is_separable(look, in)) {
+  if (clp_look_is_separable(look, in, out)) {
     uploaded_cube_clear(&cache->current);
     make_tables(context, look, in, out, cache->tables);
     return TRUE;
@@ -121,7 +123,7 @@ gboolean clp_look_cache_update(ClpLookCache *cache, ClpContext *context, const C
   if (!cache->current.nodes && !upload(&cache->current, context, look, error))
     return FALSE;
   cache->graded = clp_look_copy(look);
-  cache->grade = clp_grade_new(context, look, cache->current.nodes, in, error);
+  cache->grade = clp_grade_new(context, look, cache->current.nodes, in, out, error);
   return cache->grade != NULL;
 }
 

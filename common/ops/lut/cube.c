@@ -33,11 +33,11 @@ static ClpCube *cube_from_data(ClpContext *context, ClpLutData *data, GError **e
   ClpLook look = {.data = data};
   g_autoptr(ClpCube) cube = g_atomic_rc_box_new0(ClpCube);
   cube->context = context;
-  cube->for_8_bits =
-      clp_grade_new(context, &look, nodes, clp_format_layout(CLP_FORMAT_RGBA8), error);
+  const ClpLayout *bytes = clp_format_layout(CLP_FORMAT_RGBA8),
+                  *words = clp_format_layout(CLP_FORMAT_RGBA16);
+  cube->for_8_bits = clp_grade_new(context, &look, nodes, bytes, bytes, error);
   if (cube->for_8_bits)
-    cube->for_16_bits =
-        clp_grade_new(context, &look, nodes, clp_format_layout(CLP_FORMAT_RGBA16), error);
+    cube->for_16_bits = clp_grade_new(context, &look, nodes, words, words, error);
   return cube->for_16_bits ? g_steal_pointer(&cube) : NULL;
 }
 

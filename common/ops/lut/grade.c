@@ -10,19 +10,22 @@
 #define YUV_ENTRIES_PER_LEVEL 64
 #define NO_CURVE 0xffffffffU
 
+/* No YUV gives R, G or B this far beyond 0 and 1. */
+#define YUV_REACH 1.25
+
 /* As in kernels/lut/grade.cl, which explains the fields. */
 typedef struct {
-  cl_float4 to_rgb[3], from_rgb[3], trend[3];
-  cl_float4 scale, offset;
+  cl_float4 to_rgb[3], from_rgb[3], recode[3], trend[3];
+  cl_float4 scale, offset, low, high, entries;
   cl_uint maximum, size, interpolation, curve_length, luma_curve;
-  cl_float strength;
+  cl_float strength, overshoot;
 } Params;
 
 struct ClpGrade {
   ClpContext *context;
   ClpNodes *nodes;
   cl_mem curves;
-  gboolean has_cube;
+  gboolean has_cube, is_wide;
   Params params; /* all that does not depend on the frame */
 };
 
@@ -51,6 +54,24 @@ static void set_domain(Params *params, const ClpLutStage *cube, double full_scal
   }
 }
 
+/* YUV can be beyond 0 and 1, where a table may have rows too. */
+static void set_bounds(ClpGrade *grade, const ClpLook *look) {
+  Params *params = &grade->params;
+  for (guint c = 0; c < 3; c++) {
+    double low, high;
+    clp_look_get_domain(look, c, &low, &high);
+    grade->is_wide |= low < 0 || high > 1;
+    params->low.s[c] = (float)MAX(low, -YUV_REACH);
+    params->high.s[c] = (float)MIN(high, 1 + YUV_REACH);
+    params->entries.s[c] =
+        (float)(params->maximum * YUV_ENTRIES_PER_LEVEL) / (params->high.s[c] - params->low.s[c]);
+  }
+  params->overshoot = look->clamps ? 0 : 1;
+  /* The identity cube would cut off what a 1D table gives beyond 0 and 1. */
+  if (grade->is_wide && !grade->has_cube)
+    params->size = 0;
+}
+
 /* The master curve belongs to R, G and B in an RGB frame, but to Y in a YUV one. */
 static gboolean upload_curves(ClpGrade *grade, const ClpLook *look, const ClpLayout *layout,
                               GError **error) {
@@ -71,9 +92,11 @@ static gboolean upload_curves(ClpGrade *grade, const ClpLook *look, const ClpLay
   float *next = curves;
   for (guint c = 0; c < 3; c++) {
     for (guint i = 0; i < params->curve_length; i++) {
-      double level = yuv ? (double)i / per_level : clp_look_apply_master(look, layout, i);
+      double level = yuv ? (params->low.s[c] + (double)i / params->entries.s[c]) * maximum
+                         : clp_look_apply_master(look, layout, i);
       double value = clp_look_apply_channel(look, c, &rgb, level);
-      *next++ = (float)clp_lut_stage_locate(clp_nodes_cube(look->data), c, value);
+      *next++ = params->size ? (float)clp_lut_stage_locate(clp_nodes_cube(look->data), c, value)
+                             : clp_bounded(value);
     }
   }
   for (guint level = 0; level < luma_length; level++)
@@ -83,7 +106,7 @@ static gboolean upload_curves(ClpGrade *grade, const ClpLook *look, const ClpLay
 }
 
 ClpGrade *clp_grade_new(ClpContext *context, const ClpLook *look, ClpNodes *nodes,
-                        const ClpLayout *layout, GError **error) {
+                        const ClpLayout *layout, const ClpLayout *out, GError **error) {
   g_autoptr(ClpGrade) grade = g_new0(ClpGrade, 1);
   grade->context = clp_context_ref(context);
   grade->nodes = clp_nodes_ref(nodes);
@@ -95,8 +118,11 @@ ClpGrade *clp_grade_new(ClpContext *context, const ClpLook *look, ClpNodes *node
   set_domain(params, clp_nodes_cube(look->data), yuv ? 1 : params->maximum);
   if (yuv) {
     clp_affine_to_floats(clp_colour_to_rgb(layout), params->to_rgb);
-    clp_affine_to_floats(clp_colour_from_rgb(layout), params->from_rgb);
-    set_trend(params, look, layout);
+    clp_affine_to_floats(clp_colour_from_rgb(out), params->from_rgb);
+    clp_affine_to_floats(clp_colour_between(layout, out), params->recode);
+    set_bounds(grade, look);
+    if (!look->clamps)
+      set_trend(params, look, layout);
   }
   return upload_curves(grade, look, layout, error) ? g_steal_pointer(&grade) : NULL;
 }
@@ -116,6 +142,7 @@ gboolean clp_grade_apply(const ClpPass *pass, const ClpGrade *grade, ClpInterpol
   ClpCall call;
   clp_call_start(&call);
   clp_options_add(&call.options, "YUV", in->layout.model == CLP_MODEL_YUV);
+  clp_options_add(&call.options, "WIDE", grade->is_wide);
   clp_options_add(&call.options, "SHORT_NODES",
                   grade->nodes->has_short_form && in->layout.sample.bytes == 1);
   clp_call_add_frame(&call, "IN_", in);

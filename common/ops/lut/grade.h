@@ -10,9 +10,10 @@
 typedef struct ClpGrade ClpGrade;
 
 /* Prepares `look`, apart from its interpolation and strength, for frames with the model, depth and
- * colorimetry of `layout`. It keeps a reference to `nodes`, which come from the look's data. */
+ * colorimetry of `layout`, which become those of `out`. Only the matrix and range of YUV may
+ * differ. It keeps a reference to `nodes`, which come from the look's data. */
 ClpGrade *clp_grade_new(ClpContext *context, const ClpLook *look, ClpNodes *nodes,
-                        const ClpLayout *layout, GError **error);
+                        const ClpLayout *layout, const ClpLayout *out, GError **error);
 void clp_grade_free(ClpGrade *grade);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClpGrade, clp_grade_free)
 

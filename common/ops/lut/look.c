@@ -34,11 +34,21 @@ gboolean clp_look_has_channel_stages(const ClpLook *look) {
          is_curved(look->channel[2]) || (look->data && look->data->shaper.size > 0);
 }
 
-gboolean clp_look_is_separable(const ClpLook *look, const ClpLayout *layout) {
-  if (layout->model == CLP_MODEL_GRAY)
-    return TRUE;
-  return !clp_look_has_cube(look) &&
-         (layout->model == CLP_MODEL_RGB || !clp_look_has_channel_stages(look));
+gboolean clp_look_is_separable(const ClpLook *look, const ClpLayout *in, const ClpLayout *out) {
+  if (in->model != CLP_MODEL_YUV)
+    return in->model == CLP_MODEL_GRAY || !clp_look_has_cube(look);
+  return !clp_look_has_cube(look) && !clp_look_has_channel_stages(look) && in->kr == out->kr &&
+         in->kb == out->kb && in->limited == out->limited;
+}
+
+void clp_look_get_domain(const ClpLook *look, guint channel, double *low, double *high) {
+  *low = 0;
+  *high = 1;
+  if (!look->data || is_curved(look->channel[channel]))
+    return;
+  const ClpLutStage *first = look->data->shaper.size > 0 ? &look->data->shaper : &look->data->cube;
+  *low = MIN(first->min[channel], 0);
+  *high = MAX(first->max[channel], 1);
 }
 
 /* A curve takes input levels and gives output levels, but `level` is on the output's scale. */

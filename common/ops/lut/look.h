@@ -14,6 +14,7 @@ typedef struct {
   guint level_bits; /* the depth that the curves are written for; 0 is the frame's */
   ClpLutData *data;
   ClpInterpolation interpolation;
+  gboolean clamps; /* YUV beyond the table stops at its edge, and is not extended */
   double strength;
 } ClpLook;
 
@@ -27,7 +28,10 @@ gboolean clp_look_has_cube(const ClpLook *look);
 gboolean clp_look_has_channel_stages(const ClpLook *look);
 
 /* Whether each output sample depends on one input sample, so that plain tables can do the work. */
-gboolean clp_look_is_separable(const ClpLook *look, const ClpLayout *layout);
+gboolean clp_look_is_separable(const ClpLook *look, const ClpLayout *in, const ClpLayout *out);
+
+/* The values of R, G or B for which the look has an answer of its own. They include 0 to 1. */
+void clp_look_get_domain(const ClpLook *look, guint channel, double *low, double *high);
 
 /* Fills the table of a separable look for one colour component, with an entry per input level. */
 void clp_look_fill_table(const ClpLook *look, const ClpLayout *in, const ClpLayout *out,

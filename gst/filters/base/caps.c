@@ -54,7 +54,8 @@ GstCaps *gst_cl_caps_any_format(G_GNUC_UNUSED GstCLFilter *filter,
   GstCaps *other = gst_caps_new_empty();
   for (guint i = 0; i < gst_caps_get_size(caps); i++) {
     GstStructure *any = gst_structure_copy(gst_caps_get_structure(caps, i));
-    gst_structure_remove_fields(any, "format", "colorimetry", "chroma-site", NULL);
+    gst_structure_remove_fields(any, "format", "colorimetry", "chroma-site", GST_CL_HDR_FIELDS,
+                                NULL);
     other = gst_caps_merge_structure(other, any);
   }
   return other;

@@ -11,6 +11,8 @@
   "YVYU, NV16, NV24, A420, I422_10LE, Y444_10LE, A444_10LE, I420_12LE, I422_12LE, Y444_12LE, "     \
   "P016_LE, GBR, RGBP, BGRP"
 
+#define GST_CL_HDR_FIELDS "mastering-display-info", "content-light-level"
+
 #define GST_CL_SIDES "[ 1, " G_STRINGIFY(CLP_MAX_IMAGE_SIDE) " ]"
 #define GST_CL_VIDEO_CAPS(formats)                                                                 \
   "video/x-raw, format = { " formats " }, width = " GST_CL_SIDES ", height = " GST_CL_SIDES        \

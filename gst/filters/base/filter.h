@@ -50,7 +50,7 @@ struct _GstCLFilterClass {
   void (*reset)(GstCLFilter *filter, GstCLReset reason);
 
   /* Private. */
-  gboolean moves_pixels, has_bits;
+  gboolean moves_pixels, has_bits, states_range;
   gsize bits_offset;
   GstCLSchema schema;
 };

@@ -3,18 +3,18 @@
 
 #include <math.h>
 
-#include "caps.h"
+#include "colours.h"
 
 #define PAR "pixel-aspect-ratio"
 
-static const char *const hdr_fields[] = {"mastering-display-info", "content-light-level"};
+static const char *const hdr_fields[] = {GST_CL_HDR_FIELDS};
 
 GstCaps *gst_cl_caps_open_up(GstCaps *caps) {
   GstCaps *open = gst_caps_new_empty();
   for (guint i = 0; i < gst_caps_get_size(caps); i++) {
     GstStructure *any = gst_structure_copy(gst_caps_get_structure(caps, i));
     gst_structure_remove_fields(any, "format", "width", "height", PAR, "colorimetry", "chroma-site",
-                                "field-order", hdr_fields[0], hdr_fields[1], NULL);
+                                "field-order", GST_CL_HDR_FIELDS, NULL);
     open = gst_caps_merge_structure(open, any);
   }
   return open;
@@ -118,24 +118,24 @@ static void choose_size(GstStructure *out, GstCLNaturalOutput natural, gboolean 
   gst_structure_set(out, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
 }
 
-static gboolean is_hdr(const GstVideoColorimetry *colours) {
-  return colours->transfer == GST_VIDEO_TRANSFER_SMPTE2084 ||
-         colours->transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
-}
-
 /* `usual` is the output as GStreamer would take it if the caps named no colours. */
 static GstVideoColorimetry wanted_colours(const GstVideoInfo *in, const GstVideoInfo *usual) {
   GstVideoColorimetry colours = usual->colorimetry;
   gboolean yuv = GST_VIDEO_INFO_IS_YUV(usual);
-  if (is_hdr(&in->colorimetry) && usual->finfo != in->finfo && usual->finfo->depth[0] <= 8) {
+  if (gst_cl_colours_are_hdr(&in->colorimetry) && usual->finfo != in->finfo &&
+      usual->finfo->depth[0] <= 8) {
     if (!GST_VIDEO_INFO_IS_RGB(usual)) {
       gst_video_colorimetry_from_string(&colours, GST_VIDEO_COLORIMETRY_BT709);
       colours.range = usual->colorimetry.range;
     }
     return colours;
   }
-  if (family_of(in->finfo) == family_of(usual->finfo))
-    return in->colorimetry;
+  if (family_of(in->finfo) == family_of(usual->finfo)) {
+    colours = in->colorimetry;
+    /* Other elements may guess otherwise than we did. */
+    colours.range = colours.range ? colours.range : gst_cl_range_written(in);
+    return colours;
+  }
   if (in->colorimetry.transfer != GST_VIDEO_TRANSFER_UNKNOWN)
     colours.transfer = in->colorimetry.transfer;
   if (in->colorimetry.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN)
@@ -162,7 +162,7 @@ static void choose_colours(GstStructure *out, const GstStructure *input, const G
   choose_text(out, "colorimetry", name);
   gst_structure_fixate_field(out, "colorimetry");
   gst_video_colorimetry_from_string(&colours, gst_structure_get_string(out, "colorimetry"));
-  if (is_hdr(&colours) && colours.transfer == in->colorimetry.transfer)
+  if (gst_cl_colours_are_hdr(&colours) && colours.transfer == in->colorimetry.transfer)
     for (guint i = 0; i < G_N_ELEMENTS(hdr_fields); i++)
       choose_text(out, hdr_fields[i], gst_structure_get_string(input, hdr_fields[i]));
 

@@ -101,6 +101,10 @@ gboolean gst_cl_stream_process(GstCLFilter *filter, GError **error) {
   GstCLFilterPrivate *self = gst_cl_filter_private(filter);
   GstCLJob *job = &self->job;
   self->changed = FALSE;
+  if (job->changed && class_of(filter)->states_range && job->out.layout.limited &&
+      job->out.layout.model != CLP_MODEL_YUV)
+    gst_cl_job_warn_once(job, "Downstream takes only caps that say limited range, but gray and RGB "
+                              "leave this element in full range. Put clconvertscale after it.");
   self->follows_on = TRUE;
   if (!clp_context_is_sound(job->context, error) || !class_of(filter)->process(filter, job, error))
     return FALSE;

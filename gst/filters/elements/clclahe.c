@@ -4,6 +4,7 @@
  *   gst-launch-1.0 videotestsrc ! clclahe clip-limit=3 ! videoconvert ! autovideosink */
 #include "common/ops/local/clahe.h"
 #include "common/ops/local/per-channel.h"
+#include "gst/filters/base/colours.h"
 #include "gst/filters/base/measuring.h"
 
 typedef struct {
@@ -78,6 +79,7 @@ static void gst_cl_clahe_class_init(GstCLClaheClass *own_class) {
                                           .description = "Raises local contrast, up to a limit",
                                           .settings_size = sizeof(Settings),
                                       });
+  gst_cl_filter_class_state_range(klass);
   klass->process = process;
   klass->reset = reset;
 

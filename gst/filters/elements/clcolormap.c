@@ -3,7 +3,7 @@
  *
  *   gst-launch-1.0 videotestsrc ! clcolormap palette=turbo ! videoconvert ! autovideosink */
 #include "common/ops/tone/palette.h"
-#include "gst/filters/base/filter.h"
+#include "gst/filters/base/colours.h"
 
 typedef struct {
   ClpPalette palette;
@@ -18,6 +18,34 @@ struct _GstCLColorMap {
 };
 
 G_DEFINE_TYPE(GstCLColorMap, gst_cl_color_map, GST_TYPE_CL_FILTER)
+
+/* The palettes are SDR with sRGB's primaries. YUV that is so too keeps its matrix and range. */
+static GstVideoColorimetry colours_in_format_of(const GstVideoInfo *in) {
+  GstVideoColorimetry colours = in->colorimetry;
+  if (GST_VIDEO_INFO_IS_RGB(in))
+    gst_video_colorimetry_from_string(&colours, GST_VIDEO_COLORIMETRY_SRGB);
+  else if (gst_cl_colours_are_hdr(&colours) ||
+           colours.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 ||
+           colours.primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTEEG432)
+    gst_video_colorimetry_from_string(&colours, GST_VIDEO_COLORIMETRY_BT709);
+  return colours;
+}
+
+static GstCaps *choose_output(GstCLFilter *filter, GstCaps *input, GstCaps *choices) {
+  GstVideoInfo info;
+  if (!gst_video_info_from_caps(&info, input))
+    return gst_caps_new_empty();
+  g_autoptr(GstCaps) sdr =
+      gst_cl_caps_without_false_hdr(GST_ELEMENT(filter), choices, &(GstVideoColorimetry){0});
+  g_autoptr(GstCaps) same = gst_cl_caps_in_colours(input, colours_in_format_of(&info));
+  g_autoptr(GstCaps) ranked = gst_pad_get_pad_template_caps(GST_BASE_TRANSFORM_SRC_PAD(filter));
+  GstCaps *chosen = gst_cl_caps_keep_format(same, sdr, ranked);
+  if (!gst_caps_is_empty(chosen) &&
+      !gst_structure_has_field(gst_caps_get_structure(chosen, 0), "colorimetry") &&
+      gst_video_info_from_caps(&info, chosen))
+    gst_caps_take(&chosen, gst_cl_caps_in_colours(chosen, info.colorimetry));
+  return chosen;
+}
 
 static void reset(GstCLFilter *filter, GstCLReset reason) {
   if (reason == GST_CL_RESET_ALL)
@@ -58,6 +86,7 @@ static void gst_cl_color_map_class_init(GstCLColorMapClass *own_class) {
                                    .src_caps = GST_CL_VIDEO_CAPS(GST_CL_RGB_FORMATS ", NV12, I420"),
                                });
   klass->other_caps = gst_cl_caps_any_format;
+  klass->choose_output = choose_output;
   klass->process = process;
   klass->reset = reset;
 

@@ -5,6 +5,7 @@
  */
 #include <string.h>
 
+#include "gst/filters/base/colours.h"
 #include "gst/filters/base/converting.h"
 #include "gst/filters/base/framing.h"
 
@@ -76,7 +77,9 @@ static GstCaps *choose_output(GstCLFilter *filter, GstCaps *input, GstCaps *choi
     return gst_caps_new_empty();
   GstCLNaturalOutput natural =
       gst_cl_framing_natural_output(&GST_CL_CONVERT_SCALE(filter)->framing, &in);
-  return gst_cl_caps_choose(input, &natural, choices);
+  g_autoptr(GstCaps) honest =
+      gst_cl_caps_without_false_hdr(GST_ELEMENT(filter), choices, &in.colorimetry);
+  return gst_cl_caps_choose(input, &natural, honest);
 }
 
 /* Takes a tag event. A picture that has been turned upright must not be turned again. */

@@ -3,6 +3,7 @@
  *
  *   gst-launch-1.0 videotestsrc ! clhisteq plateau=1 smoothing=0.9 ! videoconvert ! autovideosink
  */
+#include "gst/filters/base/colours.h"
 #include "gst/filters/base/levels.h"
 #include "gst/filters/base/measuring.h"
 
@@ -53,6 +54,7 @@ static void gst_cl_hist_eq_class_init(GstCLHistEqClass *own_class) {
                                           .description = "Spreads a frame's levels evenly",
                                           .settings_size = sizeof(Settings),
                                       });
+  gst_cl_filter_class_state_range(klass);
   klass->process = process;
   klass->reset = reset;
 

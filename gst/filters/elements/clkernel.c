@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "common/ops/custom/custom.h"
+#include "gst/filters/base/colours.h"
 #include "gst/filters/base/filter.h"
 
 /* A GstStructure's time to parse grows with the square of its fields. */
@@ -236,6 +237,7 @@ static void gst_cl_kernel_class_init(GstCLKernelClass *own_class) {
                                           .description = "Runs your OpenCL C on every pixel",
                                           .settings_size = sizeof(Settings),
                                       });
+  gst_cl_filter_class_state_range(klass);
   klass->process = process;
   klass->reset = reset;
   GST_BASE_TRANSFORM_CLASS(klass)->stop = stop;

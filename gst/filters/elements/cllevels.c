@@ -2,6 +2,7 @@
 /* cllevels: stretches a window of levels over the output range, then applies a gamma.
  *
  *   gst-launch-1.0 videotestsrc ! cllevels auto=true gamma=1.2 ! videoconvert ! autovideosink */
+#include "gst/filters/base/colours.h"
 #include "gst/filters/base/measuring.h"
 #include "gst/filters/base/readout.h"
 
@@ -121,6 +122,7 @@ static void gst_cl_levels_class_init(GstCLLevelsClass *own_class) {
                  .description = "Stretches given or measured levels, and applies a gamma",
                  .settings_size = sizeof(Settings),
              });
+  gst_cl_filter_class_state_range(klass);
   klass->process = process;
   klass->reset = reset;
 

@@ -3,15 +3,21 @@
  *
  *   gst-launch-1.0 videotestsrc ! cllut points=0:0,64:100,255:255 level-bits=8 ! autovideosink
  *   gst-launch-1.0 videotestsrc ! cllut location=film.cube ! videoconvert ! autovideosink */
+#include <string.h>
+
 #include "common/ops/lut/cache.h"
 #include "common/ops/lut/read.h"
+#include "gst/filters/base/colours.h"
 #include "gst/filters/base/levels.h"
 
+#define LONGEST_COLORIMETRY 100
+
 typedef struct {
-  GstCLParsed *points, *channel_points[3], *location;
+  GstCLParsed *points, *channel_points[3], *location, *colorimetry;
   ClpCurveShape curve;
   ClpPngLayout png_layout;
   ClpInterpolation interpolation;
+  gint clamps; /* an enum of off and on */
   gdouble strength;
   gint bits;
   guint level_bits;
@@ -22,6 +28,7 @@ G_DECLARE_FINAL_TYPE(GstCLLut, gst_cl_lut, GST_CL, LUT, GstCLFilter)
 struct _GstCLLut {
   GstCLFilter parent;
   ClpLookCache cache;
+  GstVideoColorimetry colours; /* the streaming thread's output-colorimetry, or zeros */
   /* What `location` was last given, even if it was refused. Under the object's lock. */
   char *named_file;
   ClpPngLayout named_layout;
@@ -121,6 +128,35 @@ static gpointer value_of(const GstCLParsed *parsed) {
   return parsed ? parsed->value : NULL;
 }
 
+static gpointer parse_colorimetry(G_GNUC_UNUSED GstElement *element, const char *text,
+                                  GError **error) {
+  GstVideoColorimetry colours;
+  return gst_cl_colours_parse(text, &colours, error) ? g_memdup2(&colours, sizeof colours) : NULL;
+}
+
+static GstCaps *other_caps(GstCLFilter *filter, GstPadDirection direction, GstCaps *caps) {
+  g_autofree char *text = NULL;
+  GstVideoColorimetry colours;
+  g_object_get(filter, "output-colorimetry", &text, NULL);
+  if (!text || !gst_cl_colours_parse(text, &colours, NULL))
+    return gst_cl_caps_stating_range(filter, direction, caps);
+  g_autoptr(GstCaps) recoloured = direction == GST_PAD_SINK && gst_caps_is_fixed(caps)
+                                      ? gst_cl_caps_in_colours(caps, colours)
+                                      : gst_cl_caps_in_any_colours(caps);
+  return gst_cl_caps_same_format(filter, direction, recoloured);
+}
+
+static gboolean adopt_settings(GstCLFilter *filter, gconstpointer settings) {
+  GstCLLut *self = GST_CL_LUT(filter);
+  const GstVideoColorimetry *wanted = value_of(((const Settings *)settings)->colorimetry);
+  GstVideoColorimetry old = self->colours;
+  self->colours = wanted ? *wanted : (GstVideoColorimetry){0};
+  if (memcmp(&old, &self->colours, sizeof old) == 0)
+    return FALSE;
+  clp_look_cache_forget_layout(&self->cache);
+  return TRUE;
+}
+
 /* The first of the usual depths that has `level`. */
 static guint depth_with(double level) {
   guint depth = 8;
@@ -157,6 +193,7 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
       .level_bits = settings->level_bits,
       .data = file ? file->data : NULL,
       .interpolation = settings->interpolation,
+      .clamps = settings->clamps,
       .strength = settings->strength,
   };
   for (guint c = 0; c < 3; c++)
@@ -168,8 +205,11 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
     check_depth(job, "blue-points", look.channel[2]);
   }
 
+  /* Where the input's caps name no colorimetry and downstream's do, that is a label and no wish. */
+  const ClpFrame *result =
+      job->in.layout.model == CLP_MODEL_YUV && !settings->colorimetry ? &job->in : &job->out;
   if (job->changed &&
-      !clp_look_cache_update(cache, job->context, &look, &job->in.layout, &job->out.layout, error))
+      !clp_look_cache_update(cache, job->context, &look, &job->in.layout, &result->layout, error))
     return FALSE;
   if (!cache->grade)
     return gst_cl_job_map(job, cache->tables, error);
@@ -280,6 +320,34 @@ static void add_file(GstCLFilterClass *klass) {
                         CLP_INTERPOLATION_TETRAHEDRAL, GST_CL_CONTROLLABLE));
 }
 
+static void add_output(GstCLFilterClass *klass) {
+  gst_cl_filter_class_add_field(
+      klass,
+      &(GstCLField){
+          .offset = offsetof(Settings, colorimetry),
+          .parse = parse_colorimetry,
+          .free_value = g_free,
+          .longest = LONGEST_COLORIMETRY,
+          .pspec = g_param_spec_string(
+              "output-colorimetry", "Output colorimetry",
+              "What the table produces, written as in caps, such as bt709 for a table from HDR or "
+              "log to Rec.709. The output is encoded and labelled so (default: as the input)",
+              NULL, GST_CL_LIVE),
+      });
+
+  static const GEnumValue ways[] = {
+      {FALSE, "Carry the table's slope on, so that an identity table changes nothing", "extend"},
+      {TRUE, "Take the nearest colour in the table, and stay within black and white", "clamp"},
+      {0},
+  };
+  gst_cl_filter_class_add(klass, offsetof(Settings, clamps),
+                          g_param_spec_enum("out-of-range", "Out of range",
+                                            "What becomes of YUV colours that lie beyond the "
+                                            "table, such as those brighter than white",
+                                            gst_cl_register_enum("GstCLLutOutOfRange", ways), FALSE,
+                                            GST_CL_CONTROLLABLE));
+}
+
 static void gst_cl_lut_class_init(GstCLLutClass *own_class) {
   GstCLFilterClass *klass = GST_CL_FILTER_CLASS(own_class);
   gst_cl_filter_class_describe(klass, &(GstCLFilterInfo){
@@ -287,6 +355,9 @@ static void gst_cl_lut_class_init(GstCLLutClass *own_class) {
                                           .description = "Applies curves and 1D or 3D LUT files",
                                           .settings_size = sizeof(Settings),
                                       });
+  gst_cl_filter_class_state_range(klass);
+  klass->other_caps = other_caps;
+  klass->adopt_settings = adopt_settings;
   klass->process = process;
   klass->reset = reset;
   GST_BASE_TRANSFORM_CLASS(klass)->stop = stop;
@@ -297,6 +368,7 @@ static void gst_cl_lut_class_init(GstCLLutClass *own_class) {
 
   add_curves(klass);
   add_file(klass);
+  add_output(klass);
   gst_cl_filter_class_add(
       klass, offsetof(Settings, strength),
       g_param_spec_double(

@@ -6,6 +6,7 @@
 
 #include "common/ops/local/adaptive.h"
 #include "common/ops/local/per-channel.h"
+#include "gst/filters/base/colours.h"
 #include "gst/filters/base/measuring.h"
 #include "gst/filters/base/readout.h"
 
@@ -253,6 +254,7 @@ static void gst_cl_threshold_class_init(GstCLThresholdClass *own_class) {
                                    .description = "Applies a fixed, automatic or local threshold",
                                    .settings_size = sizeof(Settings),
                                });
+  gst_cl_filter_class_state_range(klass);
   klass->process = process;
   klass->reset = reset;
 
