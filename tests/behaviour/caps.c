@@ -35,6 +35,7 @@ static const struct {
     {"clcolormap", PQ("P010_10LE"), ",format=RGBA", IN("RGBA", "sRGB"), NULL},
     {"clcolormap", PQ("NV12"), "", IN("NV12", "bt709"), NULL},
     {"clcolormap", CAMERA("NV12"), "", CAMERA("NV12"), NULL},
+    {"clcolormap", "format=NV12", "", "format=NV12", NULL},
     {"clcolormap", PQ("NV12"), ",colorimetry=bt2100-pq", NULL, "HDR"},
 
     {"cllut", PQ("P010_10LE"), "", PQ("P010_10LE"), NULL},

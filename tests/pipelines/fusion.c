@@ -378,9 +378,10 @@ GST_START_TEST(a_chain_is_one_pass) {
   fail_unless_equals_int(pixel_launches(), counted[__i__].pixel_passes * N_FRAMES);
   if (counted[__i__].all)
     fail_unless_equals_int(test_shim_launches(NULL), counted[__i__].all * N_FRAMES);
-  /* Nothing is read back but the frames, and clthreshold's last T when it stops. */
+  /* Nothing is read back but the frames, and the last levels of clthreshold and cllevels as they
+   * stop. */
   fail_unless(test_shim_calls("clEnqueueReadBuffer") <=
-              (device_has_own_memory() ? N_FRAMES : 0) + 1);
+              (device_has_own_memory() ? N_FRAMES : 0) + 2);
 
   g_setenv("GST_CL_FUSE", "0", TRUE);
   launch_frames(counted[__i__].format, counted[__i__].launch);

@@ -31,17 +31,23 @@ static GstVideoColorimetry colours_in_format_of(const GstVideoInfo *in) {
   return colours;
 }
 
+static gboolean names_colours(const GstCaps *caps) {
+  return gst_structure_has_field(gst_caps_get_structure(caps, 0), "colorimetry");
+}
+
+/* A stream that names no colours stays so, as some elements convert differently once it does. */
 static GstCaps *choose_output(GstCLFilter *filter, GstCaps *input, GstCaps *choices) {
   GstVideoInfo info;
   if (!gst_video_info_from_caps(&info, input))
     return gst_caps_new_empty();
   g_autoptr(GstCaps) sdr =
       gst_cl_caps_without_false_hdr(GST_ELEMENT(filter), choices, &(GstVideoColorimetry){0});
-  g_autoptr(GstCaps) same = gst_cl_caps_in_colours(input, colours_in_format_of(&info));
+  g_autoptr(GstCaps) same = names_colours(input)
+                                ? gst_cl_caps_in_colours(input, colours_in_format_of(&info))
+                                : gst_cl_caps_in_any_colours(input);
   g_autoptr(GstCaps) ranked = gst_pad_get_pad_template_caps(GST_BASE_TRANSFORM_SRC_PAD(filter));
   GstCaps *chosen = gst_cl_caps_keep_format(same, sdr, ranked);
-  if (!gst_caps_is_empty(chosen) &&
-      !gst_structure_has_field(gst_caps_get_structure(chosen, 0), "colorimetry") &&
+  if (!gst_caps_is_empty(chosen) && names_colours(input) && !names_colours(chosen) &&
       gst_video_info_from_caps(&info, chosen))
     gst_caps_take(&chosen, gst_cl_caps_in_colours(chosen, info.colorimetry));
   return chosen;
