@@ -15,6 +15,7 @@
 #include <clprim/cube.h>
 #include <clprim/curve.h>
 #include <clprim/error.h>
+#include <clprim/filter.h>
 #include <clprim/frame.h>
 #include <clprim/histogram.h>
 #include <clprim/image.h>

@@ -13,7 +13,7 @@
 
 #include "common/image/frame.h"
 
-#define CLP_MAX_CALL_ARGS 24
+#define CLP_MAX_CALL_ARGS 32
 #define CLP_MAX_CALL_FRAMES 3
 
 /* As Format in pixels.cl. */

@@ -131,6 +131,13 @@ static gboolean query_facts(cl_device_id id, cl_platform_id platform, ClpDeviceF
          query_platform(platform, CL_PLATFORM_VERSION, facts->platform_version, error);
 }
 
+/* NVIDIA has it from Hopper on. */
+static gboolean has_paired_minimum(cl_device_id id) {
+  const cl_device_info compute_capability_major = 0x4000;
+  cl_uint major;
+  return query(id, compute_capability_major, sizeof major, &major, NULL) && major >= 9;
+}
+
 ClpDeviceInfo *clp_device_info_new(cl_device_id id, GError **error) {
   ClpDeviceFacts facts = {0};
   cl_platform_id platform;
@@ -154,6 +161,7 @@ ClpDeviceInfo *clp_device_info_new(cl_device_id id, GError **error) {
   ClpDeviceInfo *info = clp_device_info_from_facts(&facts);
   info->public.id = id;
   info->platform = platform;
+  info->compares_pairs = info->is_nvidia && has_paired_minimum(id);
   info->max_group_size = MIN(group_size, item_sizes[0]);
   return info;
 }

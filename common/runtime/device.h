@@ -39,6 +39,7 @@ typedef struct {
   size_t max_group_size;
   gboolean is_nvidia; /* with NVIDIA's own driver */
   gboolean is_pocl;
+  gboolean compares_pairs;   /* NVIDIA's min.u16x2: see kernels/lib/packs.cl */
   gboolean has_device_fence; /* see kernels/lib/fence.cl */
 } ClpDeviceInfo;
 

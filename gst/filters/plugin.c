@@ -3,13 +3,17 @@
  * afterwards. A missing device is an error when an element starts. */
 #include <gst/gst.h>
 
+GType gst_cl_blur_get_type(void);
 GType gst_cl_clahe_get_type(void);
 GType gst_cl_color_map_get_type(void);
 GType gst_cl_convert_scale_get_type(void);
+GType gst_cl_edges_get_type(void);
 GType gst_cl_hist_eq_get_type(void);
 GType gst_cl_kernel_launch_get_type(void);
 GType gst_cl_levels_get_type(void);
 GType gst_cl_lut_get_type(void);
+GType gst_cl_morphology_get_type(void);
+GType gst_cl_sharpen_get_type(void);
 GType gst_cl_stats_get_type(void);
 GType gst_cl_tensor_get_type(void);
 GType gst_cl_threshold_get_type(void);
@@ -19,13 +23,17 @@ static gboolean plugin_init(GstPlugin *plugin) {
     const char *name;
     GType (*get_type)(void);
   } elements[] = {
+      {"clblur", gst_cl_blur_get_type},
       {"clclahe", gst_cl_clahe_get_type},
       {"clcolormap", gst_cl_color_map_get_type},
       {"clconvertscale", gst_cl_convert_scale_get_type},
+      {"cledges", gst_cl_edges_get_type},
       {"clhisteq", gst_cl_hist_eq_get_type},
       {"clkernel", gst_cl_kernel_launch_get_type},
       {"cllevels", gst_cl_levels_get_type},
       {"cllut", gst_cl_lut_get_type},
+      {"clmorphology", gst_cl_morphology_get_type},
+      {"clsharpen", gst_cl_sharpen_get_type},
       {"clstats", gst_cl_stats_get_type},
       {"cltensor", gst_cl_tensor_get_type},
       {"clthreshold", gst_cl_threshold_get_type},

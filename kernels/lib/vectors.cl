@@ -11,7 +11,19 @@
 #endif
 
 /* evens_of() and odds_of() take two vectors apart, and the two zips put them together again. */
-#if WIDTH == 8
+#if WIDTH == 16
+typedef uint16 Uints;
+typedef int16 Ints;
+typedef float16 Reals;
+#define as_uints as_uint16
+#define as_ints as_int16
+#define as_reals as_float16
+#define to_reals(integers) convert_float16(as_int16(integers))
+#define EACH_LANE(f, v)                                                                            \
+  (f((v).s0), f((v).s1), f((v).s2), f((v).s3), f((v).s4), f((v).s5), f((v).s6), f((v).s7),         \
+   f((v).s8), f((v).s9), f((v).sa), f((v).sb), f((v).sc), f((v).sd), f((v).se), f((v).sf))
+#define LANE_NUMBERS (Ints)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#elif WIDTH == 8
 typedef uint8 Uints;
 typedef int8 Ints;
 typedef float8 Reals;

@@ -1,12 +1,16 @@
 # The one list of elements. Each has a file of its name here; see subjects.h.
 elements = [
+  'clblur',
   'clclahe',
   'clcolormap',
   'clconvertscale',
+  'cledges',
   'clhisteq',
   'clkernel',
   'cllevels',
   'cllut',
+  'clmorphology',
+  'clsharpen',
   'clstats',
   'cltensor',
   'clthreshold',

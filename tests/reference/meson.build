@@ -9,6 +9,7 @@ test_reference_dep = declare_dependency(
     'ref-histeq.c',
     'ref-levels.c',
     'ref-lut.c',
+    'ref-neighbourhood.c',
     'ref-resample.c',
     'ref-stats.c',
     'ref-tensor.c',

@@ -24,6 +24,10 @@ void ref_lut(const RefJob *job);
 void ref_histeq(const RefJob *job);
 void ref_levels(const RefJob *job);
 void ref_clahe(const RefJob *job);
+void ref_blur(const RefJob *job);
+void ref_sharpen(const RefJob *job);
+void ref_morphology(const RefJob *job);
+void ref_edges(const RefJob *job);
 /* The palettes that the docs spell out: iron, white-hot and black-hot. */
 void ref_colormap(const RefJob *job);
 /* With no dither, and from HDR only with BT.2020's primaries and the usual peak. */

@@ -105,6 +105,11 @@ gboolean gst_cl_job_add_step(GstCLJob *job, ClpStep *step, GError **error) {
          clp_deferred_add_step(job->pass, &job->deferred, step, &job->out.layout, error);
 }
 
+gboolean gst_cl_job_map_result(GstCLJob *job, ClpTable *const tables[CLP_MAX_COLOURS],
+                               GError **error) {
+  return clp_deferred_map(job->pass, &job->deferred, tables, &job->out.layout, error);
+}
+
 gboolean gst_cl_job_convert(GstCLJob *job, ClpConverter *converter, GError **error) {
   return gst_cl_job_add_step(job, clp_converter_step(converter), error);
 }

@@ -71,6 +71,10 @@ void gst_cl_job_warn_once(const GstCLJob *job, const char *text);
 gboolean gst_cl_job_add_step(GstCLJob *job, ClpStep *step, GError **error);
 gboolean gst_cl_job_convert(GstCLJob *job, ClpConverter *converter, GError **error);
 
+/* After one of those two: the step's result goes through tables to become the output. */
+gboolean gst_cl_job_map_result(GstCLJob *job, ClpTable *const tables[CLP_MAX_COLOURS],
+                               GError **error);
+
 /* The input's pixels, and if `out` is not NULL a frame whose every pixel the element must write. */
 gboolean gst_cl_job_get_frames(GstCLJob *job, const ClpFrame **in, const ClpFrame **out,
                                GError **error);

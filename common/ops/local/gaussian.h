@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* Gaussian blurs of sheets. `sigma` is in luma pixels. Thread safety: any thread. */
+#pragma once
+
+#include "common/ops/local/sheets.h"
+
+/* As Sharpening in kernels/local/sharpen.cl. The threshold is in the sheets' levels. */
+typedef struct {
+  cl_float amount, threshold;
+} ClpSharpening;
+
+/* `2 * radius + 1` weights that sum to 1. */
+void clp_gaussian_weights(double sigma, guint radius, double *weights);
+
+/* With OpenCV's size and weights up to a sigma of 8, and as the next one above that. */
+gboolean clp_gaussian(const ClpPass *pass, const ClpSheets *sheets, double sigma, GError **error);
+
+/* In a time that does not grow with `sigma`, which is 3 or more. It is cut off at `reach` sigmas.
+ * Unless `sharpening` is NULL, the result is the input sharpened with that blur. */
+gboolean clp_wide_gaussian(const ClpPass *pass, const ClpSheets *sheets, double sigma, double reach,
+                           const ClpSharpening *sharpening, GError **error);

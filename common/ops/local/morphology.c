@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+/* Borders are mirrored. That equals ignoring what lies outside, since a shape that covers a
+ * mirrored sample also covers the sample itself. It also holds for the second half of an opening,
+ * so both halves can run in one tile. */
+#include <math.h>
+#include <string.h>
+
+#include "common/ops/local/filters.h"
+
+#define LARGEST_RADIUS (CLP_MAX_MASK_SIZE / 2)
+
+/* As in kernels/local/morphology.cl. */
+typedef enum {
+  KEEP_RESULT,
+  RESULT_MINUS_OTHER,
+  OTHER_MINUS_RESULT,
+} Ending;
+
+typedef struct {
+  /* How far each column reaches up and down, from the centre outwards. It is by the number of
+   * directions in which the sheet is halved. */
+  cl_uchar heights[3][LARGEST_RADIUS + 1];
+  cl_uint dilates_first;
+  cl_uint ending;
+} MorphologyArg;
+
+static void draw_shape(ClpShape shape, guint radius_x, guint radius_y, cl_uchar *heights) {
+  for (guint y = 0; y <= radius_y; y++) {
+    double share = radius_y ? sqrt(1 - (double)y * y / (radius_y * radius_y)) : 1;
+    guint reach = shape == CLP_SHAPE_ELLIPSE ? (guint)lrint(radius_x * share) : y ? 0 : radius_x;
+    memset(heights, (int)y, reach + 1);
+  }
+}
+
+/* One erosion or dilation, or with two `rounds` one after the other. */
+static ClpWalk walk_of(const ClpMorphology *params, guint rounds) {
+  ClpWalk walk = {"local/morphology.cl", "morphology", .rounds = rounds, .full_layers = 2,
+                  .unrolls = params->shape == CLP_SHAPE_RECT && params->size <= 5};
+  clp_walk_set_radius(&walk, params->size / 2);
+  return walk;
+}
+
+static gboolean launch(const ClpPass *pass, const ClpSheets *sheets, const ClpMorphology *params,
+                       guint rounds, gboolean dilates_first, Ending ending, GError **error) {
+  ClpWalk walk = walk_of(params, rounds);
+  MorphologyArg arg = {.dilates_first = dilates_first, .ending = ending};
+  gboolean is_rect = params->shape == CLP_SHAPE_RECT;
+  for (guint halvings = 0; !is_rect && halvings < 3; halvings++)
+    draw_shape(params->shape, walk.radius_x[halvings > 0], walk.radius_y[halvings > 1],
+               arg.heights[halvings]);
+  ClpCall call;
+  clp_call_start(&call);
+  clp_options_add(&call.options, "IS_RECT", is_rect);
+  CLP_CALL_ADD(&call, arg);
+  return (is_rect ? clp_walk_separably : clp_walk_tiles)(pass, &walk, sheets, &call, error);
+}
+
+static gboolean morphology(const ClpPass *pass, G_GNUC_UNUSED const ClpSubject *subject,
+                           const ClpSheets *given, gconstpointer data, GError **error) {
+  const ClpMorphology *params = data;
+  ClpMorphologyOperation operation = params->operation;
+  gboolean dilates_first =
+      operation == CLP_DILATE || operation == CLP_CLOSE || operation == CLP_BLACK_HAT;
+  if (operation == CLP_ERODE || operation == CLP_DILATE)
+    return launch(pass, given, params, 1, dilates_first, KEEP_RESULT, error);
+
+  Ending ending = operation == CLP_OPEN || operation == CLP_CLOSE ? KEEP_RESULT
+                  : operation == CLP_TOP_HAT                      ? OTHER_MINUS_RESULT
+                                                                  : RESULT_MINUS_OTHER;
+  ClpSheets whole = *given, first, second;
+  if (operation == CLP_TOP_HAT || operation == CLP_BLACK_HAT) {
+    whole.other = &given->in;
+    memcpy(whole.of_other, given->before, sizeof whole.of_other);
+  }
+  ClpWalk both = walk_of(params, 2);
+  if (operation != CLP_GRADIENT && clp_walk_suits_tiles(pass->context, &both, &whole))
+    return launch(pass, &whole, params, 2, dilates_first, ending, error);
+
+  g_autoptr(ClpBuffer) between = clp_sheets_part(pass->context, &whole, &first, &second, error);
+  if (operation == CLP_GRADIENT) {
+    second = whole;
+    second.other = &first.out;
+  }
+  return between && launch(pass, &first, params, 1, dilates_first, KEEP_RESULT, error) &&
+         launch(pass, &second, params, 1, !dilates_first, ending, error);
+}
+
+ClpStep *clp_morphology_step(const ClpSubject *subject, const ClpMorphology *params) {
+  static const ClpNeighbourhood filter = {morphology, sizeof *params, FALSE};
+  return clp_neighbourhood_step(&filter, subject, params);
+}

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: MIT */
+#include "common/ops/local/tiles.h"
+
+#include <math.h>
+
+#define GPU_GROUP_SIZE 128
+#define LARGEST_UNROLLED_RADIUS 4
+#define SPOT_ROWS 4
+
+/* As Tiling in tiles.cl. */
+typedef struct {
+  cl_int bytes, rows;
+  cl_int margin, above;
+  cl_int full_layers;
+  cl_int radius_x[2], radius_y[2];
+  cl_int rounds;
+  cl_uint replicates;
+} TilingArg;
+
+/* An *overhead* is what a tile loads over what it stores. */
+typedef struct {
+  guint memory, gap; /* as TILE_MEMORY and LAYER_GAP */
+  guint alignment;   /* of the margin */
+  guint narrowest, widest;
+  /* The tile of this width and memory is taken whenever its overhead is small enough. */
+  guint usual_bytes, usual_memory;
+  double usual_overhead;
+  double worst_overhead; /* beyond it, a second pass over the frame is faster */
+} TileLimits;
+
+static const TileLimits *limits_of(const ClpContext *context) {
+  static const TileLimits cpu = {256 << 10, 128, 64, 128, 4096, 4096, 160 << 10, 1.4, 2.5};
+  static const TileLimits gpu = {16 << 10, 16, 16, 16, 1024, 128, 16 << 10, 2.5, 4};
+  return context->tuning == CLP_TUNING_CPU ? &cpu : &gpu;
+}
+
+static guint divide_up(guint value, guint divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+void clp_walk_set_radius(ClpWalk *walk, guint radius) {
+  for (guint halved = 0; halved < 2; halved++)
+    walk->radius_x[halved] = walk->radius_y[halved] = radius >> halved;
+}
+
+/* All but the tile's own size. */
+static TilingArg halo_of(const TileLimits *limits, const ClpWalk *walk,
+                         const ClpSheetsArg *sheets) {
+  guint rounds = MAX(walk->rounds, 1), reach = 0;
+  for (guint p = 0; p < CLP_MAX_PLANES; p++)
+    if (sheets->of[p].role == CLP_SHEET_FILTERED)
+      reach = MAX(reach, walk->radius_x[sheets->of[p].halved_x] * rounds * sheets->of[p].step);
+  return (TilingArg){
+      .margin = (cl_int)(divide_up(reach, limits->alignment) * limits->alignment),
+      .above = (cl_int)(walk->radius_y[0] * rounds),
+      .full_layers = (cl_int)walk->full_layers,
+      .radius_x = {(cl_int)walk->radius_x[0], (cl_int)walk->radius_x[1]},
+      .radius_y = {(cl_int)walk->radius_y[0], (cl_int)walk->radius_y[1]},
+      .rounds = (cl_int)rounds,
+      .replicates = walk->replicates,
+  };
+}
+
+/* Makes the tile `bytes` wide and as high as fits. Gives its overhead, infinite if nothing fits. */
+static double fit(const TileLimits *limits, const ClpWalk *walk, guint bytes, guint memory,
+                  TilingArg *tiling) {
+  int layers = (int)(walk->full_layers + walk->inner_layers),
+      pitch = (int)bytes + 2 * tiling->margin;
+  int all_rows = ((int)memory - (layers + 1) * (int)limits->gap) / pitch;
+  tiling->bytes = (cl_int)bytes;
+  tiling->rows =
+      (all_rows - 2 * tiling->above * tiling->full_layers) / layers / SPOT_ROWS * SPOT_ROWS;
+  return tiling->rows > 0
+             ? (double)pitch * (tiling->rows + 2 * tiling->above) / bytes / tiling->rows
+             : INFINITY;
+}
+
+/* The choice does not depend on the frame's size, since each is a program of its own on a GPU. */
+static double choose_tiles(const TileLimits *limits, const ClpWalk *walk,
+                           const ClpSheetsArg *sheets, TilingArg *tiling) {
+  *tiling = halo_of(limits, walk, sheets);
+  double best = fit(limits, walk, limits->usual_bytes, limits->usual_memory, tiling);
+  if (best <= limits->usual_overhead)
+    return best;
+  for (guint bytes = limits->widest; bytes >= limits->narrowest; bytes /= 2) {
+    TilingArg other = *tiling;
+    double overhead = fit(limits, walk, bytes, limits->memory, &other);
+    /* Longer rows are read faster. */
+    if (overhead < 0.9 * best) {
+      best = overhead;
+      *tiling = other;
+    }
+  }
+  return best;
+}
+
+gboolean clp_walk_suits_tiles(const ClpContext *context, const ClpWalk *walk,
+                              const ClpSheets *sheets) {
+  ClpSheetsArg arg;
+  TilingArg tiling;
+  clp_sheets_describe(sheets, &arg);
+  return choose_tiles(limits_of(context), walk, &arg, &tiling) <=
+         limits_of(context)->worst_overhead;
+}
+
+static void add_options(ClpOptions *options, const ClpContext *context, const ClpWalk *walk,
+                        const TilingArg *tiling, const ClpSheetArg *first) {
+  gboolean on_gpu = context->tuning == CLP_TUNING_GPU;
+  guint radius = walk->radius_x[0];
+  gboolean unrolls =
+      on_gpu && walk->unrolls && radius == walk->radius_y[0] && radius <= LARGEST_UNROLLED_RADIUS;
+  options->gpu_group_size = GPU_GROUP_SIZE;
+  clp_options_add(options, "TILE_MEMORY", limits_of(context)->memory);
+  clp_options_add(options, "TILE_BYTES", on_gpu ? tiling->bytes : 0);
+  clp_options_add(options, "TILE_MARGIN", on_gpu ? tiling->margin : 0);
+  clp_options_add(options, "USUAL_RADIUS", unrolls ? radius : 0);
+  clp_options_add(options, "USUAL_STEP", unrolls ? first->step : 0);
+}
+
+gboolean clp_walk_tiles(const ClpPass *pass, const ClpWalk *walk, const ClpSheets *sheets,
+                        ClpCall *call, GError **error) {
+  ClpSheetsArg arg;
+  TilingArg tiling;
+  clp_sheets_describe(sheets, &arg);
+  choose_tiles(limits_of(pass->context), walk, &arg, &tiling);
+  g_assert(tiling.rows > 0);
+  guint groups = 0;
+  for (guint p = 0; p < sheets->in.layout.n_planes; p++) {
+    arg.of[p].first_group = groups;
+    groups += divide_up(arg.of[p].bytes, tiling.bytes) * divide_up(arg.of[p].rows, tiling.rows);
+  }
+
+  guint n_args = call->n_args, n_options = call->options.count;
+  add_options(&call->options, pass->context, walk, &tiling, &arg.of[0]);
+  CLP_CALL_ADD(call, tiling);
+  ClpKernel *kernel = clp_call_add_sheets(call, pass->context, sheets, &arg, error)
+                          ? clp_kernel_get(pass, walk->file, walk->name, &call->options, error)
+                          : NULL;
+  gboolean ok = kernel && clp_kernel_launch(pass, kernel, groups, call->args, call->n_args, error);
+  call->n_args = n_args;
+  call->options.count = n_options;
+  return ok;
+}
+
+gboolean clp_walk_separably(const ClpPass *pass, const ClpWalk *walk, const ClpSheets *sheets,
+                            ClpCall *call, GError **error) {
+  if (clp_walk_suits_tiles(pass->context, walk, sheets))
+    return clp_walk_tiles(pass, walk, sheets, call, error);
+  ClpWalk down = *walk, across = *walk;
+  down.radius_x[0] = down.radius_x[1] = across.radius_y[0] = across.radius_y[1] = 0;
+  ClpSheets first, second;
+  g_autoptr(ClpBuffer) between = clp_sheets_part(pass->context, sheets, &first, &second, error);
+  return between && clp_walk_tiles(pass, &down, &first, call, error) &&
+         clp_walk_tiles(pass, &across, &second, call, error);
+}

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: MIT */
+/* A wide Gaussian leaves nothing that a coarse grid cannot hold. So a sheet is shrunk to *nodes*
+ * about half a sigma apart, blurred there, and enlarged again. Shrinking and enlarging use a spline
+ * whose own blur is known, and the Gaussian in the middle adds the rest. The first and last nodes
+ * lie on the first and last samples, so mirroring the nodes is the same as mirroring the sheet. */
+#include <math.h>
+
+#include "common/ops/local/gaussian.h"
+
+#define NODES_PER_SIGMA 2
+#define SPLINE_VARIANCE 0.25
+#define ROW_FLOATS 64 /* a row of floats is whole packs of any tuning */
+
+/* As in kernels/local/wide.cl and wide_lines.cl. */
+#define CPU_RUN_BYTES 1024
+#define GPU_RUN_BYTES 16
+#define CPU_RUN_ROWS 32
+#define GPU_RUN_ROWS 2
+#define LINES_AT_ONCE 8
+
+typedef struct {
+  cl_uint first[CLP_MAX_PLANES], pitch[CLP_MAX_PLANES];
+  cl_int count[CLP_MAX_PLANES];
+  cl_float spacing[CLP_MAX_PLANES];
+} NodeRowsArg;
+
+typedef struct {
+  cl_uint first, place, line;
+  cl_int places;
+} Lines;
+
+typedef struct {
+  Lines from, to;
+  cl_int lines, lanes;
+  cl_float ratio, unit, cut;
+  cl_uint first_group;
+} LinesArg;
+
+typedef enum {
+  SHRINK_ACROSS,
+  BLUR_ACROSS,
+  BLUR_DOWN,
+  ENLARGE_ACROSS,
+  N_STAGES
+} Stage;
+
+typedef struct {
+  ClpSheetsArg sheets;
+  NodeRowsArg rows;
+  LinesArg lines[N_STAGES][CLP_MAX_COLOURS];
+  size_t n_floats;
+} Plan;
+
+typedef struct {
+  int nodes;
+  float spacing; /* in samples */
+  float sigma;   /* of the Gaussian in the middle, in nodes */
+} Axis;
+
+static guint divide_up(guint value, guint divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+static Axis axis_of(int samples, double sigma) {
+  int gaps = MIN((int)ceil((samples - 1) * NODES_PER_SIGMA / sigma), samples - 1);
+  double spacing = gaps ? (samples - 1.0) / gaps : 1;
+  return (Axis){gaps + 1, (float)spacing,
+                (float)sqrt(sigma * sigma / (spacing * spacing) - 2 * SPLINE_VARIANCE)};
+}
+
+static void plan_sheet(Plan *plan, guint p, guint sample_bytes, double sigma, double reach) {
+  const ClpSheetArg *sheet = &plan->sheets.of[p];
+  int lanes = sheet->step / (int)sample_bytes, width = sheet->bytes / sheet->step;
+  Axis x = axis_of(width, sigma / (1 + sheet->halved_x));
+  Axis y = axis_of(sheet->rows, sigma / (1 + sheet->halved_y));
+  guint pitch = divide_up(width * lanes, ROW_FLOATS) * ROW_FLOATS, small_pitch = x.nodes * lanes;
+  guint small_size = divide_up(small_pitch * y.nodes, ROW_FLOATS) * ROW_FLOATS;
+  guint rows = plan->n_floats, small = rows + pitch * y.nodes, other = small + small_size;
+  plan->n_floats = other + small_size;
+  plan->rows.first[p] = rows;
+  plan->rows.pitch[p] = pitch;
+  plan->rows.count[p] = y.nodes;
+  plan->rows.spacing[p] = y.spacing;
+
+  Lines wide = {rows, lanes, pitch, width}, narrow = {small, lanes, small_pitch, x.nodes};
+  Lines blurred = {other, lanes, small_pitch, x.nodes};
+  Lines columns = {other, small_pitch, 1, y.nodes}, result = {small, small_pitch, 1, y.nodes};
+  plan->lines[SHRINK_ACROSS][p] =
+      (LinesArg){wide, narrow, y.nodes, lanes, x.spacing, .unit = x.spacing};
+  plan->lines[BLUR_ACROSS][p] =
+      (LinesArg){narrow, blurred, y.nodes, lanes, 1, x.sigma, .cut = (float)reach};
+  plan->lines[BLUR_DOWN][p] =
+      (LinesArg){columns, result, (cl_int)small_pitch, 1, 1, y.sigma, .cut = (float)reach};
+  plan->lines[ENLARGE_ACROSS][p] =
+      (LinesArg){narrow, wide, y.nodes, lanes, 1 / x.spacing, .unit = 1};
+}
+
+static gboolean resample_lines(const ClpPass *pass, LinesArg lines[CLP_MAX_COLOURS], cl_mem floats,
+                               GError **error) {
+  ClpKernel *kernel = clp_kernel_get(pass, "local/wide_lines.cl", "resample_lines", NULL, error);
+  if (!kernel)
+    return FALSE;
+  guint groups = 0;
+  for (guint p = 0; p < CLP_MAX_COLOURS; p++) {
+    guint items = divide_up(lines[p].lines, LINES_AT_ONCE);
+    if (pass->context->tuning == CLP_TUNING_GPU)
+      items *= lines[p].to.places * lines[p].lanes;
+    lines[p].first_group = groups;
+    groups += divide_up(items, clp_kernel_group_size(kernel));
+  }
+  const ClpArg args[] = {{CLP_MAX_COLOURS * sizeof *lines, lines}, CLP_ARG(cl_mem, floats)};
+  return clp_kernel_launch(pass, kernel, groups, args, G_N_ELEMENTS(args), error);
+}
+
+/* `call` has the arguments before SHEET_PARAMS. A work-item takes a run of bytes in one row of
+ * nodes if it `shrinks`, and else in a few rows of the sheet. */
+static gboolean run_on_rows(const ClpPass *pass, const ClpSheets *sheets, Plan *plan,
+                            gboolean shrinks, ClpCall *call, GError **error) {
+  if (!clp_call_add_sheets(call, pass->context, sheets, &plan->sheets, error))
+    return FALSE;
+  ClpKernel *kernel = clp_kernel_get(
+      pass, "local/wide.cl", shrinks ? "shrink_rows" : "enlarge_rows", &call->options, error);
+  if (!kernel)
+    return FALSE;
+  gboolean on_cpu = pass->context->tuning == CLP_TUNING_CPU;
+  guint groups = 0;
+  for (guint p = 0; p < sheets->in.layout.n_planes; p++) {
+    ClpSheetArg *sheet = &plan->sheets.of[p];
+    guint rows = shrinks ? (guint)plan->rows.count[p]
+                         : divide_up(sheet->rows, on_cpu ? CPU_RUN_ROWS : GPU_RUN_ROWS);
+    sheet->first_group = groups;
+    groups += divide_up(rows * divide_up(sheet->bytes, on_cpu ? CPU_RUN_BYTES : GPU_RUN_BYTES),
+                        clp_kernel_group_size(kernel));
+  }
+  return clp_kernel_launch(pass, kernel, groups, call->args, call->n_args, error);
+}
+
+gboolean clp_wide_gaussian(const ClpPass *pass, const ClpSheets *sheets, double sigma, double reach,
+                           const ClpSharpening *sharpening, GError **error) {
+  Plan plan = {.rows.spacing = {1, 1, 1, 1}};
+  clp_sheets_describe(sheets, &plan.sheets);
+  for (guint p = 0; p < sheets->in.layout.n_planes; p++)
+    if (plan.sheets.of[p].role == CLP_SHEET_FILTERED)
+      plan_sheet(&plan, p, sheets->in.layout.sample.bytes, sigma, reach);
+  g_autoptr(ClpBuffer) floats =
+      clp_buffer_new_work(pass->context, plan.n_floats * sizeof(cl_float), error);
+  if (!floats)
+    return FALSE;
+
+  ClpCall call;
+  clp_call_start(&call);
+  CLP_CALL_ADD(&call, plan.rows);
+  clp_call_add_mem(&call, floats->mem);
+  gboolean ok = run_on_rows(pass, sheets, &plan, TRUE, &call, error);
+  for (guint stage = 0; ok && stage < N_STAGES; stage++)
+    ok = resample_lines(pass, plan.lines[stage], floats->mem, error);
+
+  cl_uint sharpens = sharpening != NULL;
+  ClpSharpening how = sharpening ? *sharpening : (ClpSharpening){0};
+  clp_call_start(&call);
+  CLP_CALL_ADD(&call, plan.rows);
+  clp_call_add_mem(&call, floats->mem);
+  CLP_CALL_ADD(&call, sharpens);
+  CLP_CALL_ADD(&call, how);
+  return ok && run_on_rows(pass, sheets, &plan, FALSE, &call, error);
+}

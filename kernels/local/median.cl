@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: MIT */
+/* The median of a rectangle. The host defines LARGEST_RADIUS as 1, 2, or 3 for any more. Sizes 3
+ * and 5 sort each row once, and share merged rows between the results above and below. */
+#include "lib/tiles.cl"
+
+INLINE void order(Ranks *values, uint a, uint b) {
+  Ranks low = lower(values[a], values[b]);
+  values[b] = higher(values[a], values[b]);
+  values[a] = low;
+}
+
+INLINE Ranks middle_of(Ranks a, Ranks b, Ranks c) {
+  return higher(lower(a, b), lower(higher(a, b), c));
+}
+
+/* One column wide, the same sample stands in three times. */
+INLINE void median_3(const Tile *tile, const Shape *shape) {
+  FOR_EACH_SPOT (spot, tile, 0, 0) {
+    Uints medians[ROWS] = {0};
+    UNROLLED_FOR (part, RANK_PARTS) {
+      Ranks rows[ROWS + 2][3];
+      UNROLLED_FOR (y, ROWS + 2) {
+        IN_TILE const uchar *at = layer_of(tile, 0) + spot + ((int)y - 1) * tile->pitch;
+        UNROLLED_FOR (x, 3)
+          rows[y][x] =
+              ranks_of(pack_beside(at, ((int)x - 1) * shape->radius_x * shape->step), part);
+        order(rows[y], 0, 1), order(rows[y], 1, 2), order(rows[y], 0, 1);
+      }
+      UNROLLED_FOR (y, ROWS) {
+        const Ranks *a = rows[y | 1], *b = rows[(y | 1) + 1], *own = rows[y % 2 ? y + 2 : y];
+        medians[y] |=
+            in_part(middle_of(higher(higher(a[0], b[0]), own[0]), lower(lower(a[2], b[2]), own[2]),
+                              middle_of(a[1], b[1], own[1])),
+                    part);
+      }
+    }
+    put_spot(tile, layer_of(tile, 1) + spot, medians);
+  }
+}
+
+/* Three columns wide, the outer two are the lowest and the highest, which leaves the median. */
+INLINE void sort_row_of_5(IN_TILE const uchar *at, const Shape *shape, uint part, Ranks *v) {
+  uint missing = shape->radius_x == 2 ? 0 : ~0u;
+  v[0] = ranks_of(pack_beside(at, -shape->radius_x * shape->step) & ~missing, part);
+  UNROLLED_FOR (x, 3)
+    v[1 + x] = ranks_of(pack_beside(at, ((int)x - 1) * shape->step), part);
+  v[4] = ranks_of(pack_beside(at, shape->radius_x * shape->step) | missing, part);
+  order(v, 0, 3), order(v, 1, 4), order(v, 0, 2), order(v, 1, 3), order(v, 0, 1);
+  order(v, 2, 4), order(v, 1, 2), order(v, 3, 4), order(v, 2, 3);
+}
+
+/* Batcher's merge, which takes the two sorted rows in turns. */
+INLINE void merge_fives(const Ranks *a, const Ranks *b, Ranks *v) {
+  UNROLLED_FOR (i, 5) {
+    v[2 * i] = a[i];
+    v[2 * i + 1] = b[i];
+    order(v, 2 * i, 2 * i + 1);
+  }
+  order(v, 1, 8);
+  order(v, 1, 4), order(v, 3, 6), order(v, 5, 8);
+  UNROLLED_FOR (i, 4)
+    order(v, 2 * i + 1, 2 * i + 2);
+}
+
+/* The same for ten and ten, of which only ranks 7 to 12 can be the median of 25. The compiler drops
+ * what does not lead to those. */
+INLINE void merge_tens(const Ranks *a, const Ranks *b, Ranks *v) {
+  UNROLLED_FOR (i, 10) {
+    v[2 * i] = a[i];
+    v[2 * i + 1] = b[i];
+    order(v, 2 * i, 2 * i + 1);
+  }
+  UNROLLED_FOR (stage, 4) {
+    uint distance = (16 >> stage) - 1;
+    UNROLLED_FOR (i, 10)
+      if (2 * i + 1 + distance < 20)
+        order(v, 2 * i + 1, 2 * i + 1 + distance);
+  }
+}
+
+INLINE Ranks median_with_row(const Ranks *twenty, const Ranks *row) {
+  Ranks median = twenty[12];
+  UNROLLED_FOR (i, 5)
+    median = lower(median, higher(twenty[11 - i], row[i]));
+  return median;
+}
+
+INLINE void median_5(const Tile *tile, const Shape *shape) {
+  FOR_EACH_SPOT (spot, tile, 0, 0) {
+    Uints medians[ROWS] = {0};
+    ROLLED_FOR (uint part = 0; part < RANK_PARTS; part++) {
+      IN_TILE const uchar *at = layer_of(tile, 0) + spot - 2 * tile->pitch;
+      Ranks rows[ROWS + 4][5], pairs[ROWS / 2 + 1][10], twenty[20];
+      UNROLLED_FOR (y, 3)
+        sort_row_of_5(at + y * tile->pitch, shape, part, rows[y]);
+      merge_fives(rows[1], rows[2], pairs[0]);
+      sort_row_of_5(at + 3 * tile->pitch, shape, part, rows[3]);
+      UNROLLED_FOR (i, ROWS / 2) {
+        uint y = 2 * i;
+        sort_row_of_5(at + (y + 4) * tile->pitch, shape, part, rows[y + 4]);
+        merge_fives(rows[y + 3], rows[y + 4], pairs[i + 1]);
+        merge_tens(pairs[i], pairs[i + 1], twenty);
+        medians[y] |= in_part(median_with_row(twenty, rows[y]), part);
+        sort_row_of_5(at + (y + 5) * tile->pitch, shape, part, rows[y + 5]);
+        medians[y + 1] |= in_part(median_with_row(twenty, rows[y + 5]), part);
+      }
+    }
+    put_spot(tile, layer_of(tile, 1) + spot, medians);
+  }
+}
+
+/* All ones in each sample of `a` that is below that of `b`. */
+INLINE Samples is_below(Uints a, Uints b) {
+  return as_samples(as_pack(as_samples(a) < as_samples(b)));
+}
+
+/* Finds the median's bits from the top, by counting the samples below each guess. */
+INLINE void median_by_counting(const Tile *tile, const Shape *shape) {
+  uint enough = (2 * shape->radius_x + 1) * (2 * shape->radius_y + 1) / 2 + 1;
+  FOR_EACH_SPOT (spot, tile, 0, 0) {
+    Uints medians[ROWS] = {0};
+    for (uint bit = tile->sheet.maximum / 2 + 1; bit > 0; bit /= 2) {
+      Samples below[ROWS] = {0};
+      ROLLED_FOR (int y = -shape->radius_y; y <= shape->radius_y; y++)
+        ROLLED_FOR (int x = -shape->radius_x; x <= shape->radius_x; x++)
+          UNROLLED_FOR (row, ROWS)
+            below[row] -=
+                is_below(pack_beside(layer_of(tile, 0) + spot + (y + (int)row) * tile->pitch,
+                                     x * shape->step),
+                         medians[row] | pack_of_level(bit));
+      UNROLLED_FOR (row, ROWS)
+        medians[row] |=
+            as_pack(is_below(as_pack(below[row]), pack_of_level(enough))) & pack_of_level(bit);
+    }
+    put_spot(tile, layer_of(tile, 1) + spot, medians);
+  }
+}
+
+/* A sheet is halved downwards only if it is across, so the rectangle is never wider than high. */
+INLINE void find_medians(const Tile *tile, const Shape *shape) {
+  if (LARGEST_RADIUS >= 3 && shape->radius_y >= 3)
+    median_by_counting(tile, shape);
+  else if (LARGEST_RADIUS >= 2 && shape->radius_y == 2)
+    median_5(tile, shape);
+  else
+    median_3(tile, shape);
+}
+
+KERNEL void median(TILE_PARAMS) {
+  OPEN_TILE;
+  tile.filters &= tile.shape.radius_y > 0;
+  load_tile(&tile, INPUT, 0);
+  WITH_SHAPE(&tile, find_medians(&tile, &shape));
+  store_tile(&tile, 1);
+}

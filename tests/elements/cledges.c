@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+#include "subjects.h"
+
+static const char *const settings[] = {"method=sobel gain=0.5", "method=scharr gain=0.125", NULL};
+
+const Subject cledges_subjects[] = {
+    {
+        .name = "cledges",
+        .reference = ref_edges,
+        .launch = "cledges",
+        .settings = settings,
+        .animation = {"gain", {0.25, 3}},
+        .has_channels = TRUE,
+    },
+    {0},
+};

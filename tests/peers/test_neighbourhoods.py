@@ -1,0 +1,173 @@
+# SPDX-License-Identifier: MIT
+"""The neighbourhood filters against OpenCV, on photographs and noise, across the seams of tiles,
+and with kernels larger than the frame."""
+
+import unittest
+from functools import partial
+
+import numpy as np
+from launching import case, optional, run, scenes
+
+cv2 = optional("cv2")
+samples = optional("skimage.data")
+# Wider and higher than a tile of either tuning, and then smaller than most kernels.
+WIDE, HIGH, TINY = (4171, 70), (150, 1100), ((1, 1), (2, 9), (7, 3))
+
+
+def pictures(width, height, dtype=np.uint8, channels=()):
+    """Noise, shading, stripes of black and white, and a photograph."""
+    noise, shading, *_ = scenes(width, height, dtype, channels)
+    top = np.iinfo(dtype).max
+    stripes = np.broadcast_to(noise[:1] > top // 2, noise.shape)
+    blocks = (np.indices(noise.shape)[:2] // 23).sum(0) % 2
+    frames = [noise, shading, (stripes * top).astype(dtype), (blocks * top).astype(dtype)]
+    if samples:
+        photo = np.tile(samples.astronaut(), (3, 9, 1))[:height, :width].astype(dtype) * (top // 255)
+        frames.append(photo[..., : channels[0]] if channels else photo[..., 1])
+    return [np.ascontiguousarray(frame) for frame in frames]
+
+
+def cases(line, peer, sizes=(WIDE, HIGH, *TINY), dtype=np.uint8, channels=()):
+    return [case(line, pictures(*size, dtype, channels), peer) for size in sizes]
+
+
+def saturated(values, like):
+    return np.rint(values.clip(0, np.iinfo(like.dtype).max)).astype(like.dtype)
+
+
+def gaussian(frame, sigma):
+    return cv2.GaussianBlur(frame, (0, 0), sigma)
+
+
+def unrounded_gaussian(frame, sigma):
+    size = round(sigma * (6 if frame.itemsize == 1 else 8) + 1) | 1
+    return saturated(cv2.GaussianBlur(frame.astype("f4"), (size, size), sigma), frame)
+
+
+def sharpened(frame, sigma, amount):
+    levels = frame.astype("f8")
+    return saturated(levels + amount * (levels - gaussian(levels, sigma)), frame)
+
+
+def morphed(frame, operation, shape, size):
+    kind = getattr(cv2, f"MORPH_{operation.upper().replace('-', '')}")
+    element = cv2.getStructuringElement(getattr(cv2, f"MORPH_{shape.upper()}"), (size, size))
+    return cv2.morphologyEx(frame, kind, element)
+
+
+def edges(frame, method, gain):
+    if method == "laplacian":
+        return saturated(gain * abs(cv2.Laplacian(frame, cv2.CV_64F)), frame)
+    along = partial(cv2.Sobel if method == "sobel" else cv2.Scharr, frame, cv2.CV_64F)
+    return saturated(gain * (abs(along(1, 0)) + abs(along(0, 1))), frame)
+
+
+@unittest.skipUnless(cv2, "OpenCV is not installed")
+class Neighbourhoods(unittest.TestCase):
+    def assert_within(self, levels, groups):
+        every = [each for group in groups for each in group]
+        for each, outputs in zip(every, run(every), strict=True):
+            with self.subTest(line=each.line, shape=each.frames[0].shape, type=outputs.dtype):
+                errors = [
+                    int(abs(actual.astype(int) - expected).max())
+                    for actual, expected in zip(outputs, each.expected, strict=True)
+                ]
+                unit = np.iinfo(outputs.dtype).max // 255
+                self.assertLessEqual(max(errors), levels * unit, f"by picture: {errors}")
+
+    def test_gaussian(self):
+        def of(sigma, **kind):
+            return cases(f"clblur sigma={sigma}", partial(gaussian, sigma=sigma), **kind)
+
+        deep, rgb = {"dtype": np.uint16, "sizes": [HIGH]}, {"channels": (3,), "sizes": [WIDE]}
+        self.assert_within(1, [*map(of, (0.6, 1, 3, 8)), of(8, **deep), of(2, **rgb), of(8, **rgb)])
+
+    def test_wide_gaussian(self):
+        def of(sigma, **kind):
+            return cases(f"clblur sigma={sigma}", partial(unrounded_gaussian, sigma=sigma), **kind)
+
+        deep, rgb = {"dtype": np.uint16, "sizes": [HIGH]}, {"channels": (3,), "sizes": [WIDE]}
+        small = [(300, 200), *TINY]
+        self.assert_within(1, [of(8.1), of(20), of(200, sizes=small), of(9, **deep), of(13, **rgb)])
+
+    def test_wide_gaussian_beside_rounded_weights(self):
+        """On stripes and tiny frames, OpenCV's weights of 8 bits are further from a Gaussian."""
+        noise, shading, _, _, *photo = pictures(512, 400)
+        frames = [noise, shading, *photo]
+        self.assert_within(
+            2, [[case(f"clblur sigma={s}", frames, partial(gaussian, sigma=s))] for s in (8.1, 20, 70)]
+        )
+
+    def test_box(self):
+        def of(size, **kind):
+            peer = partial(cv2.blur, ksize=(size, size))
+            return cases(f"clblur method=box size={size}", peer, **kind)
+
+        others = of(255, dtype=np.uint16, sizes=[HIGH]), of(41, channels=(3,), sizes=[WIDE])
+        self.assert_within(1, [*map(of, (1, 3, 15, 35, 255)), *others])
+
+    def test_median(self):
+        def of(size, **kind):
+            peer = partial(cv2.medianBlur, ksize=size)
+            return cases(f"clblur method=median size={size}", peer, **kind)
+
+        others = of(5, dtype=np.uint16, sizes=[HIGH]), of(5, channels=(3,), sizes=[WIDE])
+        self.assert_within(0, [*map(of, (3, 5, 7)), of(15, sizes=[HIGH, *TINY]), *others])
+
+    def test_bilateral(self):
+        self.assert_within(
+            1,
+            [
+                cases(
+                    f"clblur method=bilateral size={size} sigma={sigma} sigma-color={colour}",
+                    partial(cv2.bilateralFilter, d=size, sigmaColor=colour, sigmaSpace=sigma),
+                )
+                for size, sigma, colour in ((5, 2, 25), (3, 0.8, 3), (15, 5, 150))
+            ],
+        )
+
+    def test_sharpen(self):
+        self.assert_within(
+            1,
+            [
+                cases(
+                    f"clsharpen sigma={sigma} amount={amount}",
+                    partial(sharpened, sigma=sigma, amount=amount),
+                )
+                for sigma, amount in ((1, 1), (3.75, 20), (4, 1), (30, 2), (2, -1))
+            ],
+        )
+
+    def test_morphology(self):
+        def of(operation, shape, size, **kind):
+            line = f"clmorphology operation={operation} shape={shape} size={size}"
+            return cases(line, partial(morphed, operation=operation, shape=shape, size=size), **kind)
+
+        operations = "erode", "dilate", "open", "close", "gradient", "top-hat", "black-hat"
+        few = {"sizes": [HIGH, (7, 3)]}
+        self.assert_within(
+            0,
+            [
+                *(of(operation, "rect", 5, **few) for operation in operations),
+                *(of(operation, "ellipse", 9, **few) for operation in operations),
+                *(of("dilate", "rect", size) for size in (1, 3, 31, 127, 255)),
+                *(of("erode", "ellipse", size, **few) for size in (3, 7, 11, 17, 29)),
+                of("top-hat", "rect", 255),
+                of("gradient", "rect", 101, channels=(3,), sizes=[WIDE]),
+                of("close", "ellipse", 31, dtype=np.uint16, sizes=[HIGH]),
+                of("open", "cross", 31),
+            ],
+        )
+
+    def test_edge_strength(self):
+        self.assert_within(
+            0,
+            [
+                cases(f"cledges method={method} gain={gain}", partial(edges, method=method, gain=gain))
+                for method, gain in (("sobel", 1), ("scharr", 0.125), ("laplacian", 2.5))
+            ],
+        )
+
+
+if __name__ == "__main__":
+    unittest.main()
