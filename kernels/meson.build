@@ -25,6 +25,7 @@ kernel_files = files(
   'local/wide.cl',
   'local/wide_lines.cl',
   'lut/grade.cl',
+  'measure/extremes.cl',
   'measure/integral.cl',
   'measure/scan.cl',
   'measure/statistics_array.cl',

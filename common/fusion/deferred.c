@@ -35,8 +35,7 @@ static gboolean chain_add(const ClpPass *pass, ClpChain *chain, ClpTable *table,
   return composed != NULL;
 }
 
-/* The chain as one table. It has at least one. */
-static ClpTable *chain_flatten(const ClpPass *pass, ClpChain chain, GError **error) {
+ClpTable *clp_chain_flatten(const ClpPass *pass, ClpChain chain, GError **error) {
   return chain.then ? clp_table_compose(pass, chain.first, chain.then, error)
                     : clp_table_ref(chain.first);
 }
@@ -89,7 +88,7 @@ gboolean clp_deferred_measure(const ClpPass *pass, const ClpDeferred *deferred,
     return FALSE;
   if (!deferred->before[channel].first)
     return TRUE;
-  g_autoptr(ClpTable) table = chain_flatten(pass, deferred->before[channel], error);
+  g_autoptr(ClpTable) table = clp_chain_flatten(pass, deferred->before[channel], error);
   return table && clp_histogram_map(pass, histogram, table, deferred->layout.sample.depth, error);
 }
 
@@ -147,7 +146,7 @@ static gboolean map_plane(const ClpPass *pass, const ClpDeferred *deferred, guin
         return FALSE;
       map->then = then.mem;
     }
-    ClpTable *table = chain_flatten(pass, chain, error);
+    ClpTable *table = clp_chain_flatten(pass, chain, error);
     if (!table)
       return FALSE;
     g_ptr_array_add(held, table);
@@ -174,7 +173,7 @@ static gboolean render_components(const ClpPass *pass, const ClpDeferred *deferr
 static gboolean flatten_chains(const ClpPass *pass, const ClpChain *chains, ClpTable **tables,
                                GPtrArray *held, GError **error) {
   for (guint c = 0; c < CLP_MAX_COLOURS; c++) {
-    if (chains[c].first && !(tables[c] = chain_flatten(pass, chains[c], error)))
+    if (chains[c].first && !(tables[c] = clp_chain_flatten(pass, chains[c], error)))
       return FALSE;
     g_ptr_array_add(held, tables[c]);
   }

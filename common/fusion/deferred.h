@@ -18,6 +18,9 @@ typedef struct {
   ClpTable *first, *then;
 } ClpChain;
 
+/* The chain as one table, which the caller unrefs. It has at least one. */
+ClpTable *clp_chain_flatten(const ClpPass *pass, ClpChain chain, GError **error);
+
 /* The stages are those of ClpStepTables. With no step, there is either `before` or `gray`. */
 typedef struct {
   ClpSource *source;

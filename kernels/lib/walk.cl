@@ -182,6 +182,12 @@ INLINE Block fetch_block(Rasters all, uint index) {
   return block;
 }
 
+/* The number, in reading order, of the first pixel of that block. */
+INLINE uint first_pixel_of(Rasters all, uint index) {
+  uint per_row = (all.width + BLOCK - 1) / BLOCK;
+  return index / per_row * all.width + index % per_row * BLOCK;
+}
+
 INLINE void visit_block(const State *state, const Block *block) {
   if (!CONTIGUOUS && !block->in_words) {
     visit_one_by_one(state, block->span);

@@ -1,14 +1,51 @@
 /* SPDX-License-Identifier: MIT */
-/* The summaries of a raster's lanes. */
+/* The summaries of a raster's lanes. If the host defines LOCATES, they say where the extremes first
+ * occur. That costs nothing for each pixel: after a run of pixels, a work-item *marks* its extremes
+ * so far with the run's place, in the bits below the level. The least and the greatest mark then
+ * tell where to start a short search. */
 #include "measure/summary.cl"
 
-#define NO_RESULT 0xffffffffu
+#define PLACE_BITS (32 - IN_DEPTH)
+#define PLACE_MASK (UINT_MAX >> IN_DEPTH)
 
 typedef struct {
   Totals *lane;
+  uint2 *marks;
 } State;
 
 #include "lib/walk.cl"
+
+/* A place is a pixel's number on a CPU, and a block's on a GPU, less as many bits as do not fit. */
+INLINE uint dropped_bits(Rasters all) {
+  all = join_rows(all);
+#if !TUNE_CPU
+  all.width = (all.width + BLOCK - 1) / BLOCK;
+#endif
+  return 32 - clz(all.width * all.height >> PLACE_BITS);
+}
+
+/* A work-item's places rise, so a mark stays until the level is beaten. */
+INLINE void mark(const State *state, uint place) {
+  UNROLLED_FOR (lane, LOCATES ? IN_LANES : 0) {
+    uint2 *marks = &state->marks[lane];
+    marks->x = min(marks->x, state->lane[lane].min << PLACE_BITS | place);
+    marks->y = max(marks->y, state->lane[lane].max << PLACE_BITS | (PLACE_MASK - place));
+  }
+}
+
+/* The number of the first pixel from `place` on that has `level`. */
+INLINE uint find_level(Rasters all, uint lane, uint level, uint place) {
+  uint start = place << dropped_bits(all);
+  all = join_rows(all);
+#if !TUNE_CPU
+  start = first_pixel_of(all, start);
+#endif
+  for (uint y = start / all.width, x = start % all.width; y < all.height; y++, x = 0)
+    for (__global const uchar *row = all.in + y * all.in_stride; x < all.width; x++)
+      if (level_of(read_sample(row, (size_t)x * IN_LANES + lane, IN_BYTES)) == level)
+        return y * all.width + x;
+  return 0;
+}
 
 /* A GPU's work-item gets at most 65536 pixels, which saves it most additions in 64 bits. */
 INLINE ulong add_narrow(ulong total, uint term, bool fits) {
@@ -116,24 +153,46 @@ INLINE void add_steps(const State *state, __global const Unaligned *vectors, uin
 }
 
 INLINE void add_pixels(const State *state, Rasters all) {
+  uint dropped = dropped_bits(all);
   Rasters span;
   for (Share share = my_share(all); take_span(&share, &span);) {
     while (span.width >= STEP_PIXELS) {
       uint steps = min(span.width / STEP_PIXELS, (uint)MAX_STEPS);
       add_steps(state, (__global const Unaligned *)span.in, steps);
+      mark(state, (share.next - span.width) >> dropped);
       span = span_at(span, steps * STEP_PIXELS, 0, span.width - steps * STEP_PIXELS);
     }
     visit_one_by_one(state, span);
+    mark(state, (share.next - max(span.width, 1u)) >> dropped);
   }
 }
 
 #else
 
 INLINE void add_pixels(const State *state, Rasters all) {
-  walk(state, all);
+  uint dropped = dropped_bits(all);
+  Walk started = start_walk(all);
+  Block block = started.block;
+  for (uint index = get_global_id(0); block.span.width > 0; index += get_global_size(0)) {
+    Block next = fetch_block(started.all, index + get_global_size(0));
+    visit_block(state, &block);
+    mark(state, index >> dropped);
+    block = next;
+  }
 }
 
 #endif
+
+INLINE void write_summary(__global Summary *out, Rasters all, uint lane, Totals totals) {
+  uint2 marks = {totals.min, totals.max};
+  totals.min >>= LOCATES ? PLACE_BITS : 0;
+  totals.max >>= LOCATES ? PLACE_BITS : 0;
+  *out = summary_of(totals, all.width * all.height, TYPE_UINT32);
+  if (LOCATES) {
+    out->first_at[0] = find_level(all, lane, totals.min, marks.x & PLACE_MASK);
+    out->first_at[1] = find_level(all, lane, totals.max, ~marks.y & PLACE_MASK);
+  }
+}
 
 /* `results` says which summary of `out` each lane gives. */
 KERNEL void image_statistics(__global const uchar *in, ulong in_offset, ulong in_stride, uint width,
@@ -142,12 +201,19 @@ KERNEL void image_statistics(__global const uchar *in, ulong in_offset, ulong in
   __local Totals shared[GROUP];
   __local uint is_last;
   Totals totals[IN_LANES];
-  UNROLLED_FOR (lane, IN_LANES)
+  uint2 marks[IN_LANES];
+  UNROLLED_FOR (lane, IN_LANES) {
     clear_totals(&totals[lane]);
-  State state = {totals};
+    marks[lane] = (uint2)(UINT_MAX, 0);
+  }
+  State state = {totals, marks};
   Rasters all = {in + in_offset, 0, 0, in_stride, 0, 0, width, height};
   if (has_share(tally))
     add_pixels(&state, all);
+  UNROLLED_FOR (lane, LOCATES ? IN_LANES : 0) {
+    totals[lane].min = marks[lane].x;
+    totals[lane].max = marks[lane].y;
+  }
   UNROLLED_FOR (lane, IN_LANES)
     merge_group(shared, &totals[lane]);
   UNROLLED_FOR (lane, IN_LANES)
@@ -158,6 +224,6 @@ KERNEL void image_statistics(__global const uchar *in, ulong in_offset, ulong in
   __global Summary *summaries = AT(Summary, out, out_offset);
   for (uint lane = get_local_id(0); lane < IN_LANES; lane += GROUP)
     if (lane_of(results, lane) != NO_RESULT)
-      summaries[lane_of(results, lane)] =
-          summary_of(take_from_tally(channel_in(tally, lane)), width * height, TYPE_UINT32);
+      write_summary(summaries + lane_of(results, lane), all, lane,
+                    take_from_tally(channel_in(tally, lane)));
 }

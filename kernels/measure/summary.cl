@@ -21,7 +21,8 @@ typedef struct {
   Wide sum, scatter;
   uint count, type, min, max;
   int excess, sum_exponent, scatter_exponent;
-  uint reserved[13];
+  uint first_at[2];
+  uint reserved[11];
 } Summary;
 
 INLINE uint key_of(uint bits, uint type) {

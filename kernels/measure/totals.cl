@@ -6,6 +6,8 @@
 
 #include "lib/tally.cl"
 
+#define NO_RESULT 0xffffffffu /* as CLP_NO_COMPONENT */
+
 typedef struct {
   ulong sum;
   ulong squares, squares_high; /* the second counts in units of 2^32 */
@@ -66,6 +68,11 @@ INLINE void add_to_tally(__global uint *words, const Totals *totals) {
     if (high)
       atomic_add(&words[2 * i + 1], high);
   }
+}
+
+/* The minimum and maximum of the groups that have added theirs so far. */
+INLINE uint2 extremes_in_tally(__global uint *words) {
+  return (uint2)(~atomic_or(&words[8], 0), atomic_or(&words[9], 0));
 }
 
 INLINE Totals take_from_tally(__global uint *words) {

@@ -91,6 +91,48 @@ GST_START_TEST(meta_describes_the_frame_at_the_last_clstats) {
 }
 GST_END_TEST
 
+static const struct {
+  GstVideoFormat format;
+  const char *before, *settings;
+} searches[] = {
+    {GST_VIDEO_FORMAT_NV12, "identity", ""},
+    {GST_VIDEO_FORMAT_GRAY16_BE, "identity", ""},
+    {GST_VIDEO_FORMAT_BGR, "identity", "roi-x=5 roi-y=3"},
+    {GST_VIDEO_FORMAT_GRAY16_BE, "identity", "bins=2"},
+    {GST_VIDEO_FORMAT_BGR, "identity", "bins=2 roi-x=5 roi-y=3"},
+    {GST_VIDEO_FORMAT_NV12, "cllut points=0:90,110:200,135:9,255:200", ""},
+    {GST_VIDEO_FORMAT_GRAY16_BE, "cllevels auto=true", ""},
+};
+
+/* The frame is large enough to be shared out, and to drop bits of the places in 16 bits. */
+GST_START_TEST(a_few_extreme_pixels_are_found_in_reading_order) {
+  g_autoptr(TestRunner) runner =
+      test_runner_new("%s ! clstats %s", searches[__i__].before, searches[__i__].settings);
+  g_autoptr(GRand) random = g_rand_new_with_seed(__i__);
+  for (int frame = 0; frame < (test_is_small() ? 2 : 8); frame++) {
+    g_autoptr(TestImage) image = test_is_small()
+                                     ? test_image_new(searches[__i__].format, 402, 6)
+                                     : test_image_new(searches[__i__].format, 1302, 430);
+    for (int c = 0; c < image->n_colours; c++) {
+      guint16 *samples = image->components[c].samples;
+      const int size = (int)test_component_size(&image->components[c]);
+      for (int i = 0; i < size; i++)
+        samples[i] = image->maximum / 2 + i % 3;
+      samples[size - 1] = image->maximum / 2 - 5;
+      for (int i = 0; i < frame; i++)
+        samples[g_rand_int_range(random, 0, size)] = image->maximum / 2 + (i % 2 ? -9 : 9);
+    }
+    test_runner_set_info(runner, &image->info);
+    g_autoptr(GstBuffer) output =
+        test_runner_process_buffer(runner, test_image_to_buffer(image, frame % TEST_N_LAYOUTS));
+    g_autoptr(TestImage) measured = test_runner_read(runner, output);
+    ref_assert_stats(
+        searches[__i__].settings, measured,
+        gst_custom_meta_get_structure(gst_buffer_get_custom_meta(output, "GstCLStatsMeta")));
+  }
+}
+GST_END_TEST
+
 static Suite *make_suite(void) {
   Suite *suite = suite_create("stats");
   TCase *tcase = test_add_case(suite, "stats");
@@ -100,6 +142,8 @@ static Suite *make_suite(void) {
   tcase_add_loop_test(tcase, region_covers_the_chroma_it_touches, 0, test_is_small() ? 1 : 4);
   tcase_add_test(tcase, region_outside_warns_once_and_measures_everything);
   tcase_add_test(tcase, meta_describes_the_frame_at_the_last_clstats);
+  tcase_add_loop_test(tcase, a_few_extreme_pixels_are_found_in_reading_order, 0,
+                      G_N_ELEMENTS(searches));
   return suite;
 }
 

@@ -56,6 +56,26 @@ static void assert_histogram(const Report *report, const gint64 *counts) {
   g_free(bins);
 }
 
+static void assert_place(const Report *report, int level, const char *x_field,
+                         const char *y_field) {
+  const RefJob *job = report->job;
+  const GstVideoFormatInfo *format = job->input->info.finfo;
+  const int c = report->component;
+  const RefGray luma = ref_gray_of_component(job, 0);
+  for (int y = luma.top; y < luma.bottom; y++)
+    for (int x = luma.left; x < luma.right; x++) {
+      const gboolean in_fields =
+          format->h_sub[c] && GST_VIDEO_INFO_IS_INTERLACED(&job->input->info);
+      const int row = in_fields ? y / 4 * 2 + y % 2 : y >> format->h_sub[c];
+      if (*test_image_at(job->input, c, x >> format->w_sub[c], row) != level)
+        continue;
+      assert_number(report, x_field, G_TYPE_UINT, x);
+      assert_number(report, y_field, G_TYPE_UINT, y);
+      return;
+    }
+  ck_abort_msg("no pixel of the region has level %d", level);
+}
+
 static void assert_component(const Report *report) {
   const RefGray gray = ref_gray_of_component(report->job, report->component);
   const int maximum = report->job->input->maximum;
@@ -75,6 +95,8 @@ static void assert_component(const Report *report) {
 
   assert_number(report, "min", G_TYPE_UINT, lowest);
   assert_number(report, "max", G_TYPE_UINT, highest);
+  assert_place(report, (int)lowest, "min-x", "min-y");
+  assert_place(report, (int)highest, "max-x", "max-y");
   assert_number(report, "sum", G_TYPE_UINT64, sum);
   assert_number(report, "mean", G_TYPE_DOUBLE, sum / n);
   assert_number(report, "stddev", G_TYPE_DOUBLE, sqrt(squares / n));

@@ -4,15 +4,10 @@
 #include <math.h>
 
 #include "common/image/arguments.h"
+#include "common/ops/measure/totals.h"
 
 #define MAX_LENGTH ((size_t)1 << 31) /* so that every integer sum fits a gint64 */
-#define NO_RESULT G_MAXUINT32
-
-#define GPU_IMAGE_GROUPS_PER_UNIT 4
 #define GPU_ARRAY_GROUPS_PER_UNIT 8
-#define CPU_GROUPS_PER_UNIT 16
-/* Half of what kernels/measure/statistics_image.cl allows, as short rows share out unevenly. */
-#define GPU_PIXELS_PER_ITEM 32768
 
 typedef struct {
   cl_ulong low, high;
@@ -33,53 +28,34 @@ typedef struct {
   Element min, max;
   cl_int excess; /* the sum of those distances */
   cl_int sum_exponent, scatter_exponent;
-  cl_uint reserved[13];
+  cl_uint first_at[2]; /* the numbers of the first samples that are `min` and `max`, if asked for */
+  cl_uint reserved[11];
 } Summary;
 
 G_STATIC_ASSERT(sizeof(Summary) == CLP_STATISTICS_SIZE);
 
-static guint groups_for(ClpContext *context, const ClpKernel *kernel, guint64 bytes,
-                        guint per_gpu_unit) {
-  if (context->tuning == CLP_TUNING_CPU)
-    return clp_kernel_groups(kernel, bytes / (128 << 10), CPU_GROUPS_PER_UNIT);
-  return clp_kernel_groups(kernel, bytes / 32, per_gpu_unit);
-}
-
-/* `results` says which summary at `to` each lane gives. */
-static gboolean reduce_raster(const ClpPass *pass, const ClpRaster *raster, cl_uint4 results,
-                              ClpAddress to, GError **error) {
+static gboolean reduce_lanes(const ClpPass *pass, const ClpLanes *lanes, gboolean locates,
+                             ClpAddress to, GError **error) {
+  const ClpRaster *raster = &lanes->raster;
   ClpOptions options = {0};
   clp_options_add_raster(&options, "IN_", raster);
+  clp_options_add(&options, "LOCATES", locates);
   ClpKernel *kernel =
       clp_kernel_get(pass, "measure/statistics_image.cl", "image_statistics", &options, error);
-  if (!kernel)
-    return FALSE;
-  guint64 pixels = (guint64)raster->width * raster->height;
-  guint groups = groups_for(pass->context, kernel, pixels * raster->lanes * raster->sample.bytes,
-                            GPU_IMAGE_GROUPS_PER_UNIT);
-  if (pass->context->tuning != CLP_TUNING_CPU)
-    groups = MAX(groups, pixels / GPU_PIXELS_PER_ITEM / clp_kernel_group_size(kernel) + 1);
   const ClpArg args[] = {CLP_ARG_PLANE(raster->plane),          CLP_ARG(cl_uint, raster->width),
-                         CLP_ARG(cl_uint, raster->height),      CLP_ARG_STRUCT(results),
+                         CLP_ARG(cl_uint, raster->height),      CLP_ARG_STRUCT(lanes->component),
                          CLP_ARG(cl_mem, pass->context->tally), CLP_ARG_ADDRESS(to)};
-  return clp_kernel_launch_tallying(pass, kernel, groups, args, G_N_ELEMENTS(args), error);
+  return kernel && clp_kernel_launch_tallying(
+                       pass, kernel, clp_raster_totals_groups(pass->context, kernel, raster), args,
+                       G_N_ELEMENTS(args), error);
 }
 
 static gboolean reduce_frame(const ClpPass *pass, const ClpFrame *frame, const ClpRect *roi,
-                             ClpAddress to, GError **error) {
-  const ClpComponent *component = frame->layout.component;
-  for (guint c = 0; c < frame->layout.n_colours;) {
-    /* One pass serves all the components that lie between the same pixels. */
-    ClpRaster raster = clp_frame_component(frame, c, roi);
-    cl_uint4 results = {{NO_RESULT, NO_RESULT, NO_RESULT, NO_RESULT}};
-    for (guint plane = component[c].plane;
-         c < frame->layout.n_colours && component[c].plane == plane &&
-         component[c].step == raster.lanes;
-         c++)
-      results.s[component[c].lane] = c;
-    if (!reduce_raster(pass, &raster, results, to, error))
+                             gboolean locates, ClpAddress to, GError **error) {
+  ClpLanes passes[CLP_MAX_COLOURS];
+  for (guint i = 0, count = clp_frame_lanes(frame, roi, passes); i < count; i++)
+    if (!reduce_lanes(pass, &passes[i], locates, to, error))
       return FALSE;
-  }
   return TRUE;
 }
 
@@ -94,10 +70,10 @@ static gboolean reduce_array(const ClpPass *pass, const ClpArray *array, cl_mem 
       CLP_ARG_ADDRESS(*array), CLP_ARG(cl_uint, array->length),       CLP_ARG(cl_uint, array->type),
       CLP_ARG(cl_mem, bounds), CLP_ARG(cl_mem, pass->context->tally), CLP_ARG_ADDRESS(to)};
   guint64 bytes = (guint64)array->length * sizeof(cl_uint);
-  return kernel &&
-         clp_kernel_launch_tallying(
-             pass, kernel, groups_for(pass->context, kernel, bytes, GPU_ARRAY_GROUPS_PER_UNIT),
-             args, G_N_ELEMENTS(args), error);
+  return kernel && clp_kernel_launch_tallying(
+                       pass, kernel,
+                       clp_totals_groups(pass->context, kernel, bytes, GPU_ARRAY_GROUPS_PER_UNIT),
+                       args, G_N_ELEMENTS(args), error);
 }
 
 static double wide_to_double(Wide wide) {
@@ -153,15 +129,18 @@ ClpStatistics clp_statistics_of_counts(const guint32 *counts, guint levels) {
 }
 
 gboolean clp_frame_statistics(const ClpPass *pass, const ClpFrame *frame, const ClpRect *roi,
-                              ClpStatistics statistics[CLP_MAX_COLOURS], GError **error) {
-  Summary summaries[CLP_MAX_COLOURS];
+                              ClpStatistics statistics[CLP_MAX_COLOURS],
+                              ClpExtremes extremes[CLP_MAX_COLOURS], GError **error) {
+  Summary summaries[CLP_MAX_COLOURS] = {0};
   guint colours = frame->layout.n_colours;
   g_autoptr(ClpBuffer) work = clp_buffer_new_work(pass->context, sizeof summaries, error);
-  if (!work || !reduce_frame(pass, frame, roi, clp_buffer_address(work), error) ||
+  if (!work || !reduce_frame(pass, frame, roi, TRUE, clp_buffer_address(work), error) ||
       !clp_read_at(pass, clp_buffer_address(work), colours * sizeof(Summary), summaries, error))
     return FALSE;
-  for (guint c = 0; c < colours; c++)
+  for (guint c = 0; c < colours; c++) {
     statistics[c] = statistics_of(&summaries[c]);
+    extremes[c] = clp_extremes_at(frame, c, roi, summaries[c].first_at);
+  }
   return TRUE;
 }
 
@@ -197,7 +176,7 @@ gboolean clp_image_statistics(ClpContext *context, const ClpImage *src, cl_mem r
     return FALSE;
   for (guint c = 0; c < frame.layout.n_colours; c++)
     frame.layout.component[c].lane = c;
-  return reduce_frame(CLP_PASS(context), &frame, NULL, to, error);
+  return reduce_frame(CLP_PASS(context), &frame, NULL, FALSE, to, error);
 }
 
 gboolean clp_array_statistics(ClpContext *context, const ClpArray *src, cl_mem results,

@@ -62,6 +62,10 @@ gboolean gst_cl_job_measure(GstCLJob *job, ClpChannels channels, guint channel, 
           clp_histogram_map(job->pass, histogram, job->clamp, job->in.layout.sample.depth, error));
 }
 
+const ClpDeferred *gst_cl_job_get_measurable(GstCLJob *job, GError **error) {
+  return open_for(job, CLP_USE_MEASURE_EACH, error) ? &job->deferred : NULL;
+}
+
 gboolean gst_cl_job_map(GstCLJob *job, ClpTable *const tables[CLP_MAX_COLOURS], GError **error) {
   return open_clamped(job, CLP_USE_TABLES, error) &&
          clp_deferred_map(job->pass, &job->deferred, tables, &job->out.layout, error);

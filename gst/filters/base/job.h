@@ -48,6 +48,9 @@ gboolean gst_cl_job_input_is_deferred(GstCLJob *job);
 gboolean gst_cl_job_measure(GstCLJob *job, ClpChannels channels, guint channel, const ClpRect *roi,
                             ClpHistogram *histogram, GError **error);
 
+/* The input as a source with tables, for measuring each component in other ways. */
+const ClpDeferred *gst_cl_job_get_measurable(GstCLJob *job, GError **error);
+
 /* The output is each colour component through its table; NULL keeps it. */
 gboolean gst_cl_job_map(GstCLJob *job, ClpTable *const tables[CLP_MAX_COLOURS], GError **error);
 

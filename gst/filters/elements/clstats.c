@@ -25,6 +25,8 @@ struct _GstCLStats {
 
   /* From process() to annotate(). */
   ClpStatistics statistics[CLP_MAX_COLOURS];
+  ClpExtremes extremes[CLP_MAX_COLOURS];
+  ClpRect visible; /* places count from its corner, as the region does */
   guint colours;
   GValue histograms; /* unset if there are no bins */
   gboolean posts;
@@ -79,7 +81,9 @@ static gboolean measure_by_histogram(GstCLStats *self, GstCLJob *job, const ClpR
     if (bins > 0)
       append_histogram(&self->histograms, counts, depth, bins);
   }
-  return TRUE;
+  const ClpDeferred *frame = gst_cl_job_get_measurable(job, error);
+  return frame &&
+         clp_deferred_find_extremes(job->pass, frame, roi, self->statistics, self->extremes, error);
 }
 
 static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
@@ -88,15 +92,17 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   ClpRect roi = gst_cl_clip_roi(job, &settings->measuring.roi, &self->warned);
   self->colours = job->in.layout.n_colours;
   self->posts = settings->post_messages && self->frames % settings->interval == 0;
+  self->visible = job->visible;
   if (settings->bins > 0 || gst_cl_job_input_is_deferred(job))
     return measure_by_histogram(self, job, &roi, settings->bins, error);
   const ClpFrame *frame;
   return gst_cl_job_get_frames(job, &frame, NULL, error) &&
-         clp_frame_statistics(job->pass, frame, &roi, self->statistics, error);
+         clp_frame_statistics(job->pass, frame, &roi, self->statistics, self->extremes, error);
 }
 
 static void take_results(GstCLStats *self, GstStructure *structure) {
-  static const char *const names[] = {"min", "max", "sum", "mean", "stddev"};
+  static const char *const names[] = {"min",   "max",   "sum",   "mean", "stddev",
+                                      "min-x", "min-y", "max-x", "max-y"};
   GValue arrays[G_N_ELEMENTS(names)] = {G_VALUE_INIT};
   for (guint i = 0; i < G_N_ELEMENTS(names); i++)
     gst_value_array_init(&arrays[i], self->colours);
@@ -106,6 +112,10 @@ static void take_results(GstCLStats *self, GstStructure *structure) {
     append_uint64(&arrays[2], self->statistics[c].integer_sum);
     append_double(&arrays[3], self->statistics[c].mean);
     append_double(&arrays[4], self->statistics[c].deviation);
+    for (guint end = 0; end < 2; end++) {
+      append_uint(&arrays[5 + 2 * end], self->extremes[c].at[end].x - self->visible.x);
+      append_uint(&arrays[6 + 2 * end], self->extremes[c].at[end].y - self->visible.y);
+    }
   }
   for (guint i = 0; i < G_N_ELEMENTS(names); i++)
     gst_structure_take_value(structure, names[i], &arrays[i]);
