@@ -34,13 +34,17 @@ LOOK(swapped, in[2 - c])
 LOOK(nearly_black, 0.03 * in[c])
 LOOK(flat, 0.4 + 0 * in[c])
 LOOK(grainy, 0.05 + 0.9 * in[c] + 0.04 * sin(1e4 * luma(in) * (c + 1 + in[1])))
+LOOK(solarised_red, 1 - fabs(2 * in[0] - 1))
+LOOK(dark_and_grainy, 0.05 + 0.1 * in[c] + 0.03 * sin(1e4 * luma(in) * (c + 1 + in[1])))
+LOOK(dithered, in[c] > 0.5 + 0.5 * sin(1e4 * luma(in) * (c + 1 + in[1])))
 LOOK(inverted_green, c == 1 ? 1 - in[c] : in[c])
 LOOK(noise, 0.5 + 0.5 * sin(1e4 * luma(in) * (c + 1 + in[1])))
 
 static const LookFunction looks[] = {
-    look_identity,  look_film,         look_monochrome, look_only_red,     look_only_green,
-    look_only_blue, look_inverted,     look_posterised, look_threshold,    look_solarised,
-    look_swapped,   look_false_colour, look_flat,       look_nearly_black, look_grainy,
+    look_identity,   look_film,         look_monochrome, look_only_red,
+    look_only_green, look_only_blue,    look_inverted,   look_posterised,
+    look_threshold,  look_solarised,    look_swapped,    look_false_colour,
+    look_flat,       look_nearly_black, look_grainy,     look_solarised_red,
 };
 
 /* Sizes and columns of tiles, where 0 is a HaldCLUT. */
@@ -61,6 +65,16 @@ GST_START_TEST(any_look_shows_its_layout) {
     g_autofree char *path = write_rgb(layouts[i][0], layouts[i][1], FALSE, looks[__i__]);
     g_autoptr(ClpLutData) data = load(path, 0);
     assert_cube(data, layouts[i][0], looks[__i__], EIGHT_BITS);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(heavy_grain_does_not_hide_the_layout) {
+  LookFunction look = __i__ ? look_dithered : look_dark_and_grainy;
+  for (guint columns = 0; columns <= 8; columns += 8) {
+    g_autofree char *path = write_rgb(64, columns, FALSE, look);
+    g_autoptr(ClpLutData) data = load(path, 0);
+    assert_cube(data, 64, look, EIGHT_BITS);
   }
 }
 GST_END_TEST
@@ -139,16 +153,26 @@ static guint hills(guint x, guint y) {
   return (guint)(120 + 100 * sin(x / 23.0) * cos(y / 17.0)) + (x * x * 7 + y * y * 13) % 11;
 }
 
+static guint chessboard(guint x, guint y) {
+  return (x / 8 + y / 8) % 2 * 255;
+}
+
+static guint stripes(guint x, G_GNUC_UNUSED guint y) {
+  return 50 + x / 4 % 2 * 100;
+}
+
 static guint strips_of_16(guint x, guint y) {
   return 5 * (x % 16) + 9 * (y % 16) + 2 * (x / 16);
 }
 
 GST_START_TEST(pictures_are_no_tables) {
   static const guint shapes[][2] = {{512, 512}, {64, 64}, {1024, 32}, {16, 256}};
-  for (guint i = 0; i < 2 * G_N_ELEMENTS(shapes); i++) {
-    g_autofree char *path = write_gray(shapes[i / 2][0], shapes[i / 2][1], i % 2 ? slope : hills);
-    assert_refused(path, CLP_ERROR_PARSE, "an ordinary picture");
-  }
+  guint (*const pictures[])(guint, guint) = {slope, hills, chessboard, stripes};
+  for (guint i = 0; i < G_N_ELEMENTS(shapes); i++)
+    for (guint j = 0; j < G_N_ELEMENTS(pictures); j++) {
+      g_autofree char *path = write_gray(shapes[i][0], shapes[i][1], pictures[j]);
+      assert_refused(path, CLP_ERROR_PARSE, "an ordinary picture");
+    }
   g_autofree char *photograph = test_find_shared_data("kodak/23.png");
   if (photograph)
     assert_refused(photograph, CLP_ERROR_PARSE, "image is not a HaldCLUT, tiles or a strip");
@@ -173,6 +197,7 @@ static Suite *make_suite(void) {
   Suite *suite = suite_create("images");
   TCase *tcase = test_add_case(suite, "images");
   tcase_add_loop_test(tcase, any_look_shows_its_layout, 0, G_N_ELEMENTS(looks));
+  tcase_add_loop_test(tcase, heavy_grain_does_not_hide_the_layout, 0, 2);
   tcase_add_loop_test(tcase, any_encoding, 0, G_N_ELEMENTS(encodings));
   tcase_add_test(tcase, upside_down_is_turned_with_a_warning);
   tcase_add_loop_test(tcase, a_stated_layout_settles_a_doubt, 0, G_N_ELEMENTS(doubts));

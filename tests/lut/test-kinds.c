@@ -70,6 +70,25 @@ GST_START_TEST(levels_in_doubt_are_reported) {
   g_autoptr(GString) dim = levels_text("", 4, 4095, TRUE, look_dim);
   g_free(lut_file_write("levels", dim->str, -1));
   clp_lut_data_unref(load_as(path, CLP_PNG_LAYOUT_AUTO, "white is taken to be 1023"));
+  g_autoptr(GString) red_fastest = levels_text("", 4, 1023, FALSE, look_film);
+  g_free(lut_file_write("levels", red_fastest->str, -1));
+  clp_lut_data_unref(load_as(path, CLP_PNG_LAYOUT_AUTO, "swap red and blue"));
+}
+GST_END_TEST
+
+GST_START_TEST(a_bare_curve_is_no_cube) {
+  g_autoptr(GString) three = g_string_new(NULL);
+  g_autoptr(GString) one = g_string_new(NULL);
+  for (int level = 0; level < 16 * 16 * 16; level++) {
+    g_string_append_printf(three, "%d %d %d\n", level / 4, level / 4, level / 5);
+    g_string_append_printf(one, "%d\r\n", level);
+  }
+  g_autofree char *path = lut_file_write("levels", three->str, -1);
+  assert_refused(path, CLP_ERROR_PARSE, "add the line LUT_1D_SIZE 4096");
+  g_free(lut_file_write("levels", one->str, -1));
+  assert_refused(path, CLP_ERROR_PARSE, "Discreet 1D LUT");
+  g_free(lut_file_write("levels", g_string_prepend(three, "GIMP Palette\n")->str, -1));
+  assert_refused(path, CLP_ERROR_PARSE, "use clcolormap");
 }
 GST_END_TEST
 
@@ -211,6 +230,7 @@ static Suite *make_suite(void) {
   Suite *suite = suite_create("kinds");
   TCase *tcase = test_add_case(suite, "kinds");
   tcase_add_loop_test(tcase, levels_have_their_depth, 0, G_N_ELEMENTS(level_files));
+  tcase_add_test(tcase, a_bare_curve_is_no_cube);
   tcase_add_test(tcase, levels_in_doubt_are_reported);
   tcase_add_loop_test(tcase, text_gives_its_colours, 0, G_N_ELEMENTS(tables));
   tcase_add_test(tcase, spi1d_may_be_longer_than_a_cube_allows);

@@ -130,16 +130,42 @@ static gboolean find_size(const Parser *parser, GError **error) {
                            parser->text.rows);
 }
 
-/* Other kinds of file have rows of levels below a header too, mostly with red varying fastest. */
+/* In a cube, the rows start again with each green. In a curve they go on rising. */
+static gboolean is_curve(const ClpLutStage *cube) {
+  gsize slab = 3 * (gsize)cube->size * cube->size;
+  for (gsize i = 3; i < slab * cube->size; i++)
+    if (cube->rows[i] < cube->rows[i - 3])
+      return FALSE;
+  const float *first = cube->rows + slab * (cube->size / 2), *last = first + slab - 3;
+  return cube->size > 2 && (last[0] > first[0] || last[1] > first[1] || last[2] > first[2]);
+}
+
+/* Other kinds of file have rows of levels too, mostly with red varying fastest. */
 static gboolean check_kind(const Parser *parser, GError **error) {
   const ClpLutStage *cube = &parser->text.data->cube;
-  if (!parser->unknown_line || parser->mesh_line || parser->text.data->shaper.size > 0)
+  const ClpLutFile *file = parser->text.file;
+  if (parser->mesh_line || parser->text.data->shaper.size > 0)
     return TRUE;
-  const float *black = cube->rows, *first_end = cube->rows + 3 * (gsize)(cube->size - 1);
-  return fabsf(first_end[2] - black[2]) >= fabsf(first_end[0] - black[0]) ||
-         clp_lut_file_fail(parser->text.file, parser->unknown_line, error,
-                           "a table of an unknown kind; export the LUT as .cube, or if it is a "
-                           ".3dl, start the lines above its rows with #");
+  if (is_curve(cube))
+    return clp_lut_file_fail(
+        file, 0, error,
+        "the rows only rise, as in a 1D table; to make it a .cube, divide them "
+        "by the level of white and add the line LUT_1D_SIZE %zu",
+        parser->text.rows);
+  gsize last = cube->size - 1;
+  const float *black = cube->rows, *blue = black + 3 * last,
+              *red = black + 3 * last * cube->size * cube->size;
+  if (fabsf(blue[2] - black[2]) >= fabsf(blue[0] - black[0]))
+    return TRUE;
+  if (parser->unknown_line)
+    return clp_lut_file_fail(file, parser->unknown_line, error,
+                             "a table of an unknown kind; export the LUT as .cube, or if it is a "
+                             ".3dl, start the lines above its rows with #");
+  if (fabsf(red[2] - black[2]) > fabsf(red[0] - black[0]))
+    clp_lut_file_warn(file, 0,
+                      "read as a .3dl, these bare rows swap red and blue; if that is not meant, "
+                      "export the LUT as .cube");
+  return TRUE;
 }
 
 /* The level that means 1.0. Tables may overshoot it twofold, and nobody writes 14 bits. */

@@ -68,6 +68,10 @@ static const Kind others[] = {
      "an Imageworks matrix (.spimtx)", BAKE},
     {START "(?:(?:\\d+, ?){3}(?:\\d+, ?\\d+, ?)?\\d+\\s+){2}", "a DaVinci 1D LUT (.ilut, .olut)",
      EXPORT},
+    {START "(?:\\d+[ \\t]*[\\r\\n]\\s*){16}", "a list of levels, such as a Discreet 1D LUT (.lut)",
+     BAKE},
+    {START "(?:Index\\s+Red\\s+Green\\s+Blue|GIMP Palette)", "a palette (.lut, .gpl)",
+     "for false colour, use clcolormap"},
     {START "# GIMP '?(?:curves|levels)", "a GIMP preset", APPLY},
     {START "s = \\{", "a Lightroom preset (.lrtemplate)", APPLY},
 };

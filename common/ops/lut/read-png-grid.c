@@ -73,6 +73,33 @@ static double roughness(const ClpLutGrid *grid) {
   return cube_contrast(grid, 1, 0) + cube_contrast(grid, 0, 1);
 }
 
+/* The same for the means along red, in which a table's grain cancels out. */
+static double roughness_of_rows(const ClpLutGrid *grid) {
+  gsize size = grid->size;
+  g_autofree double *means = g_new0(double, 3 * size * size);
+  for (gsize i = 0; i < clp_cubed(size); i++) {
+    float rgb[3];
+    clp_lut_grid_get(grid, i % size, i / size % size, i / size / size, rgb);
+    for (guint c = 0; c < 3; c++)
+      means[i / size * 3 + c] += rgb[c];
+  }
+  double sum = 0;
+  for (gsize i = 3 * size; i < 3 * size * size; i++)
+    if (i / 3 % size > 0)
+      sum += pow(means[i] - means[i - 3], 2) + pow(means[i] - means[i - 3 * size], 2);
+  return sum;
+}
+
+/* Between the same point of two readings of one image. */
+static double disagreement(const ClpLutGrid *one, const ClpLutGrid *other) {
+  Contrast contrast = {0};
+  for (guint i = 0; i < one->size * one->size; i++)
+    for (guint red = red_stride(one) / 2; red < one->size; red += red_stride(one))
+      add_pair(&contrast, one->image, index_of(one, red, i % one->size, i / one->size),
+               index_of(other, red, i % one->size, i / one->size));
+  return mean(contrast);
+}
+
 /* Between pixels that touch in the image but not in the cube, for the kind that differs most. */
 static double seam_contrast(const ClpLutGrid *grid) {
   const ClpPng *image = grid->image;
@@ -107,29 +134,71 @@ static double step_contrast(const ClpLutGrid *grid) {
   return MAX(green, blue);
 }
 
+/* What a channel does along an axis of the cube. */
+typedef struct {
+  double rise;  /* from end to end, on average */
+  double jumps; /* the sum of the squared steps, on average */
+  double range; /* the most that it strays from where it starts */
+} Course;
+
+static Course course_of(const ClpLutGrid *grid, guint axis, guint channel) {
+  Course course = {0};
+  guint lines = 0;
+  for (guint i = 0; i < grid->size; i += red_stride(grid))
+    for (guint j = 0; j < grid->size; j++, lines++) {
+      guint point[3];
+      point[(axis + 1) % 3] = i;
+      point[(axis + 2) % 3] = j;
+      float rgb[3], first = 0, last = 0;
+      for (point[axis] = 0; point[axis] < grid->size; point[axis]++) {
+        clp_lut_grid_get(grid, point[RED], point[GREEN], point[BLUE], rgb);
+        if (point[axis] == 0)
+          first = last = rgb[channel];
+        course.jumps += (rgb[channel] - last) * (rgb[channel] - last);
+        course.range = MAX(course.range, fabsf(rgb[channel] - first));
+        last = rgb[channel];
+      }
+      course.rise += last - first;
+    }
+  return (Course){course.rise / lines, course.jumps / lines, course.range};
+}
+
+static double trend(const ClpLutGrid *grid, guint channel) {
+  return course_of(grid, channel, channel).rise;
+}
+
 /* A look that follows only blue, or ends each axis as it began, jumps no more at a seam than at any
  * step. The same goes for noise, but there a step is as large as any other difference. */
 static gboolean is_table(const ClpLutGrid *grid) {
+  /* No picture climbs so far in every tile, and grain cancels out of a trend. */
+  if (MIN(MIN(trend(grid, RED), trend(grid, GREEN)), trend(grid, BLUE)) > 0.5)
+    return TRUE;
   double seam = seam_contrast(grid), step = step_contrast(grid);
   return seam > 1.5 * step ||
          (seam >= 0.8 * step && step <= MIN(6.0 / grid->size, 0.7) * overall_contrast(grid->image));
 }
 
-/* How much a channel rises along its own axis, on average. */
-static double trend(const ClpLutGrid *grid, guint channel) {
-  double sum = 0;
-  for (guint i = 0; i < grid->size * grid->size; i++) {
-    guint point[3];
-    point[(channel + 1) % 3] = i % grid->size;
-    point[(channel + 2) % 3] = i / grid->size;
-    for (guint end = 0; end < 2; end++) {
-      float rgb[3];
-      point[channel] = end * (grid->size - 1);
-      clp_lut_grid_get(grid, point[RED], point[GREEN], point[BLUE], rgb);
-      sum += end ? rgb[channel] : -rgb[channel];
+/* A chessboard, stripes or a grid can repeat just where an axis starts again. Such a picture is the
+ * same all along one axis, and on another has hard edges that lead nowhere. */
+static gboolean is_pattern(const ClpLutGrid *grid) {
+  Course courses[3][3];
+  double range = 0, least_range = 1;
+  for (guint axis = 0; axis < 3; axis++) {
+    double axis_range = 0;
+    for (guint c = 0; c < 3; c++) {
+      courses[axis][c] = course_of(grid, axis, c);
+      axis_range = MAX(axis_range, courses[axis][c].range);
     }
+    range = MAX(range, axis_range);
+    least_range = MIN(least_range, axis_range);
   }
-  return sum / (grid->size * grid->size);
+  double smooth_return = 6.0 / grid->size * range; /* allows for a solarised look */
+  gboolean goes_to_and_fro = FALSE;
+  for (guint i = 0; i < 9; i++) {
+    const Course *course = &courses[i / 3][i % 3];
+    goes_to_and_fro |= course->jumps > (fabs(course->rise) + smooth_return) * range;
+  }
+  return goes_to_and_fro && least_range <= 0.02 * range;
 }
 
 /* The size of a cube with a point for each pixel, or 0. */
@@ -210,6 +279,19 @@ static gboolean find_way_up(ClpLutGrid *grid, const ClpLutFile *file, GError **e
   return TRUE;
 }
 
+/* Of the two readings of a square, the right one is the smoother. */
+static gboolean looks_tiled(const ClpLutGrid *hald, const ClpLutGrid *tiles, gboolean *is_clear) {
+  double as_hald = roughness(hald), as_tiles = roughness(tiles);
+  if (as_hald > 2 * as_tiles || as_tiles > 2 * as_hald)
+    return as_hald > as_tiles;
+  if (hald->size >= SMALLEST_JUDGED_HALD && roughness_of_rows(hald) > 2 * roughness_of_rows(tiles))
+    return TRUE;
+  /* With noise on a look that follows only red, either is right and neither is smoother. */
+  *is_clear = as_hald <= 1.1 * as_tiles ||
+              disagreement(hald, tiles) <= 0.02 * overall_contrast(hald->image);
+  return !*is_clear;
+}
+
 gboolean clp_lut_image_find_grid(const ClpPng *image, const ClpLutFile *file, ClpLutGrid *grid,
                                  GError **error) {
   ClpLutGrid hald = {.image = image, .size = cube_size(image)};
@@ -219,15 +301,12 @@ gboolean clp_lut_image_find_grid(const ClpPng *image, const ClpLutFile *file, Cl
     return TRUE;
 
   gboolean is_clear = TRUE;
-  if (image->width == image->height) {
-    double as_hald = roughness(&hald), as_tiles = roughness(grid);
-    /* With noise on a look that follows only red, either is right and neither is smoother. */
-    grid->tiled = as_hald > 1.1 * as_tiles;
-    is_clear = !grid->tiled || as_hald > 2 * as_tiles;
-  }
+  if (image->width == image->height)
+    grid->tiled = looks_tiled(&hald, grid, &is_clear);
   if (grid->tiled && is_atlas(image))
     return fail_as_atlas(image, file, error);
-  if ((grid->tiled || grid->size >= SMALLEST_JUDGED_HALD) && !is_table(grid))
+  gboolean is_large = grid->size >= SMALLEST_JUDGED_HALD;
+  if (((grid->tiled || is_large) && !is_table(grid)) || (is_large && is_pattern(grid)))
     return fail_in_doubt(image, file, "this looks like an ordinary picture, not like a LUT", error);
   if (!is_clear)
     return fail_in_doubt(image, file, "this could be a HaldCLUT or a grid of tiles", error);
