@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #define FILTERS                                                                                    \
-  "cllevels auto=true channels=each tail=0.1 max-gain=8 smoothing=0.8 ! "                          \
-  "clclahe clip-limit=1.5 smoothing=0.8"
+  "cllevels auto=true channels=brightness tail=0.1 max-gain=8 level-bits=8 smoothing=0.8 ! "       \
+  "clclahe channels=brightness clip-limit=1.5 smoothing=0.8"
 #define OUTPUT_FILE "clfilters-demo.avi"
 #define PANEL_WIDTH 640
 #define SCENE_SECONDS 6
@@ -18,7 +18,8 @@
   "videotestsrc num-buffers=1 ! video/x-raw,format=RGBx,width=1000,height=360 ! "                  \
   "clkernel name=input ! imagefreeze num-buffers=%d ! video/x-raw,framerate=30/1 ! "               \
   "clkernel source=\"float4 pixel(Frame frame, int x, int y) {"                                    \
-  "  return read_pixel(frame, x + (int)(60 * frame.time + 0.5f), y); }\" ! videocrop right=360"
+  "  return read_pixel(frame, x + (int)(60 * frame.time + 0.5f), y); }\" ! "                       \
+  "clconvertscale right=360 ! video/x-raw,format=I420"
 
 typedef enum {
   INPUT_SCENE,
@@ -75,10 +76,11 @@ static const char *find_window_sink(void) {
 
 static void append_panel(GString *line, const char *label, const char *filters, int index) {
   g_autoptr(GstElementFactory) overlay = gst_element_factory_find("textoverlay");
-  g_string_append_printf(line,
-                         " split. ! queue ! %s ! videoscale ! video/x-raw,width=%d,"
-                         "pixel-aspect-ratio=1/1 ! ",
-                         filters, PANEL_WIDTH);
+  g_string_append_printf(
+      line,
+      " split. ! queue ! %s ! clconvertscale video-direction=auto method=bilinear2 ! "
+      "video/x-raw,format=I420,width=%d,pixel-aspect-ratio=1/1 ! ",
+      filters, PANEL_WIDTH);
   if (overlay)
     g_string_append_printf(
         line, "textoverlay text=%s valignment=top halignment=left font-desc=Sans,14 ! ", label);
@@ -92,10 +94,11 @@ static GstElement *build_pipeline(Input input, const char *path, const char *win
     g_string_printf(line, SCENE, 30 * SCENE_SECONDS);
   else
     g_string_printf(line, "%s name=input ! decodebin", input == INPUT_FILE ? "filesrc" : "v4l2src");
+  /* The filters get the decoder's own format. videoconvert is for the few that they do not take. */
   g_string_append_printf(line,
-                         " ! videoconvert ! videoflip video-direction=auto ! videoconvert ! "
-                         "video/x-raw,format=RGBx ! tee name=split "
-                         "compositor name=both background=black sink_1::xpos=%d ! videoconvert ! ",
+                         " ! videoconvert ! tee name=split "
+                         "compositor name=both background=black sink_1::xpos=%d ! "
+                         "video/x-raw,format=I420 ! clconvertscale ! ",
                          PANEL_WIDTH);
   if (window_sink)
     g_string_append_printf(line, "%s name=sink sync=%d", window_sink, input != INPUT_CAMERA);

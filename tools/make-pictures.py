@@ -25,6 +25,10 @@ def photograph(name: str, black: int = 0, white: int = 255) -> Image.Image:
     return image.point(lambda level: black + level * (white - black) // 255)
 
 
+def tinted(image: Image.Image) -> Image.Image:
+    return Image.blend(image, Image.new("RGB", image.size, (20, 90, 200)), 0.45)
+
+
 def shaded_page() -> Image.Image:
     page = Image.new("L", (WIDTH // 2, HEIGHT // 2), 255)
     text = (
@@ -40,11 +44,13 @@ def shaded_page() -> Image.Image:
 
 def run(image: Image.Image, filters: str) -> tuple[Image.Image, str]:
     """The filtered image, and the pipeline's messages."""
+    video_format = "RGB" if filters.startswith("clstats") else "NV12"
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "in").write_bytes(image.tobytes())
         line = (
             f"filesrc location={folder}/in ! rawvideoparse format=rgb width={WIDTH} "
-            f"height={HEIGHT} ! {filters} ! video/x-raw,format=RGB ! filesink location={folder}/out"
+            f"height={HEIGHT} ! clconvertscale ! video/x-raw,format={video_format} ! {filters} ! "
+            f"clconvertscale ! video/x-raw,format=RGB ! filesink location={folder}/out"
         )
         messages = subprocess.check_output(["gst-launch-1.0", "-m", *line.split()], text=True)
         return Image.frombytes("RGB", image.size, Path(folder, "out").read_bytes()), messages
@@ -73,10 +79,12 @@ def main() -> None:
         (shaded_page(), "clthreshold method=sauvola"),
         (
             photograph("chelsea"),
-            "cllut curve=cubic points=0:0,64:40,160:200,255:255 blue-points=0:50,255:230",
+            "cllut curve=cubic points=0:0,64:40,160:200,255:255 blue-points=0:50,255:230 "
+            "level-bits=8",
         ),
         (photograph("camera", 90, 140), "clhisteq"),
-        (photograph("coffee", 5, 70), "cllevels auto=true channels=each"),
+        (photograph("coffee", 0, 60), "cllevels auto=true channels=brightness"),
+        (tinted(photograph("chelsea")), "cllevels auto=true channels=rgb"),
         (photograph("camera"), "clclahe clip-limit=3 tiles-x=4 tiles-y=4"),
         (photograph("camera"), "clcolormap palette=inferno"),
         (photograph("chelsea"), "clstats bins=32"),
@@ -87,7 +95,8 @@ def main() -> None:
         pair = Image.new("RGB", (2 * WIDTH + 4, HEIGHT), "white")
         pair.paste(before)
         pair.paste(histogram_chart(messages) if element == "clstats" else after, (WIDTH + 4, 0))
-        pair.save(folder / f"{element}.jpg", quality=80, optimize=True)
+        name = f"{element}-rgb" if "channels=rgb" in filters else element
+        pair.save(folder / f"{name}.jpg", quality=80, optimize=True)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,10 @@ def camera(pattern, foreground, background=0, video_format="YUY2"):
     )
 
 
+def mjpeg(source):
+    return source + " ! videoconvert ! video/x-raw,format=Y42B,colorimetry=1:4:7:1 ! jpegenc"
+
+
 def free_port():
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
@@ -85,6 +89,24 @@ class Recipes(UsageTest):
         self.assertLess(frame[:4].mean(), 50)
         self.assertGreater(frame[-4:].mean(), 200)
 
+    def test_low_light_keeps_the_colour_of_an_mjpeg_camera(self):
+        source = camera("gradient", 56, 0, "RGB").replace(str(0xFF383838), str(0xFF38261C))
+        frame, _ = self.run_recipe("low-light", mjpeg(source))
+        middle = frame[HEIGHT // 3 : HEIGHT // 2].mean(axis=(0, 1))
+        self.assertGreater(middle[0], 80)
+        np.testing.assert_allclose(middle / middle[0], (1, 0x26 / 0x38, 0x1C / 0x38), atol=0.08)
+
+    def test_thermal_reports_its_range_and_hot_spot(self):
+        levels = np.full((HEIGHT, WIDTH), 7000, "<u2")
+        levels[5, 9], levels[123, 456] = 6743, 7077
+        levels.tofile(self.folder / "scene")
+        source = (
+            f"filesrc location=scene ! rawvideoparse format=gray16-le width={WIDTH} "
+            f"height={HEIGHT} ! imagefreeze is-live=true num-buffers=3600"
+        )
+        _, printed = self.run_recipe("thermal-rtp", source, PORT=free_port())
+        self.assertEqual(set(printed.splitlines()), {"range 6743 to 7077, hot spot at 456,123"})
+
     def test_thermal_comes_back_in_false_colour(self):
         source = camera("gradient", 50, 26, "GRAY16_LE")
         frame, _ = self.run_recipe("thermal-rtp", source, PORT=free_port())
@@ -104,12 +126,19 @@ class Recipes(UsageTest):
         self.assertGreater(frame[page == page.max()].min(), 250)
 
     def test_exposure_gives_each_verdict(self):
+        sources = {
+            0: camera("solid-color", 0, video_format="RGB16"),
+            30: camera("solid-color", 30),
+            128: camera("solid-color", 128),
+            255: mjpeg(camera("solid-color", 255, video_format="RGB")),
+        }
         for level, line in {
             0: "mean 16, dark 100%, bright 0%: underexposed",
+            30: "mean 42, dark 0%, bright 0%: underexposed",
             128: "mean 126, dark 0%, bright 0%: ok",
-            255: "mean 235, dark 0%, bright 100%: overexposed",
+            255: "mean 234, dark 0%, bright 100%: overexposed",  # videoconvert makes white 254
         }.items():
-            frame, printed = self.run_recipe("exposure", camera("solid-color", level))
+            frame, printed = self.run_recipe("exposure", sources[level])
             self.assertEqual(set(printed.splitlines()), {line})
             np.testing.assert_allclose(frame, level, atol=3)
 

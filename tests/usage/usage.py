@@ -56,7 +56,7 @@ class UsageTest(unittest.TestCase):
     def run_main_job(self, video):
         self.launch(
             f"filesrc location={video} ! decodebin ! {MAIN_FILTERS} ! "
-            "videoconvert ! jpegenc ! avimux ! filesink location=out.avi"
+            "clconvertscale ! jpegenc ! avimux ! filesink location=out.avi"
         )
 
     def make_clip(self, name):

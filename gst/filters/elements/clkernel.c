@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* clkernel: runs the user's OpenCL C on every pixel.
  *
- *   gst-launch-1.0 videotestsrc ! clkernel location=sobel.cl ! videoconvert ! autovideosink */
+ *   gst-launch-1.0 videotestsrc ! clkernel location=sobel.cl ! clconvertscale ! autovideosink */
 #include <math.h>
 
 #include "common/ops/custom/custom.h"
