@@ -96,7 +96,7 @@ class Oclgrind(UsageTest):
 
     def test_only_a_faulty_kernel_fails(self):
         self.run_kernel("", 0)
-        self.assertIn("data race", self.run_kernel("*(__global uchar *)frame.clk_first = x;", 1))
+        self.assertIn("data race", self.run_kernel("*frame.clk_in->plane[0] = x;", 1))
 
 
 if __name__ == "__main__":

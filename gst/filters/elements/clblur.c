@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* clblur: Gaussian, box, median and bilateral blurs.
  *
- *   gst-launch-1.0 videotestsrc ! clblur sigma=4 ! videoconvert ! autovideosink */
+ *   gst-launch-1.0 videotestsrc ! clblur sigma=4 ! clconvertscale ! autovideosink */
 #include "gst/filters/base/filtering.h"
 
 typedef struct {

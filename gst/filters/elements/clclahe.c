@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* clclahe: contrast-limited adaptive histogram equalization.
  *
- *   gst-launch-1.0 videotestsrc ! clclahe clip-limit=3 ! videoconvert ! autovideosink */
+ *   gst-launch-1.0 videotestsrc ! clclahe clip-limit=3 ! clconvertscale ! autovideosink */
 #include "common/ops/local/clahe.h"
 #include "common/ops/local/per-channel.h"
 #include "gst/filters/base/colours.h"

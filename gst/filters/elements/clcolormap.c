@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* clcolormap: shows gray, or the luma of any format, in false colour.
  *
- *   gst-launch-1.0 videotestsrc ! clcolormap palette=turbo ! videoconvert ! autovideosink */
+ *   gst-launch-1.0 videotestsrc ! clcolormap palette=turbo ! clconvertscale ! autovideosink */
 #include "common/ops/tone/palette.h"
 #include "gst/filters/base/colours.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* cledges: the strength of edges, or Canny's thin lines.
  *
- *   gst-launch-1.0 videotestsrc ! cledges method=canny ! videoconvert ! autovideosink */
+ *   gst-launch-1.0 videotestsrc ! cledges method=canny ! clconvertscale ! autovideosink */
 #include "gst/filters/base/filtering.h"
 
 typedef struct {

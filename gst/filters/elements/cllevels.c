@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* cllevels: stretches a window of levels over the output range, then applies a gamma.
  *
- *   gst-launch-1.0 videotestsrc ! cllevels auto=true gamma=1.2 ! videoconvert ! autovideosink */
+ *   gst-launch-1.0 videotestsrc ! cllevels auto=true gamma=1.2 ! clconvertscale ! autovideosink */
 #include "gst/filters/base/colours.h"
 #include "gst/filters/base/measuring.h"
 #include "gst/filters/base/readout.h"

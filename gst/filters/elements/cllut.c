@@ -2,7 +2,7 @@
 /* cllut: curves and LUT files.
  *
  *   gst-launch-1.0 videotestsrc ! cllut points=0:0,64:100,255:255 level-bits=8 ! autovideosink
- *   gst-launch-1.0 videotestsrc ! cllut location=film.cube ! videoconvert ! autovideosink */
+ *   gst-launch-1.0 videotestsrc ! cllut location=film.cube ! clconvertscale ! autovideosink */
 #include <string.h>
 
 #include "common/ops/lut/cache.h"

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* clmorphology: erosion, dilation and what is made of them.
  *
- *   gst-launch-1.0 videotestsrc ! clmorphology operation=open size=9 ! videoconvert ! autovideosink
+ *   gst-launch-1.0 videotestsrc ! clmorphology operation=open size=9 ! clconvertscale !
+ * autovideosink
  */
 #include "gst/filters/base/filtering.h"
 

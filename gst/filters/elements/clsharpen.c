@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* clsharpen: an unsharp mask.
  *
- *   gst-launch-1.0 videotestsrc ! clsharpen amount=1.5 ! videoconvert ! autovideosink */
+ *   gst-launch-1.0 videotestsrc ! clsharpen amount=1.5 ! clconvertscale ! autovideosink */
 #include "gst/filters/base/filtering.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* clthreshold: compares samples with a fixed, measured or local threshold.
  *
- *   gst-launch-1.0 videotestsrc ! clthreshold method=otsu ! videoconvert ! autovideosink */
+ *   gst-launch-1.0 videotestsrc ! clthreshold method=otsu ! clconvertscale ! autovideosink */
 #include <math.h>
 
 #include "common/ops/local/adaptive.h"
