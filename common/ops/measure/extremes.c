@@ -44,10 +44,11 @@ static Wanted inputs_for(const guint16 *values, guint depth, guint level) {
 
 static gboolean plan(const ClpPass *pass, const ClpDeferred *deferred, guint component,
                      const ClpStatistics *statistics, Search *search, GError **error) {
-  /* A pass that only builds has counted nothing. */
-  if (pass->builds_only)
-    return TRUE;
-  guint levels[2] = {(guint)statistics->min, (guint)statistics->max};
+  guint levels[2] = {0};
+  if (statistics->count > 0) { /* a pass that only builds has counted nothing */
+    levels[0] = (guint)statistics->min;
+    levels[1] = (guint)statistics->max;
+  }
   if (!deferred->before[component].first) {
     for (guint end = 0; end < 2; end++)
       search->wanted[end] = (Wanted){levels[end], 0, levels[end]};

@@ -62,8 +62,15 @@ gboolean gst_cl_job_measure(GstCLJob *job, ClpChannels channels, guint channel, 
           clp_histogram_map(job->pass, histogram, job->clamp, job->in.layout.sample.depth, error));
 }
 
-const ClpDeferred *gst_cl_job_get_measurable(GstCLJob *job, GError **error) {
-  return open_for(job, CLP_USE_MEASURE_EACH, error) ? &job->deferred : NULL;
+gboolean gst_cl_job_find_extremes(GstCLJob *job, const ClpRect *roi,
+                                  const ClpStatistics statistics[CLP_MAX_COLOURS],
+                                  ClpExtremes extremes[CLP_MAX_COLOURS], GError **error) {
+  if (!open_for(job, CLP_USE_MEASURE_EACH, error))
+    return FALSE;
+  g_auto(ClpDeferred) clamped = clp_deferred_copy(&job->deferred);
+  return clp_deferred_map(job->pass, &clamped, (ClpTable *[CLP_MAX_COLOURS]){job->clamp},
+                          &job->deferred.layout, error) &&
+         clp_deferred_find_extremes(job->pass, &clamped, roi, statistics, extremes, error);
 }
 
 gboolean gst_cl_job_map(GstCLJob *job, ClpTable *const tables[CLP_MAX_COLOURS], GError **error) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/ops/geometry/converter.h"
+#include "common/ops/measure/extremes.h"
 #include "common/ops/tone/tone.h"
 #include "gst/cl/input.h"
 #include "move.h"
@@ -48,8 +49,10 @@ gboolean gst_cl_job_input_is_deferred(GstCLJob *job);
 gboolean gst_cl_job_measure(GstCLJob *job, ClpChannels channels, guint channel, const ClpRect *roi,
                             ClpHistogram *histogram, GError **error);
 
-/* The input as a source with tables, for measuring each component in other ways. */
-const ClpDeferred *gst_cl_job_get_measurable(GstCLJob *job, GError **error);
+/* Waits for the places of the extremes that such histograms of each component gave. */
+gboolean gst_cl_job_find_extremes(GstCLJob *job, const ClpRect *roi,
+                                  const ClpStatistics statistics[CLP_MAX_COLOURS],
+                                  ClpExtremes extremes[CLP_MAX_COLOURS], GError **error);
 
 /* The output is each colour component through its table; NULL keeps it. */
 gboolean gst_cl_job_map(GstCLJob *job, ClpTable *const tables[CLP_MAX_COLOURS], GError **error);

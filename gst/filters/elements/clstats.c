@@ -81,9 +81,7 @@ static gboolean measure_by_histogram(GstCLStats *self, GstCLJob *job, const ClpR
     if (bins > 0)
       append_histogram(&self->histograms, counts, depth, bins);
   }
-  const ClpDeferred *frame = gst_cl_job_get_measurable(job, error);
-  return frame &&
-         clp_deferred_find_extremes(job->pass, frame, roi, self->statistics, self->extremes, error);
+  return gst_cl_job_find_extremes(job, roi, self->statistics, self->extremes, error);
 }
 
 static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
