@@ -11,6 +11,7 @@ kernel_files = files(
   'fusion/table.cl',
   'geometry/convert.cl',
   'geometry/resample.cl',
+  'geometry/turn.cl',
   'geometry/v210.cl',
   'image/channels.cl',
   'local/adaptive.cl',

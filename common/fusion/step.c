@@ -16,6 +16,13 @@ void clp_step_unref(ClpStep *step) {
     g_atomic_rc_box_release_full(step, clear);
 }
 
+gboolean clp_step_has_tables(const ClpStepTables *tables) {
+  gboolean any = tables->gray != NULL;
+  for (guint c = 0; c < CLP_MAX_COLOURS; c++)
+    any |= tables->before[c] || tables->after[c];
+  return any;
+}
+
 static gboolean add_group(ClpCall *call, const char *option, ClpTable *const *tables, guint count,
                           GError **error) {
   gboolean any = FALSE;

@@ -33,6 +33,8 @@ struct ClpStep {
 ClpStep *clp_step_ref(ClpStep *step);
 void clp_step_unref(ClpStep *step);
 
+gboolean clp_step_has_tables(const ClpStepTables *tables);
+
 /* Adds the options and arguments of TABLE_PARAMS. */
 gboolean clp_call_add_tables(ClpCall *call, const ClpStepTables *tables, GError **error);
 

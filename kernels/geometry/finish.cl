@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* What both ways to convert end with: from the input's levels at the place of an output sample,
- * through the change of colour, to that sample in memory. The host defines: PIXELS_MIX   a
- * component that every pixel has depends on the others CHROMA_MIXES subsampled chroma depends on
- * the first component KEEPS_ALPHA, DITHERS, BORDERED FLOATS       the output is a tensor of them
- *   RELIGHTS     colours go through linear light, from IN_TRANSFER to OUT_TRANSFER */
+/* What every way to convert ends with: from the input's levels at the place of an output sample,
+ * through the change of colour, to that sample in memory. The host defines the fields of
+ * ClpConversionKind as macros: see common/ops/geometry/numbers.h. */
 #include "lib/light.cl"
 #include "lib/tables.cl"
 
@@ -13,6 +11,11 @@ typedef struct {
   int first, last;
 } Axis;
 
+/* As ClpShuffles. */
+typedef struct {
+  uint start, windows;
+} Shuffles;
+
 /* As ClpConversionArg, in common/ops/geometry/numbers.h, which explains the fields. */
 typedef struct {
   float4 matrix[3];
@@ -21,9 +24,11 @@ typedef struct {
   float4 border;
   int4 picture[2];
   Axis axes[2][2][2];
+  Shuffles shuffles[2][2];
   float2 far_chroma;
   float alpha_gain, maximum, inverse_peak;
-  uint by_fields;
+  uint by_fields, keeps_levels;
+  int strip_width;
 } Conversion;
 
 typedef struct {
@@ -50,24 +55,34 @@ INLINE bool is_needed(uint grid, uint c) {
   return c == 0 || (!IS_GRAY(IN_FORM) && (PIXELS_MIX || is_per_pixel(OUT_FORM, c)));
 }
 
-INLINE void relight(const Job *job, Values *values) {
+/* Each stage is a long chain of dependent steps, so `count` vectors go through it side by side. */
+INLINE void relight(const Job *job, uint count, Values *values) {
   const Conversion *numbers = job->numbers;
-  Colours signal = {values->c[0], values->c[1], values->c[2]};
-  Colours shown = light_of(IN_TRANSFER, signal, numbers->in_luminances);
-  Colours light = {add_product(0, numbers->primaries[0], shown),
-                   add_product(0, numbers->primaries[1], shown),
-                   add_product(0, numbers->primaries[2], shown)};
-  if (numbers->inverse_peak > 0)
-    light = tone_mapped(into_gamut(light, numbers->out_luminances),
-                        (__global const float *)job->plan, numbers->inverse_peak);
-  Reals red = encode(OUT_TRANSFER, light.r), green = encode(OUT_TRANSFER, light.g),
-        blue = encode(OUT_TRANSFER, light.b);
-  UNROLLED_FOR (c, 3)
-    values->c[c] = affine(numbers->from_rgb[c], red, green, blue);
+  Colours light[2];
+  UNROLLED_FOR (i, count) {
+    light[i].r = decode(IN_TRANSFER, values[i].c[0]);
+    light[i].g = decode(IN_TRANSFER, values[i].c[1]);
+    light[i].b = decode(IN_TRANSFER, values[i].c[2]);
+  }
+  UNROLLED_FOR (i, IN_TRANSFER == TRANSFER_HLG ? count : 0)
+    light[i] = displayed(light[i], numbers->in_luminances);
+  UNROLLED_FOR (i, count)
+    light[i] = in_primaries(light[i], numbers->primaries);
+  if (numbers->inverse_peak > 0) {
+    UNROLLED_FOR (i, count)
+      light[i] = into_gamut(light[i], numbers->out_luminances);
+    UNROLLED_FOR (i, count)
+      light[i] = tone_mapped(light[i], (__global const float *)job->plan, numbers->inverse_peak);
+  }
+  UNROLLED_FOR (i, count) {
+    Reals red = encode(OUT_TRANSFER, light[i].r), green = encode(OUT_TRANSFER, light[i].g),
+          blue = encode(OUT_TRANSFER, light[i].b);
+    UNROLLED_FOR (c, 3)
+      values[i].c[c] = affine(numbers->from_rgb[c], red, green, blue);
+  }
 }
 
-/* From the input's levels to the output's, not yet rounded. */
-INLINE void change_colour(const Job *job, uint grid, const Values *from, Values *to) {
+INLINE void apply_matrix(const Job *job, uint grid, const Values *from, Values *to) {
   Reals in[3];
   UNROLLED_FOR (c, 3)
     in[c] = is_needed(grid, c) ? from->c[c] : (Reals)0;
@@ -82,8 +97,14 @@ INLINE void change_colour(const Job *job, uint grid, const Values *from, Values 
   }
   to->c[ALPHA] = is_needed(grid, ALPHA) ? from->c[ALPHA] * job->numbers->alpha_gain
                                         : (Reals)job->numbers->maximum;
+}
+
+/* From the input's levels to the output's, not yet rounded. */
+INLINE void change_colours(const Job *job, uint grid, uint count, const Values *from, Values *to) {
+  UNROLLED_FOR (i, count)
+    apply_matrix(job, grid, &from[i], &to[i]);
   if (RELIGHTS)
-    relight(job, to);
+    relight(job, count, to);
 }
 
 /* Evenly spread between -0.5 and 0.5, in the order of an 8x8 Bayer matrix. */
@@ -106,14 +127,12 @@ INLINE float part_of(float4 four, uint c) {
   return as_float(lane_of(as_uint4(four), c));
 }
 
-/* The samples of a block. `x` and `y` count those of the grid. */
-INLINE void make_levels(const Job *job, uint grid, Ints x, int y, const Values *from,
-                        Levels *levels) {
+/* `x` and `y` count the samples of the grid. */
+INLINE void round_to_levels(const Job *job, uint grid, Ints x, int y, const Values *values,
+                            Levels *levels) {
   const Conversion *numbers = job->numbers;
-  Values values;
-  change_colour(job, grid, from, &values);
   UNROLLED_FOR (c, 4) {
-    Reals value = DITHERS && c != ALPHA ? values.c[c] + dither_at(x, y) : values.c[c];
+    Reals value = DITHERS && c != ALPHA ? values->c[c] + dither_at(x, y) : values->c[c];
     if (BORDERED) {
       int4 picture = numbers->picture[grid];
       bool row_inside = y >= picture.y && y <= picture.w;
@@ -128,6 +147,12 @@ INLINE void make_levels(const Job *job, uint grid, Ints x, int y, const Values *
                    : BYTES_OF(OUT_FORM) == 4 ? as_uints(value)
                                              : half_bits(value);
   }
+}
+
+INLINE void make_chroma(const Job *job, int x, int row, const Values *sites, Levels *chroma) {
+  Values changed;
+  change_colours(job, SITES, 1, sites, &changed);
+  round_to_levels(job, SITES, x / 2 + LANE_NUMBERS, row, &changed, chroma);
 }
 
 /* Three floats to a pixel are more than a site holds. */
@@ -157,11 +182,14 @@ INLINE void store_float_triples(const Image *out, uint columns, int x, int y,
 INLINE void finish_block(const Job *job, uint columns, int x, int y, const Values *pixels,
                          const Values *sites) {
   Levels levels[2], chroma;
+  Values changed[2];
+  change_colours(job, PIXELS, columns, pixels, changed);
   UNROLLED_FOR (i, columns)
-    make_levels(job, PIXELS, x + (int)i + (int)columns * LANE_NUMBERS, y, &pixels[i], &levels[i]);
+    round_to_levels(job, PIXELS, x + (int)i + (int)columns * LANE_NUMBERS, y, &changed[i],
+                    &levels[i]);
   bool has_chroma = IS_SUBSAMPLED(OUT_FORM) && ROWS_OF(OUT_FORM) == 1;
   if (has_chroma)
-    make_levels(job, SITES, x / 2 + LANE_NUMBERS, y, sites, &chroma);
+    make_chroma(job, x, y, sites, &chroma);
   if (FLOATS && LANES_OF(OUT_FORM) == 3)
     store_float_triples(job->out, columns, x, y, levels);
   else
@@ -173,7 +201,7 @@ INLINE void finish_block(const Job *job, uint columns, int x, int y, const Value
 /* A block of 4:2:0 chroma. */
 INLINE void finish_chroma(const Job *job, int x, int row, const Values *sites) {
   Levels chroma;
-  make_levels(job, SITES, x / 2 + LANE_NUMBERS, row, sites, &chroma);
+  make_chroma(job, x, row, sites, &chroma);
   write_chroma(job->out, OUT_FORM, job->tables, x, row, &chroma);
 }
 

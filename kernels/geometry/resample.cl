@@ -88,7 +88,9 @@ INLINE bool shows_picture(const Job *job, int x, int y, int width, int height) {
                        y + height > picture.y - 2);
 }
 
-#if TUNE_CPU
+#if HAVE_AVX2 && PLANNED_BYTES
+#include "geometry/resample_avx2.cl"
+#elif TUNE_CPU
 #include "geometry/resample_cpu.cl"
 #else
 #include "geometry/resample_gpu.cl"

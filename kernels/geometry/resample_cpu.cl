@@ -12,11 +12,7 @@
 #define WINDOW 2304 /* samples: whole pieces, and whole pixels of any plane */
 
 /* A band reads too many rows at once for a processor to foresee. */
-#if HAVE_AVX2
-#define FETCH_NEXT(address) __builtin_prefetch((const void *)((size_t)(address) + 256))
-#else
-#define FETCH_NEXT(address)
-#endif
+#define FETCH_NEXT(address) FETCH((size_t)(address) + 256)
 
 typedef struct {
   Reals at[TILE_HEIGHT][TILE_WIDTH / WIDTH];

@@ -24,12 +24,16 @@
 
 /* Hints for a CPU, which does not fetch ahead across pages by itself. */
 #if HAVE_AVX2
-#define FETCH_AHEAD(address) __builtin_prefetch((const void *)((size_t)(address) + 2048))
+#define FETCH(address) __builtin_prefetch((const void *)(size_t)(address))
 #define RARELY(condition) __builtin_expect(condition, 0)
+/* An aligned store that passes the caches by. A kernel that uses it ends with END_STREAMING(). */
+#define STREAM(value, address) __builtin_nontemporal_store(value, address)
+#define END_STREAMING() __builtin_ia32_sfence()
 #else
-#define FETCH_AHEAD(address)
+#define FETCH(address)
 #define RARELY(condition) (condition)
 #endif
+#define FETCH_AHEAD(address) FETCH((size_t)(address) + 2048)
 
 /* The typed address of a ClpAddress or ClpPlane. */
 #define AT(type, base, offset) ((__global type *)((__global uchar *)(base) + (offset)))
@@ -69,6 +73,12 @@ INLINE uint lane_of(uint4 values, uint lane) {
 INLINE uint share_start(uint count, uint part, uint parts) {
   return (uint)((ulong)count * part / parts);
 }
+
+/* Each work-item takes a run of indices, as suits a CPU. */
+#define FOR_EACH_IN_SHARE(i, count)                                                                \
+  for (int i = share_start(count, get_global_id(0), get_global_size(0)),                           \
+           end_##i = share_start(count, get_global_id(0) + 1, get_global_size(0));                 \
+       i < end_##i; i++)
 
 /* numerator / denominator, to nearest with ties to even. */
 INLINE ulong divide_rounded(ulong numerator, ulong denominator) {

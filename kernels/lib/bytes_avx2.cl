@@ -18,6 +18,34 @@ INLINE Bytes shuffle_row(Bytes row, Bytes index) {
   return AS_BYTES(__builtin_ia32_pshufb256(AS_X86(row), AS_X86(index)));
 }
 
+#ifdef __AVX512VBMI__
+
+typedef char X86Quarter __attribute__((vector_size(64), aligned(1)));
+
+typedef struct {
+  X86Quarter quarters[4];
+} ByteTable;
+
+/* A permutation looks up 128 entries, but only for 64 bytes at once. */
+INLINE Bytes look_up_bytes(const ByteTable *table, Bytes levels) {
+  X86Quarter index =
+      __builtin_astype((uint16)(__builtin_astype(levels, uint8), (uint8)0), X86Quarter);
+  Bytes halves[2];
+  UNROLLED_FOR (i, 2) {
+    X86Quarter found =
+        __builtin_ia32_vpermi2varqi512(table->quarters[2 * i], index, table->quarters[2 * i + 1]);
+    halves[i] = AS_BYTES(__builtin_astype(found, uint16).lo);
+  }
+  return blend(halves[0], halves[1], levels);
+}
+
+INLINE void load_byte_table(ByteTable *table, const uchar *values) {
+  UNROLLED_FOR (i, 4)
+    table->quarters[i] = ((const X86Quarter *)values)[i];
+}
+
+#else
+
 typedef struct {
   Bytes rows[16];
 } ByteTable;
@@ -42,3 +70,5 @@ INLINE void load_byte_table(ByteTable *table, const uchar *values) {
     table->rows[row] = AS_BYTES((uint8)(entries, entries));
   }
 }
+
+#endif

@@ -14,27 +14,31 @@
 #define WHITE_NITS 203.0f /* as in common/image/light.h */
 #define HLG_PEAK_NITS 1000.0f
 
+/* `terms` start with that of the highest power, and leading zeros cost nothing. */
+INLINE Reals polynomial(Reals x, float8 terms) {
+  Reals sum = terms.s0 != 0 ? multiply_add(terms.s0, x, terms.s1) : (Reals)terms.s1;
+  sum = terms.s1 != 0 ? multiply_add(sum, x, terms.s2) : (Reals)terms.s2;
+  sum = terms.s2 != 0 ? multiply_add(sum, x, terms.s3) : (Reals)terms.s3;
+  sum = multiply_add(multiply_add(sum, x, terms.s4), x, terms.s5);
+  return multiply_add(multiply_add(sum, x, terms.s6), x, terms.s7);
+}
+
 /* The library's pow() is a slow call on a CPU, and native_powr() has no stated accuracy. These two
  * are good to about 2e-7, which PQ needs. Anything below 1e-30 counts as that. */
 INLINE Reals log2_of(Reals x) {
   Uints bits = as_uints(greater(x, (Reals)1e-30f)) + (as_uint(1.0f) - as_uint(M_SQRT1_2_F));
   Reals f = as_reals((bits & 0x7fffff) + as_uint(M_SQRT1_2_F)) - 1;
-  const float terms[] = {-0.146203534f, 0.234209851f, -0.248821806f, 0.287075611f,
-                         -0.360241986f, 0.480924039f, -0.721352759f, 1.44269496f};
-  Reals sum = terms[0];
-  UNROLLED_FOR (i, sizeof terms / sizeof(float) - 1)
-    sum = multiply_add(sum, f, terms[i + 1]);
-  return multiply_add(sum, f, to_reals((bits >> 23) - 127));
+  const float8 terms = (float8)(-0.146203534f, 0.234209851f, -0.248821806f, 0.287075611f,
+                                -0.360241986f, 0.480924039f, -0.721352759f, 1.44269496f);
+  return multiply_add(polynomial(f, terms), f, to_reals((bits >> 23) - 127));
 }
 
 /* For -126 < x < 127. */
 INLINE Reals exp2_of(Reals x) {
   Reals shifted = x + ROUNDER, f = x - (shifted - ROUNDER);
-  const float terms[] = {0.00133908674f, 0.00966637369f, 0.055503571f, 0.240223489f, 0.693147188f};
-  Reals sum = terms[0];
-  UNROLLED_FOR (i, sizeof terms / sizeof(float) - 1)
-    sum = multiply_add(sum, f, terms[i + 1]);
-  return as_reals(as_uints(multiply_add(sum, f, 1)) + (as_uints(shifted) << 23));
+  const float8 terms =
+      (float8)(0, 0, 0, 0.00133908674f, 0.00966637369f, 0.055503571f, 0.240223489f, 0.693147188f);
+  return as_reals(as_uints(multiply_add(polynomial(f, terms), f, 1)) + (as_uints(shifted) << 23));
 }
 
 INLINE Reals power(Reals x, float exponent) {
@@ -60,10 +64,12 @@ INLINE Reals decode(uint transfer, Reals signal) {
   return power(signal, 2.4f);
 }
 
-/* To BT.709 or sRGB. */
+/* To BT.709 or sRGB. The power 1 / 2.4 is good to 3e-4, a fifteenth of a level at 8 bits. */
 INLINE Reals encode(uint transfer, Reals light) {
   light = clamp_to(light, 1);
-  Reals root = power(light, 1 / 2.4f);
+  const float8 terms =
+      (float8)(0, 0, 0.7881235f, -2.680219f, 3.646245f, -2.676338f, 1.872894f, 0.04929548f);
+  Reals fourth = sqrt(sqrt(light)), root = polynomial(fourth, terms) * fourth;
   if (transfer == TRANSFER_SRGB)
     return light <= 0.0031308f ? light * 12.92f : multiply_add(root, 1.055f, -0.055f);
   return root;
@@ -74,13 +80,19 @@ INLINE Colours scaled(Colours colours, Reals gain) {
   return result;
 }
 
-/* What a display shows. `luminances` are those of the signal's primaries. */
-INLINE Colours light_of(uint transfer, Colours signal, float4 luminances) {
-  Colours light = {decode(transfer, signal.r), decode(transfer, signal.g),
-                   decode(transfer, signal.b)};
-  if (transfer != TRANSFER_HLG)
-    return light;
-  return scaled(light, HLG_PEAK_NITS / WHITE_NITS * power(add_product(0, luminances, light), 0.2f));
+/* From the light of an HLG scene to that of its display: times its luminance to the power 0.2,
+ * which moves no signal by more than 3e-4 from the exact one. */
+INLINE Colours displayed(Colours scene, float4 luminances) {
+  const float8 terms =
+      (float8)(0, 0, 0, -0.256312f, 0.749026f, -0.9189024f, 1.399639f, 0.02654901f);
+  Reals fourth = sqrt(sqrt(add_product(0, luminances, scene)));
+  return scaled(scene, HLG_PEAK_NITS / WHITE_NITS * polynomial(fourth, terms));
+}
+
+INLINE Colours in_primaries(Colours light, const float4 *matrix) {
+  Colours result = {add_product(0, matrix[0], light), add_product(0, matrix[1], light),
+                    add_product(0, matrix[2], light)};
+  return result;
 }
 
 /* Mixes in gray of the same luminance until no component is negative. */

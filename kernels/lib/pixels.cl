@@ -271,9 +271,7 @@ INLINE void store_chroma(const Image *image, uint form, int x, int row, uint cou
  * rows on a CPU, and blocks beside its neighbours' on a GPU. See clp_block_groups(). */
 #if TUNE_CPU
 #define FOR_EACH_BLOCK(x, row, columns, width, rows)                                               \
-  for (int row = share_start(rows, get_global_id(0), get_global_size(0)),                          \
-           end_row = share_start(rows, get_global_id(0) + 1, get_global_size(0));                  \
-       row < end_row; row++)                                                                       \
+  FOR_EACH_IN_SHARE (row, rows)                                                                    \
     for (int x = 0; x < (width); x += WIDTH * (columns))
 #else
 #define FOR_EACH_BLOCK(x, row, columns, width, rows)                                               \

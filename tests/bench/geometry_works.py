@@ -118,7 +118,7 @@ def tensor(source: Frames, side: int) -> Work:
         cpu_peers=[
             *opencv("tensor", ALIKE),
             *opencv("tensor_scaled_first", ALIKE, strips=True, how=" scaling first"),
-            libyuv("tensor", Within(8, mean=2)),
+            libyuv("tensor", ALIKE),
         ],
         reference=reference.tensor,
         within=ROUNDED,

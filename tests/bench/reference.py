@@ -178,7 +178,8 @@ def to_i420(resampler: str, source: Frames, result: Frames, frame: np.ndarray) -
 
 def tensor(source: Frames, result: Frames, frame: np.ndarray, rgb=_rgb) -> Planes:
     height = result.width * source.height // source.width
-    planes = [_resized(plane, "bilinear", height, result.width) for plane in source.planes(frame)]
+    full = [_resized(p, "bilinear", source.height, source.width) for p in source.planes(frame)]
+    planes = [_resized(plane, "bilinear", height, result.width) for plane in full]
     bars = (((result.height - height) // 2,) * 2, (0, 0), (0, 0))
     picture = np.pad(rgb(source, *planes), bars, constant_values=TENSOR_PAD)
     return list(picture.transpose(2, 0, 1) / 255)

@@ -122,7 +122,8 @@ GST_START_TEST(turns_alone_are_exact) {
   g_autofree char *settings = g_strconcat("video-direction=", turns[__i__], NULL);
   const gboolean transposes = __i__ == 0 || __i__ == 2 || __i__ >= 5;
   for (guint i = 0; i < 2 * (test_is_small() ? 2 : G_N_ELEMENTS(formats)); i++) {
-    const int width = i % 2 ? 77 : 150, height = i % 2 ? 35 : 72;
+    /* Planes of 64 elements or more each way have a kernel of their own. */
+    const int width = i % 2 ? 77 : 278, height = i % 2 ? 35 : 134;
     g_autoptr(TestImage) input = noise(formats[i / 2], width, height, "");
     g_autoptr(TestImage) actual =
         convert(settings, input, formats[i / 2], transposes ? height : width,

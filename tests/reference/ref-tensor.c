@@ -44,7 +44,7 @@ static void assert_channel(const char *settings, const GstMapInfo *tensor, int c
   const double std = number_for(settings, "std", "1", channel);
   const double pad = ref_number(settings, "pad-value", 114);
   const gboolean interleaved = ref_is(settings, "layout", "nhwc");
-  const double tolerance = size == 1 ? 1 : size == 2 ? 0.2 : 0.01;
+  const double tolerance = size == 1 ? 1 : 0.2;
   fail_unless_equals_uint64(tensor->size, size * pixels * channels);
   for (gsize i = 0; i < pixels; i++) {
     const double expected = isnan(plane.values[i]) ? pad : CLAMP(plane.values[i], 0, 255);

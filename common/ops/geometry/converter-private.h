@@ -10,7 +10,8 @@ struct ClpConverter {
   ClpFrame in, out; /* as planned; their planes mean nothing */
   ClpRect from;
   ClpConversionNumbers numbers;
-  ClpBuffer *plan; /* NULL if the kernel reads none */
+  ClpTurn only_turn; /* if turn.h can do the work */
+  ClpBuffer *plan;   /* NULL if the kernel reads none */
 
   /* For checking the arguments of the public calls. */
   ClpRect roi;

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/ops/geometry/converter-private.h"
 
+#include "common/ops/geometry/turn.h"
+
 #define CPU_PIXELS_PER_GROUP 32768
-#define CPU_GROUPS_PER_UNIT 16
+#define CPU_GROUPS_PER_UNIT 6 /* few, since each filters the rows above its first one anew */
 
 static guint divide_up(guint value, guint divisor) {
   return (value + divisor - 1) / divisor;
 }
 
-static void add_options(ClpOptions *options, const ClpContext *context,
-                        const ClpConversionKind *kind) {
+static void add_options(ClpOptions *options, const ClpConversionKind *kind) {
   clp_options_add(options, "PIXELS_MIX", kind->pixels_mix);
   clp_options_add(options, "CHROMA_MIXES", kind->chroma_mixes);
   clp_options_add(options, "KEEPS_ALPHA", kind->keeps_alpha);
@@ -22,8 +23,8 @@ static void add_options(ClpOptions *options, const ClpContext *context,
   clp_options_add(options, "UP_SITING", kind->up_siting);
   clp_options_add(options, "DOWN_SITING", kind->down_siting);
   clp_options_add(options, "TRANSPOSED", kind->transposed);
-  clp_options_add(options, "SHARES_COLUMNS",
-                  kind->shares_columns && context->tuning == CLP_TUNING_GPU);
+  clp_options_add(options, "SHARES_COLUMNS", kind->shares_columns);
+  clp_options_add(options, "PLANNED_BYTES", kind->planned_bytes);
 }
 
 static guint resampling_groups(const ClpConverter *converter, const ClpKernel *kernel,
@@ -44,10 +45,14 @@ static guint resampling_groups(const ClpConverter *converter, const ClpKernel *k
 static gboolean convert(const ClpPass *pass, const ClpConverter *converter, const ClpFrame *in,
                         const ClpStepTables *tables, const ClpFrame *out, GError **error) {
   const ClpConversionNumbers *numbers = &converter->numbers;
+  if (converter->only_turn != CLP_TURN_NONE && !clp_step_has_tables(tables)) {
+    ClpFrame part = clp_frame_part(in, converter->from);
+    return clp_turn_planes(pass, &part, converter->only_turn, out, error);
+  }
   ClpFrame shown = numbers->resamples ? *in : clp_frame_part(in, converter->from);
   ClpCall call;
   clp_call_start(&call);
-  add_options(&call.options, pass->context, &numbers->kind);
+  add_options(&call.options, &numbers->kind);
   clp_call_add_frame(&call, "IN_", &shown);
   clp_call_add_frame(&call, "OUT_", out);
   CLP_CALL_ADD(&call, numbers->arg);
@@ -116,9 +121,11 @@ ClpConverter *clp_converter_plan(ClpContext *context, const ClpFrame *in, const 
       .out = *out,
       .from = conversion->from,
       .roi = conversion->from,
-      .numbers = clp_conversion_numbers(&from, &to, conversion, words),
+      .numbers = clp_conversion_numbers(context->tuning, &from, &to, conversion, words),
   };
-  converter->step.rereads = converter->numbers.rereads;
+  if (clp_conversion_only_transposes(&from, &to, conversion))
+    converter->only_turn = conversion->how.turn;
+  converter->step.rereads = converter->numbers.rereads || converter->only_turn != CLP_TURN_NONE;
   if (words->len > 0) {
     g_autoptr(GBytes) contents = g_bytes_new(words->data, words->len * sizeof(guint32));
     converter->plan = clp_buffer_new_filled(context, contents, error);

@@ -16,6 +16,11 @@ enum {
 /* With more taps than this, a GPU's work-items are faster together than alone. */
 #define MOST_TAPS_ALONE 6
 
+/* As in kernels/geometry/resample_avx2.cl. */
+#define RINGS_BYTES (256 << 10)
+#define MOST_RING_ROWS 64
+#define STRIP_STEP 32
+
 /* Only HDR and BT.2020 are converted, and only to SDR. */
 static gboolean relights(const ClpLayout *in, const ClpLayout *out) {
   return !clp_layout_is_hdr(out) &&
@@ -50,6 +55,9 @@ static void set_matrix(ClpConversionNumbers *numbers, const ClpLayout *in, const
   numbers->kind.chroma_mixes =
       clp_layout_is_subsampled(out) && (matrix.row[1][0] != 0 || matrix.row[2][0] != 0);
   clp_affine_to_floats(matrix, numbers->arg.matrix);
+  numbers->arg.keeps_levels = TRUE;
+  for (guint i = 0; i < 4 * out->n_colours; i++)
+    numbers->arg.keeps_levels &= matrix.row[i / 4][i % 4] == (i / 4 == i % 4);
 }
 
 static void set_levels(ClpConversionNumbers *numbers, const ClpLayout *in, const ClpLayout *out,
@@ -179,8 +187,34 @@ static void set_axes(ClpConversionNumbers *numbers, const ClpFrame *in, const Cl
   numbers->rereads = conversion->how.method >= CLP_SCALE_CATROM && !keeps_size(conversion);
 }
 
-ClpConversionNumbers clp_conversion_numbers(const ClpFrame *in, const ClpFrame *out,
-                                            const ClpConversion *conversion, GArray *plan) {
+/* FALSE unless resample_avx2.cl can do the work. */
+static gboolean set_shuffles(ClpConversionNumbers *numbers, const ClpLayout *in,
+                             const ClpFrame *out, GArray *plan) {
+  ClpConversionArg *arg = &numbers->arg;
+  guint width = (out->width + STRIP_STEP - 1) / STRIP_STEP * STRIP_STEP, step_bytes = 0;
+  if (numbers->kind.transposed)
+    return FALSE;
+  for (guint grid = CLP_ON_PIXELS; grid <= CLP_ON_SITES; grid++) {
+    for (guint c = 0; c < in->n_colours + in->has_alpha; c += clp_components_together(in, c)) {
+      gboolean is_middle = c == 1 || c == 2;
+      const ClpAxis *axes = arg->axes[grid][is_middle && clp_layout_is_subsampled(in)];
+      ClpShuffles *shuffles = &arg->shuffles[grid][is_middle];
+      guint ring_rows = axes[CLP_DOWN].taps << arg->by_fields;
+      if (ring_rows > 0 && !shuffles->windows)
+        *shuffles = clp_shuffles_plan(&axes[CLP_ACROSS], in, c, width >> grid, plan);
+      if (ring_rows > MOST_RING_ROWS || (ring_rows > 0 && !shuffles->windows))
+        return FALSE;
+      step_bytes +=
+          (ring_rows + 1) * (STRIP_STEP >> grid) * clp_components_together(in, c) * sizeof(float);
+    }
+  }
+  arg->strip_width = (int)(RINGS_BYTES / step_bytes * STRIP_STEP);
+  return TRUE;
+}
+
+ClpConversionNumbers clp_conversion_numbers(ClpTuning tuning, const ClpFrame *in,
+                                            const ClpFrame *out, const ClpConversion *conversion,
+                                            GArray *plan) {
   ClpConversionNumbers numbers = {0};
   numbers.kind.bordered = conversion->to.width < out->width || conversion->to.height < out->height;
   if (relights(&in->layout, &out->layout))
@@ -189,7 +223,13 @@ ClpConversionNumbers clp_conversion_numbers(const ClpFrame *in, const ClpFrame *
     set_matrix(&numbers, &in->layout, &out->layout);
   set_levels(&numbers, &in->layout, &out->layout, conversion);
   numbers.resamples = !set_sitings(&numbers, &in->layout, &out->layout, conversion);
-  if (numbers.resamples)
-    set_axes(&numbers, in, out, conversion, plan);
+  if (!numbers.resamples)
+    return numbers;
+  set_axes(&numbers, in, out, conversion, plan);
+  if (tuning == CLP_TUNING_CPU) {
+    numbers.kind.shares_columns = FALSE;
+    numbers.kind.planned_bytes =
+        set_shuffles(&numbers, &in->layout, out, plan) ? in->layout.sample.bytes : 0;
+  }
   return numbers;
 }

@@ -2,8 +2,8 @@
 /* What a converter works out once, for its kernels. Plain values. */
 #pragma once
 
-#include "common/ops/geometry/axis.h"
 #include "common/ops/geometry/converter.h"
+#include "common/ops/geometry/shuffles.h"
 
 /* The output's grids, and the input's directions. */
 enum {
@@ -17,26 +17,33 @@ enum {
 
 /* As Conversion in kernels/geometry/finish.cl. */
 typedef struct {
-  cl_float4
-      matrix[3]; /* from the input's levels to the output's, or to R, G and B if it relights */
+  cl_float4 matrix[3]; /* from the input's levels to the output's, or to RGB if it relights */
   cl_float4 primaries[3], from_rgb[3], in_luminances, out_luminances; /* if it relights */
-  cl_float4 gain, bias; /* from a level to a tensor's float */
-  cl_float4 border;     /* levels */
-  cl_int4 picture[2];   /* left, top, right and bottom samples that are no border, on each grid */
-  ClpAxis axes[2][2]
-              [2]; /* by grid, by whether the input's component is subsampled, and by direction */
+  cl_float4 gain, bias;  /* from a level to a tensor's float */
+  cl_float4 border;      /* levels */
+  cl_int4 picture[2];    /* left, top, right and bottom samples that are no border, on each grid */
+  ClpAxis axes[2][2][2]; /* by grid, for pixels or subsampled chroma, and by direction */
+  ClpShuffles shuffles[2][2]; /* by grid, and for the outer components or the middle two */
   cl_float2 far_chroma; /* the share of the next row of 4:2:0 chroma in an upper and a lower row */
   cl_float alpha_gain, maximum;
   cl_float inverse_peak; /* 0 for no tone mapping */
   cl_uint by_fields;
+  cl_uint keeps_levels; /* the matrix changes nothing */
+  cl_int strip_width;   /* the output's columns that the shuffles make at a time */
 } ClpConversionArg;
 
 /* The macros of the same names in kernels/geometry. */
 typedef struct {
-  gboolean pixels_mix, chroma_mixes, keeps_alpha, dithers, bordered, floats, relights;
+  gboolean pixels_mix;   /* a component that every pixel has depends on the others */
+  gboolean chroma_mixes; /* subsampled chroma depends on the first component */
+  gboolean keeps_alpha, dithers, bordered;
+  gboolean floats;   /* the output is a tensor of them */
+  gboolean relights; /* colours go through linear light, between these two */
   ClpTransfer in_transfer, out_transfer;
   guint up_siting, down_siting;
-  gboolean transposed, shares_columns;
+  gboolean transposed;
+  gboolean shares_columns; /* on a GPU */
+  guint planned_bytes;     /* on a CPU: of the input's samples if there are shuffles, else 0 */
 } ClpConversionKind;
 
 typedef struct {
@@ -48,5 +55,6 @@ typedef struct {
 
 /* Neither frame is v210. `plan`, an empty array of 32-bit words, gets what kernels read from
  * memory. */
-ClpConversionNumbers clp_conversion_numbers(const ClpFrame *in, const ClpFrame *out,
-                                            const ClpConversion *conversion, GArray *plan);
+ClpConversionNumbers clp_conversion_numbers(ClpTuning tuning, const ClpFrame *in,
+                                            const ClpFrame *out, const ClpConversion *conversion,
+                                            GArray *plan);

@@ -1,0 +1,316 @@
+/* SPDX-License-Identifier: MIT */
+/* Part of resample.cl: a work-item makes whole rows, where samples have 10 bits at most and the
+ * scale is moderate. The host defines PLANNED_BYTES, the size of a sample after the tables before.
+ *
+ * Each row of the input is filtered across once, by the byte shuffles of
+ * common/ops/geometry/shuffles.h, into a ring of rows that is then filtered downwards. */
+#include "lib/rows_avx2.cl"
+
+/* As in common/ops/geometry/numbers.c, which picks a strip of columns whose rings fit. */
+#define RINGS_BYTES (256 << 10)
+#define MOST_RING_ROWS 64
+#define STRIP_STEP 32
+
+#define LONGEST_ROW_BYTES (64 << 10)
+#define OVERREACH 32 /* bytes that the windows may read beyond a row */
+
+/* Some of one plane's components, on their way to one of the output's grids. */
+typedef struct {
+  __global const uint8 *shuffles; /* the strip's */
+  uint windows, pairs;
+  uint vectors; /* in a row of the strip */
+  int2 span;    /* of the input's samples that it needs */
+  Reals *result, *ring;
+  uint ring_rows;
+  int held[MOST_RING_ROWS];
+} Pass;
+
+/* As clp_components_together(). */
+INLINE uint count_together(uint leader) {
+  return leader == 0 ? (LANES_OF(IN_FORM) >= 3 ? 4 : 1) : PLANES_OF(IN_FORM) <= 2 ? 2 : 1;
+}
+
+INLINE Reals *start_pass(const Job *job, uint grid, uint leader, int left, int width, Reals *memory,
+                         Pass *pass) {
+  const Shuffles *shuffles = &job->numbers->shuffles[grid][leader == 1 || leader == 2];
+  uint together = count_together(leader);
+  pass->windows = shuffles->windows;
+  pass->pairs = (axis_of(job, grid, leader, ACROSS)->taps + 1) / 2;
+  pass->shuffles = (__global const uint8 *)(job->plan + shuffles->start) +
+                   (left >> grid) * together / 8 * (1 + pass->windows + pass->pairs);
+  pass->vectors = (width >> grid) * together / 8;
+  pass->span = span_of(job, grid, leader, left >> grid, ((left + width) >> grid) - 1);
+  pass->ring_rows = axis_of(job, grid, leader, DOWN)->taps << job->numbers->by_fields;
+  pass->result = memory;
+  pass->ring = memory + pass->vectors;
+  ROLLED_FOR (uint i = 0; i < pass->ring_rows; i++)
+    pass->held[i] = -1;
+  return pass->ring + pass->ring_rows * pass->vectors;
+}
+
+/* Copies the pass's span of a row, as levels that have been through the tables before. */
+INLINE void stage_row(const Job *job, const ByteTables *tables, uint grid, uint leader, int2 span,
+                      __global const uchar *row, uchar *staged) {
+  const int step = STEP_OF(IN_FORM, leader);
+  int at = span.x;
+  for (; TABLES_BEFORE && BYTES_OF(IN_FORM) == 1 && step != 3 && at + 32 <= span.y; at += 32) {
+    Bytes levels = *(const Bytes *)ANYWHERE(row + at);
+    UNROLLED_FOR (c, 3) {
+      uint lanes = (step == 1 ? 0x80808080 : step == 2 ? 0x800080 : 0x80) << 8 * lane_in(job, c);
+      if (goes_with(grid, leader, c))
+        levels = blend(levels, through(tables, c, levels), AS_BYTES((uint8)lanes));
+    }
+    *(Bytes *)(staged + at) = levels;
+  }
+  ROLLED_FOR (int lane = 0; lane < step; lane++) {
+    __global const ushort *table = table_of_sample(job, grid, leader, lane);
+    ROLLED_FOR (int i = at + lane; i < span.y; i += step) {
+      uint level = load_sample(job->in, IN_FORM, row + i * BYTES_OF(IN_FORM));
+      level = table ? table[level] : level;
+      if (PLANNED_BYTES == 1)
+        staged[i] = level;
+      else
+        ((ushort *)staged)[i] = level << job->in->shift;
+    }
+  }
+}
+
+/* The 8 samples of a row that `vector` of the plan describes. `step` is in bytes. */
+INLINE Reals filter_vector_across(const Job *job, __global const uint8 *vector, uint windows,
+                                  uint pairs, uint step, const uchar *row) {
+  __global const uint *starts = (__global const uint *)vector;
+  int8 sum = 0;
+  ROLLED_FOR (size_t pair = 0; pair < pairs; pair++, row += 2 * step) {
+    Bytes taps = shuffle_row(load_halves(row + starts[0], row + starts[1]), AS_BYTES(vector[1]));
+    if (windows == 2)
+      taps |= shuffle_row(load_halves(row + starts[2], row + starts[3]), AS_BYTES(vector[2]));
+    ushort16 levels = __builtin_astype(taps, ushort16);
+    if (PLANNED_BYTES == 2)
+      levels = min(levels >> (ushort)job->in->shift, (ushort16)job->in->maximum);
+    sum += multiply_pairs(as_uint8(levels), vector[1 + windows + pair]);
+  }
+  return convert_float8(sum) * 0x1p-14f;
+}
+
+/* One row, or two with `share` of the second. `ahead` leads to those that will be filtered next. */
+INLINE void filter_rows_across(const Job *job, const Pass *pass, uint windows, uint pairs,
+                               uint step, const uchar *const *rows, uint count, float share,
+                               ptrdiff_t ahead, Reals *to) {
+  __global const uint8 *vector = pass->shuffles;
+  ROLLED_FOR (Reals *end = to + pass->vectors; to < end; to += 2) {
+    Reals sums[2][2];
+    UNROLLED_FOR (j, count)
+      FETCH(rows[j] + ahead + vector->s0);
+    UNROLLED_FOR (i, 2) {
+      UNROLLED_FOR (j, count)
+        sums[i][j] = filter_vector_across(job, vector, windows, pairs, step, rows[j]);
+      vector += 1 + windows + pairs;
+    }
+    UNROLLED_FOR (i, 2)
+      to[i] = count == 1 ? sums[i][0] : multiply_add(sums[i][1] - sums[i][0], share, sums[i][0]);
+  }
+}
+
+/* Whether the shuffles can read row `y` where it lies. */
+INLINE bool is_read_in_place(const Job *job, uint grid, uint leader, int y) {
+  int rows_left = (is_per_pixel(IN_FORM, leader) ? job->in->height : job->in->chroma_rows) - 1 - y;
+  bool has_table = false;
+  UNROLLED_FOR (c, TABLES_BEFORE ? 3 : 0)
+    has_table |= goes_with(grid, leader, c) && job->tables->before[c];
+  return !has_table && rows_left * (long)job->in->stride[PLANE_OF(IN_FORM, leader)] >= OVERREACH;
+}
+
+/* A row of the input, filtered across. */
+INLINE const Reals *ring_row(const Job *job, const ByteTables *tables, uint grid, uint leader,
+                             Pass *pass, int y, int next_y, uchar *staged) {
+  uint slot = y % pass->ring_rows, step = STEP_OF(IN_FORM, leader) * PLANNED_BYTES;
+  Reals *to = pass->ring + slot * pass->vectors;
+  if (pass->held[slot] == y)
+    return to;
+  pass->held[slot] = y;
+
+  uint plane = PLANE_OF(IN_FORM, leader);
+  const uchar *row = ANYWHERE(row_in(job->in, plane, y));
+  ptrdiff_t ahead = ANYWHERE(row_in(job->in, plane, next_y)) - row;
+  if (!is_read_in_place(job, grid, leader, y)) {
+    stage_row(job, tables, grid, leader, pass->span, row_in(job->in, plane, y), staged);
+    ahead += row - staged;
+    row = staged;
+  }
+  if (pass->windows == 1 && pass->pairs == 1)
+    filter_rows_across(job, pass, 1, 1, step, &row, 1, 0, ahead, to);
+  else if (pass->windows == 1)
+    filter_rows_across(job, pass, 1, pass->pairs, step, &row, 1, 0, ahead, to);
+  else
+    filter_rows_across(job, pass, 2, pass->pairs, step, &row, 1, 0, ahead, to);
+  return to;
+}
+
+INLINE void filter_rows_down(const Reals *const *rows, __global const float *weights, uint count,
+                             uint vectors, Reals *to) {
+  ROLLED_FOR (size_t at = 0; at < vectors; at += 2) {
+    Reals bases[2] = {rows[0][at], rows[0][at + 1]}, sums[2] = {bases[0], bases[1]};
+    ROLLED_FOR (size_t j = 1; j < count; j++)
+      UNROLLED_FOR (i, 2)
+        sums[i] = multiply_add(rows[j][at + i] - bases[i], weights[j], sums[i]);
+    UNROLLED_FOR (i, 2)
+      to[at + i] = sums[i];
+  }
+}
+
+/* The pass's samples on row `position` of its grid. */
+INLINE const Reals *filter_row(const Job *job, const ByteTables *tables, uint grid, uint leader,
+                               Pass *pass, int position, uchar *staged) {
+  const Axis *axis = axis_of(job, grid, leader, DOWN);
+  const Reals *across[MOST_RING_ROWS];
+  Rows rows;
+  find_rows(job, grid, leader, position, &rows);
+  int top = taps_at(job, axis, position)[0], advance = taps_at(job, axis, position + 1)[0] - top;
+  /* Two rows that the next output does not use need no ring. */
+  if (rows.count == 2 && abs(advance) >= 2 && pass->pairs == 1 &&
+      is_read_in_place(job, grid, leader, top + 2)) {
+    const uchar *both[2] = {ANYWHERE(rows.first), ANYWHERE(rows.first + rows.step)};
+    ptrdiff_t ahead = advance * (ptrdiff_t)job->in->stride[PLANE_OF(IN_FORM, leader)];
+    uint step = STEP_OF(IN_FORM, leader) * PLANNED_BYTES;
+    if (pass->windows == 1)
+      filter_rows_across(job, pass, 1, 1, step, both, 2, rows.weights[1], ahead, pass->result);
+    else
+      filter_rows_across(job, pass, 2, 1, step, both, 2, rows.weights[1], ahead, pass->result);
+    return pass->result;
+  }
+  ROLLED_FOR (uint j = 0; j < rows.count; j++) {
+    int y = top + (j << job->numbers->by_fields);
+    across[j] = ring_row(job, tables, grid, leader, pass, y, y + (advance ? advance : 1), staged);
+  }
+  if (rows.count == 1)
+    return across[0];
+  if (rows.count == 2)
+    filter_rows_down(across, rows.weights, 2, pass->vectors, pass->result);
+  else
+    filter_rows_down(across, rows.weights, rows.count, pass->vectors, pass->result);
+  return pass->result;
+}
+
+/* Parts the components of 8 neighbours on `grid`. */
+INLINE void take_values(uint grid, const Reals *const *rows, int eight, Values *values) {
+  UNROLLED_FOR (leader, 4) {
+    uint together = count_together(leader);
+    if (!leads(grid, leader))
+      continue;
+    const Reals *from = rows[leader] + eight * together;
+    if (together == 1)
+      values->c[leader] = from[0];
+    UNROLLED_FOR (i, together / 2) {
+      Reals even = evens_of(Reals, from[2 * i], from[2 * i + 1]),
+            odd = odds_of(Reals, from[2 * i], from[2 * i + 1]);
+      values->c[(leader + 2 * i) % 4] = even;
+      values->c[(leader + 2 * i + 1) % 4] = odd;
+    }
+    if (together == 4) {
+      Values halves = {{values->c[0], values->c[1], values->c[2], values->c[3]}};
+      UNROLLED_FOR (i, 2) {
+        values->c[i] = evens_of(Reals, halves.c[i], halves.c[2 + i]);
+        values->c[2 + i] = odds_of(Reals, halves.c[i], halves.c[2 + i]);
+      }
+    }
+  }
+}
+
+/* Whether filtered rows may only need rounding to be the output's. */
+#define MAY_KEEP_LEVELS                                                                            \
+  (IN_FORM == OUT_FORM && BYTES_OF(OUT_FORM) == 1 && LANES_OF(OUT_FORM) != 2 &&                    \
+   LANES_OF(OUT_FORM) != 3 && !DITHERS && !BORDERED && !TABLE_OF_GRAY && !TABLES_AFTER)
+
+/* Stores a row of a strip 32 samples at a time, and returns the pixel that it stopped at. */
+INLINE int store_rounded(const Job *job, uint grid, const Reals *const *rows, int left, int right,
+                         int y) {
+  if (!MAY_KEEP_LEVELS || !job->numbers->keeps_levels)
+    return left;
+  int samples = ((right - left) >> grid) / 32 * 32;
+  UNROLLED_FOR (leader, 4) {
+    const uint together = count_together(leader);
+    if (!leads(grid, leader))
+      continue;
+    uint order = 0x03020100,
+         padding = together == 4 && !KEEPS_ALPHA ? 0xffu << 8 * job->out->lane[ALPHA] : 0;
+    if (together > 1) {
+      order = 0;
+      UNROLLED_FOR (i, 4)
+        order |= i << 8 * (i / together * together + job->out->lane[(leader + i % together) % 4]);
+    }
+    Bytes shuffle = in_both_halves(order + (uint4)(0, 4, 8, 12) * 0x01010101);
+    const Reals *from = rows[leader];
+    Bytes *to = (Bytes *)ANYWHERE(site_in(job->out, OUT_FORM, leader, left >> grid, y));
+    ROLLED_FOR (Bytes *end = to + samples * together / 32; to < end; from += 4) {
+      uint8 words = AS_UINTS(pack_shorts(pack_ints(nearest_ints(from[0]), nearest_ints(from[1])),
+                                         pack_ints(nearest_ints(from[2]), nearest_ints(from[3]))));
+      *to++ = shuffle_row(AS_BYTES(words.s04152637), shuffle) | AS_BYTES((uint8)padding);
+    }
+  }
+  return left + (samples << grid);
+}
+
+INLINE void finish_row(const Job *job, const Reals *(*rows)[4], int left, int right, int y) {
+  /* Luma in a plane of its own needs no pairing. */
+  const uint columns = ROWS == 2 ? 1 : COLUMNS;
+  int done = columns == 1 ? store_rounded(job, PIXELS, rows[PIXELS], left, right, y) : left;
+  ROLLED_FOR (int block = (done - left) / WIDTH, x = done; x < right;
+              block++, x += WIDTH * columns) {
+    Values halves[2], pixels[2], sites;
+    UNROLLED_FOR (i, columns)
+      take_values(PIXELS, rows[PIXELS], block * columns + i, &halves[i]);
+    UNROLLED_FOR (c, 4) {
+      pixels[0].c[c] =
+          columns == 1 ? halves[0].c[c] : evens_of(Reals, halves[0].c[c], halves[1].c[c]);
+      if (columns == 2)
+        pixels[1].c[c] = odds_of(Reals, halves[0].c[c], halves[1].c[c]);
+    }
+    if (ROWS == 1)
+      take_values(SITES, rows[SITES], block, &sites);
+    finish_block(job, columns, x, y, pixels, &sites);
+  }
+}
+
+INLINE void filter_grid(const Job *job, const ByteTables *tables, uint grid, Pass *passes,
+                        int position, uchar *staged, const Reals **rows) {
+  int4 picture = job->numbers->picture[grid];
+  bool is_border = BORDERED && (position < picture.y || position > picture.w);
+  UNROLLED_FOR (c, 4)
+    if (leads(grid, c))
+      rows[c] = is_border ? passes[c].result
+                          : filter_row(job, tables, grid, c, &passes[c], position, staged);
+}
+
+KERNEL void resample(JOB_PARAMS) {
+  OPEN_JOB;
+  Reals rings[RINGS_BYTES / sizeof(Reals)];
+  ushort staged[(LONGEST_ROW_BYTES + OVERREACH) / 2];
+  Pass passes[2][4];
+  const Reals *rows[2][4];
+  ByteTables byte_tables;
+  if (TABLES_BEFORE && BYTES_OF(IN_FORM) == 1)
+    load_byte_tables(&byte_tables, tables.before);
+
+  for (int left = 0; left < out.width; left += numbers.strip_width) {
+    int right = min(left + numbers.strip_width, out.width);
+    Reals *memory = rings;
+    UNROLLED_FOR (i, 8)
+      if (leads(i / 4, i % 4))
+        memory = start_pass(&job, i / 4, i % 4, left,
+                            (right - left + STRIP_STEP - 1) / STRIP_STEP * STRIP_STEP, memory,
+                            &passes[i / 4][i % 4]);
+    FOR_EACH_IN_SHARE (row, out.chroma_rows) {
+      filter_grid(&job, &byte_tables, SITES, passes[SITES], row, (uchar *)staged, rows[SITES]);
+      int done = ROWS == 2 ? store_rounded(&job, SITES, rows[SITES], left, right, row) : right;
+      ROLLED_FOR (int x = done; x < right; x += 2 * WIDTH) {
+        Values sites;
+        take_values(SITES, rows[SITES], (x - left) / (2u * WIDTH), &sites);
+        finish_chroma(&job, x, row, &sites);
+      }
+      ROLLED_FOR (int y = row * ROWS; y < min((row + 1) * ROWS, out.height); y++) {
+        filter_grid(&job, &byte_tables, PIXELS, passes[PIXELS], y, (uchar *)staged, rows[PIXELS]);
+        finish_row(&job, rows, left, right, y);
+      }
+    }
+  }
+}
