@@ -34,7 +34,8 @@ INLINE const Axis *axis_of(const Job *job, uint grid, uint c, uint direction) {
 /* The number of the first sample, and then the weights. Borders borrow the picture's nearest. */
 INLINE __global const uint *taps_at(const Job *job, const Axis *axis, int position) {
   return job->plan + axis->start +
-         (min(max(position, axis->first), axis->last) - axis->first) * (axis->taps + 1);
+         (min(max(position, axis->first), axis->last) - axis->first) *
+             (TUNE_CPU || axis->tap_step == 1 ? axis->taps + 1 : 1);
 }
 
 INLINE int samples_in_row(const Job *job, uint c) {

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* Part of resample.cl: a work-item makes one site of the output, and a group a tile of them.
  *
- * With few taps it reads them all itself. If the host defines SHARES_COLUMNS, each row of the tile
- * first filters the input's columns downwards, together, into a window in local memory. */
+ * With few taps, TAPS_ALONE each way at most, it reads them all itself. Otherwise each row of the
+ * tile first filters the input's columns downwards, together, into a window in local memory. */
+
+#define SHARES_COLUMNS (TAPS_ALONE == 0)
 
 /* As in common/ops/geometry/converter.c. A turn with few taps reads and writes short runs. */
 #define WANTED_ACROSS (TRANSPOSED && !SHARES_COLUMNS ? 16 : 64)
@@ -17,35 +19,68 @@ INLINE float raised(uint level) {
   return as_float(level | as_uint(0x1p23f));
 }
 
-INLINE float read_raised(const Job *job, uint c, __global const uchar *site) {
-  uint level = load_sample(job->in, IN_FORM, site + lane_in(job, c) * BYTES_OF(IN_FORM));
-  return raised(level_before(job->tables, c, level));
+INLINE float weight_across(const Axis *axis, __global const uint *taps, uint tap) {
+  return as_float(taps[(1 + tap) * axis->tap_step]);
 }
 
+/* Words with the `bytes` from `from` on, a constant number. `left` bytes exist. */
+INLINE void load_run(__global const uchar *from, uint bytes, int left, uint *words) {
+  const uint count = (bytes + 3) / 4, covering = (bytes - BYTES_OF(IN_FORM) + 7) / 4;
+  uint skipped = (size_t)from % 4, aligned[10];
+  UNROLLED_FOR (i, 10)
+    aligned[i] = 0;
+  if (left >= (int)(4 * covering)) {
+    UNROLLED_FOR (i, 9)
+      if (i < covering)
+        aligned[i] = ((__global const uint *)(from - skipped))[i];
+  } else {
+    skipped = 0;
+    UNROLLED_FOR (i, 32)
+      if (i < bytes)
+        aligned[i / 4] |= (uint)from[min((int)i, left - 1)] << i % 4 * 8;
+  }
+  UNROLLED_FOR (i, 8)
+    if (i < count)
+      words[i] = word_at(aligned[i], aligned[i + 1], 8 * skipped);
+}
+
+/* It filters every lane of the plane, since only those are known to the compiler. */
 INLINE void filter_alone(const Job *job, uint grid, uint leader, int across, int down,
                          Values *values) {
-  const uint site_bytes = STEP_OF(IN_FORM, leader) * BYTES_OF(IN_FORM);
+  const uint step = STEP_OF(IN_FORM, leader), bytes = BYTES_OF(IN_FORM);
   const Axis *axis = axis_of(job, grid, leader, ACROSS);
   __global const uint *taps = taps_at(job, axis, across);
   Rows rows;
   find_rows(job, grid, leader, down, &rows);
-  __global const uchar *row = rows.first + taps[0] * site_bytes;
-  float bases[4];
-  UNROLLED_FOR (c, 4) {
-    if (goes_with(grid, leader, c)) {
-      bases[c] = read_raised(job, c, row);
-      values->c[c] = bases[c] - 0x1p23f;
+  int first = taps[0] * step, left = (samples_in_row(job, leader) - first) * bytes;
+  uint words[TAPS_ALONE + 1][8];
+  float weights[TAPS_ALONE + 1], bases[4], sums[4] = {0, 0, 0, 0};
+  UNROLLED_FOR (i, TAPS_ALONE) {
+    weights[i] = i < axis->taps ? weight_across(axis, taps, i) : 0;
+    load_run(rows.first + min(i, rows.count - 1) * rows.step + first * bytes,
+             TAPS_ALONE * step * bytes, left, words[i]);
+  }
+  UNROLLED_FOR (j, TAPS_ALONE) {
+    float weight_down = j < rows.count ? rows.weights[j] : 0;
+    UNROLLED_FOR (i, TAPS_ALONE * 4) {
+      const uint tap = i / 4, lane = i % 4;
+      if (lane >= step)
+        continue;
+      __global const ushort *table = table_of_sample(job, grid, leader, lane);
+      uint level = LEVEL_OF_STORED(uint, job->in, IN_FORM,
+                                   sample_in_words(words[j], tap * step + lane, bytes));
+      float sample = raised(TABLES_BEFORE && table ? table[level] : level);
+      if (j == 0 && tap == 0) {
+        bases[lane] = sample;
+        sums[lane] = sample - 0x1p23f;
+      } else {
+        sums[lane] = multiply_add(sample - bases[lane], weight_down * weights[tap], sums[lane]);
+      }
     }
   }
-  ROLLED_FOR (uint j = 0; j < rows.count; j++, row += rows.step) {
-    ROLLED_FOR (uint i = j == 0; i < axis->taps; i++) {
-      float weight = rows.weights[j] * as_float(taps[1 + i]);
-      UNROLLED_FOR (c, 4)
-        if (goes_with(grid, leader, c))
-          values->c[c] = multiply_add(read_raised(job, c, row + i * site_bytes) - bases[c], weight,
-                                      values->c[c]);
-    }
-  }
+  UNROLLED_FOR (c, 4)
+    if (goes_with(grid, leader, c))
+      values->c[c] = part_of((float4)(sums[0], sums[1], sums[2], sums[3]), lane_in(job, c));
 }
 
 INLINE void unpack_word(const Job *job, uint word, __global const ushort *const *tables,
@@ -112,11 +147,10 @@ INLINE void filter_together(const Job *job, uint grid, uint leader, int across, 
         UNROLLED_FOR (c, 4)
           if (goes_with(grid, leader, c))
             values[n].c[c] = bases[n][c] = site[lane_in(job, c)];
-      for (; tap < last; tap++, site += step)
-        UNROLLED_FOR (c, 4)
-          if (goes_with(grid, leader, c))
-            values[n].c[c] = multiply_add(site[lane_in(job, c)] - bases[n][c],
-                                          as_float(taps[1 + tap]), values[n].c[c]);
+      _Pragma("unroll 4") for (; tap < last; tap++, site += step)
+          UNROLLED_FOR (c, 4) if (goes_with(grid, leader, c)) values[n]
+              .c[c] = multiply_add(site[lane_in(job, c)] - bases[n][c],
+                                   weight_across(axis, taps, tap), values[n].c[c]);
     }
   }
 }

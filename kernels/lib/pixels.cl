@@ -155,18 +155,16 @@ INLINE void clear_sites(Sites *sites) {
 /* Pixels of `size` bytes, of which `count` are left in the row. */
 INLINE void load_columns(__global const uchar *from, uint size, uint columns, uint count,
                          Sites *pixels) {
-  Sites first = load_sites(from, size <= 2 ? size * columns : size, count * size), second = first;
-  pixels[0].low = first.low;
-  pixels[0].high = first.high;
-  if (columns == 1)
-    return;
-  if (size <= 2) {
-    pixels[1].low = first.low >> 8 * size;
-    pixels[1].high = 0;
+  Sites first, second;
+  if (columns == 1 || size <= 2) {
+    first = load_sites(from, size * columns, count * size);
+    UNROLLED_FOR (i, columns) {
+      pixels[i].low = first.low >> 8 * size * i;
+      pixels[i].high = first.high;
+    }
     return;
   }
-  if (count > WIDTH)
-    second = load_sites(from + WIDTH * size, size, (count - WIDTH) * size);
+  load_two_blocks(from, size, count * size, &first, &second);
   pixels[0].low = evens_of(Uints, first.low, second.low);
   pixels[1].low = odds_of(Uints, first.low, second.low);
   pixels[0].high = evens_of(Uints, first.high, second.high);
@@ -185,9 +183,7 @@ INLINE void store_columns(const Sites *pixels, __global uchar *to, uint size, ui
   first.low = zip_low(pixels[0].low, pixels[1].low);
   first.high = zip_low(pixels[0].high, pixels[1].high);
   Sites second = {zip_high(pixels[0].low, pixels[1].low), zip_high(pixels[0].high, pixels[1].high)};
-  store_sites(first, to, size, count * size);
-  if (count > WIDTH)
-    store_sites(second, to + WIDTH * size, size, (count - WIDTH) * size);
+  store_two_blocks(first, second, to, size, count * size);
 }
 
 /* Whether the form has component `c`, with a sample for every pixel. */

@@ -117,11 +117,6 @@ INLINE void store_sites(Sites sites, __global uchar *to, uint site_bytes, uint b
 
 #else
 
-/* The 32 bits from `bit` on, out of two words. Oclgrind cannot run what two shifts compile to. */
-INLINE uint word_at(uint low, uint high, uint bit) {
-  return (uint)(upsample(high, low) >> bit);
-}
-
 /* Four sites of n bytes are n words, which move byte by byte only where they must. */
 INLINE uint8 load_four(__global const uchar *from, uint count, uint bytes) {
   uint words[8] = {0};
@@ -144,8 +139,7 @@ INLINE void store_four(uint8 all, __global uchar *to, uint count, uint bytes) {
       to[i] = (uchar)sample_in_words(words, i, 1);
 }
 
-INLINE Sites load_sites(__global const uchar *from, uint site_bytes, uint bytes) {
-  uint8 w = load_four(from, site_bytes, bytes);
+INLINE Sites sites_of_words(uint8 w, uint site_bytes) {
   Sites sites = {w.lo, w.odd};
   if (site_bytes == 1)
     sites.low = w.s0000 >> (Uints)(0, 8, 16, 24);
@@ -158,7 +152,7 @@ INLINE Sites load_sites(__global const uchar *from, uint site_bytes, uint bytes)
   return sites;
 }
 
-INLINE void store_sites(Sites sites, __global uchar *to, uint site_bytes, uint bytes) {
+INLINE uint8 words_of_sites(Sites sites, uint site_bytes) {
   Uints s = site_bytes < 4 ? sites.low & ((1u << site_bytes % 4 * 8) - 1) : sites.low;
   uint8 w = (uint8)(s, sites.high);
   if (site_bytes == 1)
@@ -170,7 +164,49 @@ INLINE void store_sites(Sites sites, __global uchar *to, uint site_bytes, uint b
         (uint3)(word_at(s.x << 8, s.y, 8), word_at(s.y << 8, s.z, 16), word_at(s.z << 8, s.w, 24));
   else if (site_bytes == 8)
     w = w.s04152637;
-  store_four(w, to, site_bytes, bytes);
+  return w;
+}
+
+INLINE Sites load_sites(__global const uchar *from, uint site_bytes, uint bytes) {
+  return sites_of_words(load_four(from, site_bytes, bytes), site_bytes);
+}
+
+INLINE void store_sites(Sites sites, __global uchar *to, uint site_bytes, uint bytes) {
+  store_four(words_of_sites(sites, site_bytes), to, site_bytes, bytes);
 }
 
 #endif
+
+/* Two blocks side by side. A GPU moves those of 3-byte sites in fewer and wider pieces. */
+INLINE void load_two_blocks(__global const uchar *from, uint site_bytes, uint bytes, Sites *first,
+                            Sites *second) {
+  const uint block = WIDTH * site_bytes;
+#if WIDTH == 4
+  if (site_bytes == 3 && bytes >= 2 * block && (size_t)from % 4 == 0) {
+    uint w[6];
+    load_words(w, 6, from);
+    *first = sites_of_words((uint8)(w[0], w[1], w[2], 0, (uint4)0), 3);
+    *second = sites_of_words((uint8)(w[3], w[4], w[5], 0, (uint4)0), 3);
+    return;
+  }
+#endif
+  *second = *first = load_sites(from, site_bytes, bytes);
+  if (bytes > block)
+    *second = load_sites(from + block, site_bytes, bytes - block);
+}
+
+INLINE void store_two_blocks(Sites first, Sites second, __global uchar *to, uint site_bytes,
+                             uint bytes) {
+  const uint block = WIDTH * site_bytes;
+#if WIDTH == 4
+  if (site_bytes == 3 && bytes >= 2 * block && (size_t)to % 4 == 0) {
+    uint8 a = words_of_sites(first, 3), b = words_of_sites(second, 3);
+    uint words[6] = {a.s0, a.s1, a.s2, b.s0, b.s1, b.s2};
+    store_words(words, 6, to);
+    return;
+  }
+#endif
+  store_sites(first, to, site_bytes, bytes);
+  if (bytes > block)
+    store_sites(second, to + block, site_bytes, bytes - block);
+}

@@ -12,6 +12,12 @@ INLINE void load_words(uint *words, uint count, __global const uchar *from) {
       UNROLLED_FOR (j, 4)
         words[4 * i + j] = lane_of(four, j);
     }
+  } else if (count == 6 && (size_t)from % 8 == 0) {
+    UNROLLED_FOR (i, 3) {
+      uint2 two = ((__global const uint2 *)from)[i];
+      words[2 * i] = two.x;
+      words[2 * i + 1] = two.y;
+    }
   } else {
     UNROLLED_FOR (i, count)
       words[i] = ((__global const uint *)from)[i];
@@ -23,10 +29,18 @@ INLINE void store_words(const uint *words, uint count, __global uchar *to) {
     UNROLLED_FOR (i, count / 4)
       ((__global uint4 *)to)[i] =
           (uint4)(words[4 * i], words[4 * i + 1], words[4 * i + 2], words[4 * i + 3]);
+  } else if (count == 6 && (size_t)to % 8 == 0) {
+    UNROLLED_FOR (i, 3)
+      ((__global uint2 *)to)[i] = (uint2)(words[2 * i], words[2 * i + 1]);
   } else {
     UNROLLED_FOR (i, count)
       ((__global uint *)to)[i] = words[i];
   }
+}
+
+/* The 32 bits from `bit` on, out of two words. Oclgrind cannot run what two shifts compile to. */
+INLINE uint word_at(uint low, uint high, uint bit) {
+  return (uint)(upsample(high, low) >> bit);
 }
 
 INLINE uint sample_in_words(const uint *words, uint index, uint bytes) {

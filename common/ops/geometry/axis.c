@@ -221,10 +221,12 @@ ClpAxis clp_axis_plan(const ClpAxisShape *shape, GArray *plan) {
   g_array_set_size(plan, axis.start + count * (axis.taps + 1));
   guint32 *entry = &g_array_index(plan, guint32, axis.start);
   memset(entry, 0, (plan->len - axis.start) * sizeof *entry);
-  for (int i = 0; i < count; i++, entry += axis.taps + 1) {
+  axis.tap_step = shape->interleaves ? count : 1;
+  for (int i = 0; i < count; i++, entry += shape->interleaves ? 1 : axis.taps + 1) {
     entry[0] = starts[i];
-    memcpy(entry + 1 + (runs[i].first - starts[i]), &g_array_index(weights, float, runs[i].start),
-           runs[i].count * sizeof(float));
+    for (gsize tap = 0; tap < runs[i].count; tap++)
+      memcpy(entry + (1 + runs[i].first - starts[i] + tap) * axis.tap_step,
+             &g_array_index(weights, float, runs[i].start + tap), sizeof(float));
   }
   return axis;
 }

@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
   ClpGrid in, out;
   gboolean reversed;
-  gboolean by_fields; /* even and odd samples are two pictures */
+  gboolean by_fields;   /* even and odd samples are two pictures */
+  gboolean interleaves; /* the plan has every sample's first word, then every second, and so on */
   ClpScaleMethod method;
   ClpChromaResampler chroma_resampler;
 } ClpAxisShape;
@@ -27,6 +28,7 @@ typedef struct {
 typedef struct {
   cl_uint start, taps;
   cl_int first, last;
+  cl_uint tap_step; /* from one of a sample's words to the next */
 } ClpAxis;
 
 /* Appends to `plan`, an array of 32-bit words. */

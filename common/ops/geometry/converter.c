@@ -23,7 +23,7 @@ static void add_options(ClpOptions *options, const ClpConversionKind *kind) {
   clp_options_add(options, "UP_SITING", kind->up_siting);
   clp_options_add(options, "DOWN_SITING", kind->down_siting);
   clp_options_add(options, "TRANSPOSED", kind->transposed);
-  clp_options_add(options, "SHARES_COLUMNS", kind->shares_columns);
+  clp_options_add(options, "TAPS_ALONE", kind->taps_alone);
   clp_options_add(options, "PLANNED_BYTES", kind->planned_bytes);
 }
 
@@ -36,7 +36,7 @@ static guint resampling_groups(const ClpConverter *converter, const ClpKernel *k
   }
   /* One for each tile of kernels/geometry/resample_gpu.cl. */
   guint group = clp_kernel_group_size(kernel);
-  guint across = MIN(group, kind->transposed && !kind->shares_columns ? 16 : 64);
+  guint across = MIN(group, kind->transposed && kind->taps_alone ? 16 : 64);
   guint width = kind->transposed ? group / across : across;
   return divide_up(out->width, width << out->layout.component[1].x_shift) *
          divide_up(clp_frame_chroma_rows(out), group / width);

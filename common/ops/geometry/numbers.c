@@ -13,8 +13,8 @@ enum {
   SITING_CENTRE
 };
 
-/* With more taps than this, a GPU's work-items are faster together than alone. */
-#define MOST_TAPS_ALONE 6
+/* With more taps than this along an axis, a GPU's work-items are faster together than alone. */
+#define MOST_TAPS_ALONE 4
 
 /* As in kernels/geometry/resample_avx2.cl. */
 #define RINGS_BYTES (256 << 10)
@@ -152,6 +152,7 @@ static void plan_axes(ClpConversionNumbers *numbers, const ClpFrame *in, const C
         .out = grid_of(out, conversion->to, grid, direction != (guint)numbers->kind.transposed),
         .reversed = reverses(conversion->how.turn, direction),
         .by_fields = direction == CLP_DOWN && numbers->arg.by_fields,
+        .interleaves = direction == CLP_ACROSS && numbers->tuning == CLP_TUNING_GPU,
         .method = conversion->how.method,
         .chroma_resampler = conversion->how.chroma_resampler,
     };
@@ -162,9 +163,8 @@ static void plan_axes(ClpConversionNumbers *numbers, const ClpFrame *in, const C
       shape.in.cosited = shape.out.cosited = FALSE;
     }
     axes[direction] = clp_axis_plan(&shape, plan);
+    numbers->most_taps = MAX(numbers->most_taps, axes[direction].taps);
   }
-  if (grid == CLP_ON_PIXELS && !of_chroma)
-    numbers->kind.shares_columns = axes[CLP_ACROSS].taps * axes[CLP_DOWN].taps > MOST_TAPS_ALONE;
 }
 
 static void set_axes(ClpConversionNumbers *numbers, const ClpFrame *in, const ClpFrame *out,
@@ -215,7 +215,7 @@ static gboolean set_shuffles(ClpConversionNumbers *numbers, const ClpLayout *in,
 ClpConversionNumbers clp_conversion_numbers(ClpTuning tuning, const ClpFrame *in,
                                             const ClpFrame *out, const ClpConversion *conversion,
                                             GArray *plan) {
-  ClpConversionNumbers numbers = {0};
+  ClpConversionNumbers numbers = {.tuning = tuning};
   numbers.kind.bordered = conversion->to.width < out->width || conversion->to.height < out->height;
   if (relights(&in->layout, &out->layout))
     set_light(&numbers, &in->layout, &out->layout, conversion->tone_maps, plan);
@@ -226,10 +226,9 @@ ClpConversionNumbers clp_conversion_numbers(ClpTuning tuning, const ClpFrame *in
   if (!numbers.resamples)
     return numbers;
   set_axes(&numbers, in, out, conversion, plan);
-  if (tuning == CLP_TUNING_CPU) {
-    numbers.kind.shares_columns = FALSE;
-    numbers.kind.planned_bytes =
-        set_shuffles(&numbers, &in->layout, out, plan) ? in->layout.sample.bytes : 0;
-  }
+  if (tuning == CLP_TUNING_GPU && numbers.most_taps <= MOST_TAPS_ALONE)
+    numbers.kind.taps_alone = MAX(numbers.most_taps, 2);
+  if (tuning == CLP_TUNING_CPU && set_shuffles(&numbers, &in->layout, out, plan))
+    numbers.kind.planned_bytes = in->layout.sample.bytes;
   return numbers;
 }

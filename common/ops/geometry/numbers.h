@@ -42,8 +42,8 @@ typedef struct {
   ClpTransfer in_transfer, out_transfer;
   guint up_siting, down_siting;
   gboolean transposed;
-  gboolean shares_columns; /* on a GPU */
-  guint planned_bytes;     /* on a CPU: of the input's samples if there are shuffles, else 0 */
+  guint taps_alone;    /* on a GPU: the most along any axis if they are few, else 0 */
+  guint planned_bytes; /* on a CPU: of the input's samples if there are shuffles, else 0 */
 } ClpConversionKind;
 
 typedef struct {
@@ -51,6 +51,8 @@ typedef struct {
   ClpConversionKind kind;
   gboolean resamples; /* else convert.cl does the work, on the part of the input that is shown */
   gboolean rereads;
+  ClpTuning tuning;
+  guint most_taps;
 } ClpConversionNumbers;
 
 /* Neither frame is v210. `plan`, an empty array of 32-bit words, gets what kernels read from
