@@ -22,7 +22,7 @@ test_packages=(
   gir1.2-gst-plugins-base-1.0 python3-gi python3-gst-1.0
   # Peers
   ffmpeg gstreamer1.0-opencv libopencv-core-dev libopencv-imgproc-dev libyuv-dev
-  python3-matplotlib python3-opencv python3-pyopencolorio python3-scipy python3-skimage
+  python3-matplotlib python3-opencv python3-pil python3-pyopencolorio python3-scipy python3-skimage
 )
 
 # From PyPI, since Debian 12 and Ubuntu 24.04 lack it.

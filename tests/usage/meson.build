@@ -9,6 +9,7 @@ foreach area, suite : {
   'demo': 'python',
   'examples': 'python',
   'install': 'slow',
+  'layers': 'python',
   'recipes': 'python',
   'tools': 'python',
 }

@@ -2,6 +2,7 @@
 /* What converter.c shares with the public calls. */
 #pragma once
 
+#include "common/ops/geometry/converter.h"
 #include "common/ops/geometry/numbers.h"
 
 struct ClpConverter {

@@ -2,7 +2,7 @@
 /* What a converter works out once, for its kernels. Plain values. */
 #pragma once
 
-#include "common/ops/geometry/converter.h"
+#include "common/ops/geometry/conversion.h"
 #include "common/ops/geometry/shuffles.h"
 
 /* The output's grids, and the input's directions. */

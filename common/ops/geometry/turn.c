@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/ops/geometry/turn.h"
 
+#include "common/image/pixels.h"
+
 /* As in kernels/geometry/turn.cl. */
 #define CPU_TILE_BYTES 64
 #define GPU_TILE_BYTES 256

@@ -3,7 +3,7 @@
  * thread. */
 #pragma once
 
-#include "common/ops/geometry/converter.h"
+#include "common/ops/geometry/conversion.h"
 
 /* Whether clp_turn_planes() gives what `conversion` asks for. */
 gboolean clp_conversion_only_transposes(const ClpFrame *in, const ClpFrame *out,
