@@ -5,7 +5,7 @@
 
 gboolean gst_cl_content_from_video_caps(GstCLContent *content, const GstCaps *caps) {
   GstVideoInfo info;
-  if (!gst_video_info_from_caps(&info, caps))
+  if (!gst_cl_video_info_from_caps(&info, caps))
     return FALSE;
   *content = (GstCLContent){
       .frame = gst_cl_frame_from_info(&info, NULL, 0),

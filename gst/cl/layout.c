@@ -67,6 +67,15 @@ static ClpLayout layout_from_info(const GstVideoInfo *info) {
   return layout;
 }
 
+gboolean gst_cl_video_info_from_caps(GstVideoInfo *info, const GstCaps *caps) {
+  if (!gst_video_info_from_caps(info, caps))
+    return FALSE;
+  const char *site = gst_structure_get_string(gst_caps_get_structure(caps, 0), "chroma-site");
+  if (site)
+    info->chroma_site = gst_video_chroma_site_from_string(site);
+  return TRUE;
+}
+
 ClpFrame gst_cl_frame_from_info(const GstVideoInfo *info, cl_mem mem, size_t offset) {
   ClpFrame frame = {.layout = layout_from_info(info), .width = info->width, .height = info->height};
   for (guint p = 0; p < frame.layout.n_planes; p++)

@@ -86,8 +86,9 @@ GST_START_TEST(matrix_and_range_are_converted) {
 GST_END_TEST
 
 GST_START_TEST(chroma_is_resampled_at_its_site) {
-  g_autofree char *site = g_strconcat(",chroma-site=", sites[__i__ % 3], NULL);
-  g_autofree char *other = g_strconcat(",chroma-site=", sites[(__i__ + 1) % 3], NULL);
+  g_autofree char *site = g_strconcat(",colorimetry=bt601,chroma-site=", sites[__i__ % 3], NULL);
+  g_autofree char *other =
+      g_strconcat(",colorimetry=bt601,chroma-site=", sites[(__i__ + 1) % 3], NULL);
   const char *settings = __i__ < 3 ? "" : "chroma-resampler=nearest";
   static const int sizes[][2] = {{70, 10}, {33, 5}, {1, 1}, {2, 3}, {256, 4}};
   for (guint i = 0; i < G_N_ELEMENTS(sizes); i++) {
@@ -107,7 +108,7 @@ GST_START_TEST(each_method_scales_up_and_down) {
   static const int sizes[][2] = {{200, 77}, {67, 23}, {66, 20}, {44, 90},
                                  {7, 3},    {1, 1},   {132, 40}};
   g_autofree char *settings = g_strconcat("add-borders=false method=", methods[__i__], NULL);
-  g_autoptr(TestImage) yuv = noise("NV12", 132, 40, ",chroma-site=mpeg2");
+  g_autoptr(TestImage) yuv = noise("NV12", 132, 40, ",colorimetry=bt601,chroma-site=mpeg2");
   g_autoptr(TestImage) rgb = noise("BGRx", 132, 40, "");
   for (guint i = test_is_small() ? 3 : 0; i < (test_is_small() ? 5 : G_N_ELEMENTS(sizes)); i++) {
     check(settings, yuv, "NV12", sizes[i][0], sizes[i][1], "");

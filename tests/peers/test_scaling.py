@@ -89,7 +89,7 @@ class Scaling(unittest.TestCase):
 
     @unittest.skipUnless(shutil.which("ffmpeg"), "ffmpeg is not installed")
     def test_zscale_finds_chroma_in_the_same_places(self):
-        """rawvideoparse gives a frame of this height BT.601."""
+        """The caps name no colorimetry, which at this height means BT.601."""
         planar = samples.astronaut()[..., [1, 2, 0]].transpose(2, 0, 1).tobytes()
         yuv = self.zscale(planar, "gbrp", "m=170m:r=tv", "yuv420p").tobytes()
         for ours, theirs in ("jpeg", "center"), ("mpeg2", "left"):

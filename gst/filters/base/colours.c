@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "colours.h"
 
+#include "gst/cl/layout.h"
+
 static const struct {
   gboolean yuv;
   GstVideoColorRange given, written;
@@ -132,7 +134,7 @@ static GstVideoColorimetry fit_colours(GstVideoColorimetry wanted, const GstVide
 
 GstCaps *gst_cl_caps_in_colours(GstCaps *input, GstVideoColorimetry wanted) {
   GstVideoInfo in;
-  if (!gst_video_info_from_caps(&in, input))
+  if (!gst_cl_video_info_from_caps(&in, input))
     return gst_caps_new_empty();
   GstVideoColorimetry colours = fit_colours(wanted, &in);
   gboolean is_same_hdr =

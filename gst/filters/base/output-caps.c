@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "colours.h"
+#include "gst/cl/layout.h"
 
 #define PAR "pixel-aspect-ratio"
 
@@ -183,7 +184,7 @@ static gboolean is_natural(const GstVideoInfo *in, const GstCLNaturalOutput *nat
 GstCaps *gst_cl_caps_choose(GstCaps *input, const GstCLNaturalOutput *natural, GstCaps *choices) {
   const GstStructure *given = gst_caps_get_structure(input, 0);
   GstVideoInfo in, usual;
-  if (!gst_video_info_from_caps(&in, input))
+  if (!gst_cl_video_info_from_caps(&in, input))
     return gst_caps_new_empty();
   GstCaps *chosen = choose_format(in.finfo, choices);
   if (gst_caps_is_empty(chosen))

@@ -5,6 +5,7 @@
  */
 #include <string.h>
 
+#include "gst/cl/layout.h"
 #include "gst/filters/base/colours.h"
 #include "gst/filters/base/converting.h"
 #include "gst/filters/base/framing.h"
@@ -73,7 +74,7 @@ static GstCaps *other_caps(GstCLFilter *filter, GstPadDirection direction, GstCa
 
 static GstCaps *choose_output(GstCLFilter *filter, GstCaps *input, GstCaps *choices) {
   GstVideoInfo in;
-  if (!gst_video_info_from_caps(&in, input))
+  if (!gst_cl_video_info_from_caps(&in, input))
     return gst_caps_new_empty();
   GstCLNaturalOutput natural =
       gst_cl_framing_natural_output(&GST_CL_CONVERT_SCALE(filter)->framing, &in);
