@@ -211,8 +211,9 @@ static void assert_stream_runs_as(TestRunner *runner, GstVideoFormat format, int
 
 static const char echo_source[] =
     "float4 pixel(Frame frame, int x, int y) {\n"
-    "  float4 over = read_image(frame, x - frame.image_width, y - frame.image_height);\n"
-    "  float4 both = mix(read_pixel(frame, x, y), read_previous(frame, x - 3, y + 1), 0.6f);\n"
+    "  int left = x - frame.image_width;\n"
+    "  float4 over = read_image(frame, left, y - frame.image_height);\n"
+    "  float4 both = mix(read_pixel(frame, x, y), read_previous(frame, left, y + 1), 0.6f);\n"
     "  return mix(both, over, 0.25f);\n"
     "}\n";
 
