@@ -1,4 +1,5 @@
 clprim_headers = files(
+  'clprim/blobs.h',
   'clprim/clahe.h',
   'clprim/clprim.h',
   'clprim/context.h',
@@ -80,9 +81,11 @@ clprim_sources = files(
   'ops/lut/read-text.c',
   'ops/lut/read.c',
   'ops/lut/words.c',
+  'ops/measure/blobs.c',
   'ops/measure/extremes.c',
   'ops/measure/histogram.c',
   'ops/measure/integral.c',
+  'ops/measure/label.c',
   'ops/measure/scan.c',
   'ops/measure/statistics.c',
   'ops/measure/totals.c',

@@ -9,6 +9,7 @@
  * Thread safety: each header states its own. */
 #pragma once
 
+#include <clprim/blobs.h>
 #include <clprim/clahe.h>
 #include <clprim/context.h>
 #include <clprim/convert.h>

@@ -56,6 +56,19 @@ ClpFrame clp_frame_part(const ClpFrame *frame, ClpRect roi) {
   return part;
 }
 
+ClpFrame clp_frame_luma(const ClpFrame *frame, ClpRect roi) {
+  if (frame->layout.model == CLP_MODEL_RGB)
+    return clp_frame_part(frame, roi);
+  ClpFrame luma = {
+      frame->layout, roi.width, roi.height, {clp_frame_component(frame, 0, &roi).plane}};
+  luma.layout.model = CLP_MODEL_GRAY;
+  luma.layout.n_planes = luma.layout.n_colours = 1;
+  luma.layout.has_alpha = FALSE;
+  luma.layout.component[0].plane = 0;
+  luma.layout.component[1] = (ClpComponent){0};
+  return luma;
+}
+
 ClpBuffer *clp_frame_allocate(ClpContext *context, ClpFrame *frame, GError **error) {
   size_t size = 0;
   for (guint p = 0; p < frame->layout.n_planes; p++) {

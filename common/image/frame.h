@@ -64,6 +64,10 @@ guint clp_frame_chroma_rows(const ClpFrame *frame);
 /* The part of `frame` in `roi`, which starts on a chroma sample of its own field. */
 ClpFrame clp_frame_part(const ClpFrame *frame, ClpRect roi);
 
+/* What gives the luma of `roi`, which may start anywhere: RGB as it is, and of other frames only
+ * the first component, as gray whose samples may lie several apart. */
+ClpFrame clp_frame_luma(const ClpFrame *frame, ClpRect roi);
+
 /* Gives `frame` the planes of a work buffer, which the caller unrefs once its launches are queued.
  */
 ClpBuffer *clp_frame_allocate(ClpContext *context, ClpFrame *frame, GError **error);

@@ -1,5 +1,6 @@
 test_reference_dep = declare_dependency(
   link_with: static_library('test-reference',
+    'ref-blobs.c',
     'ref-channels.c',
     'ref-clahe.c',
     'ref-colormap.c',
