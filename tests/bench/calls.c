@@ -13,7 +13,9 @@ struct Contender {
 
 static bool prepare(Contender *self) {
   const Job *job = &self->job;
-  for (self->recipe = bench_recipes; g_strcmp0(self->recipe->name, job->recipe); self->recipe++)
+  g_auto(GStrv) words = g_strsplit(job->recipe, ",", 2);
+  self->on.number = words[1] ? g_ascii_strtod(words[1], NULL) : 0;
+  for (self->recipe = bench_recipes; g_strcmp0(self->recipe->name, words[0]); self->recipe++)
     if (!self->recipe->name)
       return bench_fail("no such call");
   for (int i = 0; i < job->n_frames; i++)

@@ -8,7 +8,8 @@ typedef struct {
   const Job *job;
   ClpContext *context;
   cl_mem src, dst;
-  void *state; /* from the recipe's prepare() */
+  double number; /* what follows a comma in the recipe's name */
+  void *state;   /* from the recipe's prepare() */
 } Operands;
 
 typedef struct {

@@ -16,7 +16,10 @@ from worker import AbsentError, BenchError
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("CLFILTERS_BUILD_DIR", HERE.parents[1] / "build")).resolve()
 PROGRAMS = BUILD / "tests" / "bench"
-NPP_LIBRARIES = ["nppc", "nppial", "nppicc", "nppidei", "nppif", "nppig", "nppist", "nppitc"]
+NPP_LIBRARIES = [
+    "nppc",
+    *(f"nppi{part}" for part in ("al", "cc", "dei", "f", "g", "m", "st", "tc")),
+]
 
 
 class Shape(ctypes.Structure):

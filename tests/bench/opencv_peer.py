@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: MIT
 """OpenCV's way to do each work. A Worker runs this once for each installed release.
 
-A recipe takes the job, makes what can be made ahead, and gives the function that is timed.
+A recipe takes the job and any number after a comma in its name. It makes what can be made ahead,
+and gives the function that is timed.
 """
+
+import json
 
 import cv2
 import numpy as np
@@ -28,7 +31,8 @@ def open_job(recipe: str, source: Frames, result: Frames, path: str, way: str, d
             raise AbsentError("UMat does not run on this device")
         job.frames = [list(map(cv2.UMat, planes)) for planes in job.frames]
         job.out, job.finish = list(map(cv2.UMat, job.out)), cv2.ocl.finish
-    job.call = globals()[recipe](job)
+    name, *numbers = recipe.split(",")
+    job.call = globals()[name](job, *map(json.loads, numbers))
     return job
 
 
@@ -109,18 +113,8 @@ def clahe(job: Job):
 
 
 def local_mean(job: Job):
-    """Each strip takes the 15 rows beyond it along, into an output of its own."""
-    outputs = {}
-
-    def strip(src, rows: slice):
-        top = max(rows.start - 15, 0)
-        wider, method = src[top : rows.stop + 15], cv2.ADAPTIVE_THRESH_MEAN_C
-        outputs[rows.start] = out = cv2.adaptiveThreshold(
-            wider, 255, method, cv2.THRESH_BINARY, 31, 5, outputs.get(rows.start)
-        )
-        return out[rows.start - top : rows.stop - top]
-
-    return lambda src: tuple(job.each_part(lambda part: strip(src, part(len(src)))))
+    how = 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 31, 5
+    return _around(job, 15, lambda a, b: cv2.adaptiveThreshold(a, *how, b))
 
 
 def statistics(job: Job):
@@ -215,3 +209,48 @@ def tensor_scaled_first(job: Job):
         _to_floats(cv2.transform(yuv, matrix, rgb), parts[:3], parts[3:])
 
     return lambda luma, chroma: job.each(strip, luma, chroma, small, *planes, *picture)
+
+
+def _around(job: Job, reach: int, function):
+    """`function(src, out)` on the frame, or on strips that take `reach` rows beyond them along."""
+    if job.strips == 1:
+        return lambda src: [function(src, *job.out)]
+    outputs = {}
+
+    def strip(src, rows: slice):
+        top = max(rows.start - reach, 0)
+        wider = src[top : rows.stop + reach]
+        outputs[rows.start] = out = function(wider, outputs.get(rows.start))
+        return out[rows.start - top : rows.stop - top]
+
+    return lambda src: tuple(job.each_part(lambda part: strip(src, part(len(src)))))
+
+
+def gaussian(job: Job, sigma: float):
+    return _around(job, round(3 * sigma) + 1, lambda a, b: cv2.GaussianBlur(a, (0, 0), sigma, b))
+
+
+def box(job: Job, size: int):
+    return _around(job, size // 2, lambda a, b: cv2.blur(a, (size, size), b))
+
+
+def median(job: Job, size: int):
+    return _around(job, size // 2, lambda a, b: cv2.medianBlur(a, size, b))
+
+
+def bilateral(job: Job, size: int):
+    return _around(job, size // 2, lambda a, b: cv2.bilateralFilter(a, size, 25, 2, b))
+
+
+def dilate_rect(job: Job, size: int):
+    square = np.ones((size, size), "u1")
+    return _around(job, size // 2, lambda a, b: cv2.dilate(a, square, b))
+
+
+def open_rect(job: Job, size: int):
+    square = np.ones((size, size), "u1")
+    return _around(job, size - 1, lambda a, b: cv2.morphologyEx(a, cv2.MORPH_OPEN, square, b))
+
+
+def canny(job: Job):
+    return lambda src: cv2.Canny(src, 50, 150, *job.out)

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import geometry_works as geometry
+import neighbourhood_works as near
 import tone_works as tone
 from contest import Entry, Work, module, pipeline
 from frames import Frames
@@ -58,7 +59,7 @@ class Plan:
 
     def rows(self) -> list[Row]:
         rows = []
-        for table in self.tone, self.geometry:
+        for table in self.tone, self.geometry, self.neighbourhoods:
             rows += [*table("4k"), *table("1080p")]
         rows += [*self.thermal(), *self.library(), *self.jobs(), *self.transfers()]
         rows += [*self.fusion(), *self.growth(), *self.formats(), *self.contents()]
@@ -142,6 +143,29 @@ class Plan:
     def tensor(self, size: str) -> Work:
         nv12 = self.frames(size, "NV12", colorimetry="bt709" if self.gpu else "bt601")
         return geometry.tensor(nv12, *self.shrunk(640))
+
+    def neighbourhoods(self, size: str) -> Iterator[Row]:
+        gray = self.frames(size)
+        targets = [
+            (near.gaussian(gray, 0.7), 5, 1.7),
+            (near.gaussian(gray, 3), 8, 2),
+            (near.gaussian(gray, 20), None, 8),
+            (near.median(gray, 3), 3, 1.1),
+            (near.median(gray, 5), 2.5, 1.2),
+            (near.morphology(gray, "dilate" if self.gpu else "open", 5), None, 1.7),
+            (near.morphology(gray, "dilate", 31), None, 1.5),
+            (near.bilateral(gray), 2.5, 1.5),
+        ]
+        if self.gpu:
+            targets += [(near.dilate_by_mask(gray, 5), 12, None)]
+            targets += [(near.dilate_by_mask(gray, 31), 100, None)]
+        for work, gpu, cpu in targets:
+            yield self.contest("neighbourhoods", work, size, gpu, cpu)
+        if size == "4k":  # the largest sizes, whose time should be no longer
+            wide = replace(near.gaussian(gray, 200), cpu_peers=(), gpu_peers=())
+            boxes = (near.box(gray, side) for side in (5, 31, 255))
+            for work in wide, *boxes, near.morphology(gray, "dilate", 255):
+                yield self.contest("neighbourhoods", work, size)
 
     def thermal(self) -> Iterator[Row]:
         for size in "640x512", "4k":

@@ -22,7 +22,9 @@ def pictures(width, height, dtype=np.uint8, channels=()):
     blocks = (np.indices(noise.shape)[:2] // 23).sum(0) % 2
     frames = [noise, shading, (stripes * top).astype(dtype), (blocks * top).astype(dtype)]
     if samples:
-        photo = np.tile(samples.astronaut(), (3, 9, 1))[:height, :width].astype(dtype) * (top // 255)
+        photo = np.tile(samples.astronaut(), (3, 9, 1))[:height, :width].astype(dtype) * (
+            top // 255
+        )
         frames.append(photo[..., : channels[0]] if channels else photo[..., 1])
     return [np.ascontiguousarray(frame) for frame in frames]
 
@@ -95,7 +97,11 @@ class Neighbourhoods(unittest.TestCase):
         noise, shading, _, _, *photo = pictures(512, 400)
         frames = [noise, shading, *photo]
         self.assert_within(
-            2, [[case(f"clblur sigma={s}", frames, partial(gaussian, sigma=s))] for s in (8.1, 20, 70)]
+            2,
+            [
+                [case(f"clblur sigma={s}", frames, partial(gaussian, sigma=s))]
+                for s in (8.1, 20, 70)
+            ],
         )
 
     def test_box(self):
@@ -141,7 +147,9 @@ class Neighbourhoods(unittest.TestCase):
     def test_morphology(self):
         def of(operation, shape, size, **kind):
             line = f"clmorphology operation={operation} shape={shape} size={size}"
-            return cases(line, partial(morphed, operation=operation, shape=shape, size=size), **kind)
+            return cases(
+                line, partial(morphed, operation=operation, shape=shape, size=size), **kind
+            )
 
         operations = "erode", "dilate", "open", "close", "gradient", "top-hat", "black-hat"
         few = {"sizes": [HIGH, (7, 3)]}
@@ -163,7 +171,9 @@ class Neighbourhoods(unittest.TestCase):
         self.assert_within(
             0,
             [
-                cases(f"cledges method={method} gain={gain}", partial(edges, method=method, gain=gain))
+                cases(
+                    f"cledges method={method} gain={gain}", partial(edges, method=method, gain=gain)
+                )
                 for method, gain in (("sobel", 1), ("scharr", 0.125), ("laplacian", 2.5))
             ],
         )

@@ -32,6 +32,7 @@ struct Frame {
   NppiSize size, out_size;
   int step, out_step;
   NppStreamContext context;
+  double number; // what follows a comma in the recipe's name
 };
 
 inline int step_of(const Shape &shape) {
@@ -47,5 +48,8 @@ inline void prepare_from(const Recipes &recipes, Contender &self) {
   const Shape &in = self.job.in, &out = self.job.out;
   Frame frame = {
       {in.width, in.height}, {out.width, out.height}, step_of(in), step_of(out), context};
-  self.call = recipes.at(self.job.recipe)(self, frame);
+  std::string recipe = self.job.recipe;
+  size_t comma = recipe.find(',');
+  frame.number = comma == recipe.npos ? 0 : std::stod(recipe.substr(comma + 1));
+  self.call = recipes.at(recipe.substr(0, comma))(self, frame);
 }
