@@ -40,20 +40,20 @@ static Colour read_pixel(const TestImage *image, int x, int y) {
   const double first = (level_at(image, 0, x, y) - image->black) / (image->white - image->black);
   if (image->n_colours == 1)
     return (Colour){first, first, first, 1};
+  const double alpha = image->n_components == 4 ? level_at(image, 3, x, y) / image->maximum : 1;
   if (GST_VIDEO_INFO_IS_RGB(&image->info))
     return (Colour){first, level_at(image, 1, x, y) / image->maximum,
-                    level_at(image, 2, x, y) / image->maximum,
-                    image->n_components == 4 ? level_at(image, 3, x, y) / image->maximum : 1};
+                    level_at(image, 2, x, y) / image->maximum, alpha};
   const Yuv yuv = yuv_of(image);
   const double b =
       first + 2 * (1 - yuv.kb) * (level_at(image, 1, x, y) - yuv.neutral) / yuv.chroma_range;
   const double r =
       first + 2 * (1 - yuv.kr) * (level_at(image, 2, x, y) - yuv.neutral) / yuv.chroma_range;
-  return (Colour){r, (first - yuv.kr * r - yuv.kb * b) / (1 - yuv.kr - yuv.kb), b, 1};
+  return (Colour){r, (first - yuv.kr * r - yuv.kb * b) / (1 - yuv.kr - yuv.kb), b, alpha};
 }
 
 static double unrounded_level(const TestImage *out, int component, Colour colour) {
-  if (GST_VIDEO_INFO_IS_RGB(&out->info))
+  if (GST_VIDEO_INFO_IS_RGB(&out->info) || component == 3)
     return out->maximum * (const double[]){colour.r, colour.g, colour.b, colour.a}[component];
   const Yuv yuv = yuv_of(out);
   const double luma = luma_of(colour, yuv.kr, yuv.kb);
