@@ -17,6 +17,7 @@ kernel_files = files(
   'local/adaptive.cl',
   'local/bilateral.cl',
   'local/box.cl',
+  'local/canny.cl',
   'local/clahe.cl',
   'local/convolve.cl',
   'local/edges.cl',

@@ -61,6 +61,7 @@ typedef struct {
   int margin, above, layer_rows, full_layers;
   bool filters; /* else stages have no spots, and the first layer is stored */
   bool replicates;
+  size_t next_input, next_output; /* see fetch_ahead() */
 } Tile;
 
 #define TILE_PARAMS Tiling tiling, SHEET_PARAMS
@@ -97,6 +98,9 @@ INLINE void open_tile(Tile *tile, const Tiling *tiling, IN_TILE uchar *memory) {
   tile->shape.radius_y = tile->filters ? tiling->radius_y[sheet->halved_y] : 0;
   tile->reach_x = tile->shape.radius_x * sheet->step * tiling->rounds;
   tile->reach_y = tile->shape.radius_y * tiling->rounds;
+  tile->next_input =
+      (size_t)address_in(sheet, INPUT, tile->x * tile->rows, tile->y + tile->rows + tile->reach_y);
+  tile->next_output = (size_t)address_in(sheet, OUTPUT, tile->x * tile->rows, tile->y + tile->rows);
 }
 
 /* The tile's first sample in a layer. Those after the full ones have no rows above and below. */
@@ -146,7 +150,20 @@ INLINE int small_quotient(int value, int divisor) {
        y_ += ROWS)                                                                                 \
     ROLLED_FOR (int row_ = min(y_, end_y - ROWS) * (tile)->pitch,                                  \
                 spot = row_ - round_up_to(around_x, PACK_BYTES);                                   \
-                spot < row_ + (tile)->bytes + (around_x); spot += PACK_BYTES)
+                spot < row_ + (tile)->bytes + (around_x);                                          \
+                fetch_ahead(tile, y_ * (tile)->bytes + (spot - row_) * ROWS), spot += PACK_BYTES)
+
+/* While a row of tiles is filtered, its stages ask for the next one's memory, in the order in which
+ * that lies. Each tile has a share as large as itself. */
+INLINE void fetch_ahead(const Tile *tile, int offset) {
+#if HAVE_AVX2
+  UNROLLED_FOR (line, (ROWS * PACK_BYTES + 63) / 64) {
+    __builtin_prefetch((const void *)(tile->next_input + offset + 64 * line), 0, 2);
+    __builtin_prefetch((const void *)(tile->next_output + offset + 64 * line), 0, 2);
+  }
+#endif
+}
+
 #else
 #define FOR_EACH_SPOT(spot, tile, around_x, around_y)                                              \
   ROLLED_FOR (int i_ = get_local_id(0), spot; spot_number(tile, around_x, around_y, i_, &spot);    \
@@ -174,20 +191,6 @@ INLINE bool spot_number(const Tile *tile, int around_x, int around_y, int number
     statement;                                                                                     \
   }
 
-/* Runs a statement for this work-item's share of the chunks from `left` to `right` in some rows. On
- * a GPU, `columns` is a constant that is enough for them. */
-#if TUNE_CPU
-#define FOR_EACH_CHUNK(x, y, left, right, top, bottom, columns)                                    \
-  for (int y = (top); y < (bottom); y++)                                                           \
-    ROLLED_FOR (int x = (left); x < (right); x += CHUNK_BYTES)
-#else
-#define FOR_EACH_CHUNK(x, y, left, right, top, bottom, columns)                                    \
-  ROLLED_FOR (int i_ = get_local_id(0), x, y; x = (left) + (uint)i_ % (columns)*CHUNK_BYTES,       \
-                                              y = (top) + (uint)i_ / (columns), y < (bottom);      \
-              i_ += GROUP)                                                                         \
-    if (x < (right))
-#endif
-
 INLINE int inside(const Tile *tile, int i, int size) {
   return tile->replicates ? clamp(i, 0, size - 1) : mirrored(i, size);
 }
@@ -211,47 +214,94 @@ INLINE void load_singles(const Tile *tile, uint frame, IN_TILE uchar *layer, int
   }
 }
 
+#if TUNE_CPU
+
+/* Whether a frame's samples are the levels themselves. */
+INLINE bool is_plain(const Sheet *sheet, uint frame) {
+#if TABLES
+  if ((frame == INPUT ? &sheet->before : frame == OUTPUT ? &sheet->after : &sheet->of_other)->any)
+    return false;
+#endif
+  return SAMPLE_BYTES == 1 || (sheet->stored_maximum[frame] == 0xffff && !sheet->big_endian[frame]);
+}
+
+INLINE void load_chunks(const Tile *tile, uint frame, uchar *to, int left, int right) {
+  const Sheet *sheet = &tile->sheet;
+  int whole = is_plain(sheet, frame) ? min(right, sheet->bytes - tile->x - PACK_BYTES + 1) : left;
+  for (int y = -tile->reach_y; y < tile->rows + tile->reach_y; y++) {
+    int row = inside(tile, tile->y + y, sheet->rows), x = left;
+    __global const uchar *from = address_in(sheet, frame, tile->x, row);
+    ROLLED_FOR (; x < whole; x += PACK_BYTES)
+      put_pack(to + y * tile->pitch + x, ((__global const LoosePack *)(from + x))->pack);
+    ROLLED_FOR (; x < right; x += PACK_BYTES)
+      load_chunk(sheet, frame, tile->x + x, row, (Uints *)(to + y * tile->pitch + x));
+  }
+}
+
+INLINE void store_chunks(const Tile *tile, const uchar *from, int right, int bottom) {
+  const Sheet *sheet = &tile->sheet;
+  bool copies = is_plain(sheet, OUTPUT) && sheet->kept_lane < 0 && sheet->role != NEUTRALIZED;
+  for (int y = 0; y < bottom; y++) {
+    __global uchar *to = address_in(sheet, OUTPUT, tile->x, tile->y + y);
+    int x = 0;
+    ROLLED_FOR (; copies && x + PACK_BYTES <= right; x += PACK_BYTES)
+      ((__global LoosePack *)(to + x))->pack = pack_at(from + y * tile->pitch + x);
+    ROLLED_FOR (; x < right; x += PACK_BYTES) {
+      Uints chunk = pack_at(from + y * tile->pitch + x);
+      store_chunk(sheet, tile->x + x, tile->y + y, &chunk);
+    }
+  }
+}
+
+#else
+
+INLINE void load_chunks(const Tile *tile, uint frame, __local uchar *to, int left, int right) {
+  const uint columns = (TILE_BYTES + 2 * TILE_MARGIN) / CHUNK_BYTES;
+  ROLLED_FOR (uint i = get_local_id(0); i < columns * (tile->rows + 2 * tile->reach_y);
+              i += GROUP) {
+    int x = i % columns * CHUNK_BYTES - TILE_MARGIN, y = i / columns - tile->reach_y;
+    Uints chunk[CHUNK_PACKS];
+    if (x < left || x >= right)
+      continue;
+    load_chunk(&tile->sheet, frame, tile->x + x, inside(tile, tile->y + y, tile->sheet.rows),
+               chunk);
+    *(__local uint4 *)(to + y * tile->pitch + x) = (uint4)(chunk[0], chunk[1], chunk[2], chunk[3]);
+  }
+}
+
+INLINE void store_chunks(const Tile *tile, __local const uchar *from, int right, int bottom) {
+  const uint columns = TILE_BYTES / CHUNK_BYTES;
+  ROLLED_FOR (uint i = get_local_id(0); i < columns * bottom; i += GROUP) {
+    int x = i % columns * CHUNK_BYTES, y = i / columns;
+    uint4 words = *(__local const uint4 *)(from + y * tile->pitch + x);
+    Uints chunk[CHUNK_PACKS] = {words.x, words.y, words.z, words.w};
+    if (x < right)
+      store_chunk(&tile->sheet, tile->x + x, tile->y + y, chunk);
+  }
+}
+
+#endif
+
 /* Fills a full layer from INPUT or OTHER. It ends with a barrier. */
 INLINE void load_tile(const Tile *tile, uint frame, int layer) {
   const Sheet *sheet = &tile->sheet;
-  IN_TILE uchar *to = layer_of(tile, layer);
   /* On a GPU, a part of a chunk would be written over by two work-items. */
   int first_single = TUNE_CPU ? sheet->bytes : sheet->bytes & -CHUNK_BYTES;
-  int left = max(-round_up_to(tile->reach_x, CHUNK_BYTES), -tile->x);
-  int right = min(tile->bytes + tile->reach_x, first_single - tile->x);
   if (sheet->role != NEUTRALIZED) {
-    FOR_EACH_CHUNK (x, y, left, right, -tile->reach_y, tile->rows + tile->reach_y,
-                    (TILE_BYTES + 2 * TILE_MARGIN) / CHUNK_BYTES) {
-      Uints chunk[CHUNK_PACKS];
-      load_chunk(sheet, frame, tile->x + x, inside(tile, tile->y + y, sheet->rows), chunk);
-#if TUNE_CPU
-      put_pack(to + y * tile->pitch + x, chunk[0]);
-#else
-      *(__local uint4 *)(to + y * tile->pitch + x) =
-          (uint4)(chunk[0], chunk[1], chunk[2], chunk[3]);
-#endif
-    }
-    load_singles(tile, frame, to, first_single);
+    load_chunks(tile, frame, layer_of(tile, layer),
+                max(-round_up_to(tile->reach_x, CHUNK_BYTES), -tile->x),
+                min(tile->bytes + tile->reach_x, first_single - tile->x));
+    load_singles(tile, frame, layer_of(tile, layer), first_single);
   }
   group_barrier();
 }
 
 /* It starts with a barrier. */
 INLINE void store_tile(const Tile *tile, int layer) {
-  const Sheet *sheet = &tile->sheet;
-  IN_TILE const uchar *from = layer_of(tile, tile->filters ? layer : 0);
-  int right = min(tile->bytes, sheet->bytes - tile->x),
-      bottom = min(tile->rows, sheet->rows - tile->y);
   group_barrier();
-  FOR_EACH_CHUNK (x, y, 0, right, 0, bottom, TILE_BYTES / CHUNK_BYTES) {
-#if TUNE_CPU
-    Uints chunk[1] = {pack_at(from + y * tile->pitch + x)};
-#else
-    uint4 words = *(__local const uint4 *)(from + y * tile->pitch + x);
-    Uints chunk[4] = {words.x, words.y, words.z, words.w};
-#endif
-    store_chunk(sheet, tile->x + x, tile->y + y, chunk);
-  }
+  store_chunks(tile, layer_of(tile, tile->filters ? layer : 0),
+               min(tile->bytes, tile->sheet.bytes - tile->x),
+               min(tile->rows, tile->sheet.rows - tile->y));
 }
 
 /* A spot's rows into a layer. */

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The strength of edges: |dx| + |dy|, or if the host defines LAPLACIAN, |laplacian|. Floats hold
- * these exactly. */
+/* The strength of edges: |dx| + |dy|, or if the host defines LAPLACIAN, |laplacian|. */
 #include "lib/tiles.cl"
+
+#include "local/gradient.cl"
 
 /* As EdgesArg. */
 typedef struct {
@@ -10,29 +11,15 @@ typedef struct {
   float black, white;
 } Edges;
 
-INLINE Reals absolute(Reals value) {
-  return as_reals(as_uints(value) & 0x7fffffffu);
-}
-
 INLINE void find_edges(const Tile *tile, const Shape *shape, const Edges *how) {
   FOR_EACH_SPOT (spot, tile, 0, 0) {
     Uints edges[ROWS] = {0};
     UNROLLED_FOR (phase, PHASES) {
-      Reals centre[ROWS + 2], sides[ROWS + 2], slope[ROWS + 2];
-      UNROLLED_FOR (y, ROWS + 2) {
-        IN_TILE const uchar *at = layer_of(tile, 0) + spot + ((int)y - 1) * tile->pitch;
-        Reals left = reals_of(pack_beside(at, -shape->step), phase);
-        Reals right = reals_of(pack_beside(at, shape->step), phase);
-        centre[y] = reals_of(pack_at(at), phase);
-        sides[y] = left + right;
-        slope[y] = right - left;
-      }
+      Gradients found;
+      find_gradients(tile, spot, shape->step, phase, how->corner, how->side, &found);
       UNROLLED_FOR (y, ROWS) {
-        Reals dx = multiply_add(slope[y] + slope[y + 2], how->corner, slope[y + 1] * how->side);
-        Reals dy = multiply_add(sides[y + 2] - sides[y], how->corner,
-                                (centre[y + 2] - centre[y]) * how->side);
-        Reals laplacian = multiply_add(centre[y + 1], -4, sides[y + 1] + centre[y] + centre[y + 2]);
-        Reals strength = LAPLACIAN ? absolute(laplacian) : absolute(dx) + absolute(dy);
+        Reals strength = LAPLACIAN ? absolute(found.laplacian[y])
+                                   : absolute(found.dx[y]) + absolute(found.dy[y]);
         edges[y] |= in_phase(lesser(strength * how->gain, how->white - how->black), phase);
       }
     }

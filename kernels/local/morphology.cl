@@ -33,107 +33,153 @@ INLINE Ranks extreme(bool dilates, Ranks a, Ranks b) {
     statement;                                                                                     \
   }
 
-#if IS_RECT
-
-/* Five taps, `near` and `far` bytes to each side. */
-INLINE void sweep(const Tile *tile, const Stage *stage, bool dilates, bool down, int near,
-                  int far) {
-  FOR_EACH_SPOT (spot, tile, stage->around_x * tile->shape.step, stage->around_y) {
-    Uints results[ROWS] = {0};
-    UNROLLED_FOR (row, ROWS) {
-      IN_TILE const uchar *at = layer_of(tile, stage->from) + spot + row * tile->pitch;
-      UNROLLED_FOR (part, RANK_PARTS) {
-        Ranks found = ranks_of(pack_at(at), part);
-        UNROLLED_FOR (tap, 4) {
-          int bytes = (tap < 2 ? near : far) * (tap % 2 ? 1 : -1);
-          found = extreme(dilates, found,
-                          ranks_of(down ? pack_at(at + bytes) : pack_beside(at, bytes), part));
-        }
-        results[row] |= in_part(found, part);
-      }
-    }
-    put_spot(tile, layer_of(tile, 1 - stage->from) + spot, results);
-  }
-}
-
-INLINE void sweep_by(const Tile *tile, const Stage *stage, bool down, int step, int far) {
-  if (down) {
-    EITHER_WAY(stage,
-               sweep(tile, stage, dilates, true, (far + 1) / 2 * tile->pitch, far * tile->pitch));
-  } else {
-    EITHER_WAY(stage, sweep(tile, stage, dilates, false, (far + 1) / 2 * step, far * step));
-  }
-}
-
-/* A sweep makes the window up to five times as long, so four reach any size. */
-INLINE void erode_or_dilate(const Tile *tile, Stage *stage, const Morphology *how) {
-  int radius_y = tile->shape.radius_y, radius_x = tile->shape.radius_x;
-  ROLLED_FOR (int reached_x = 0, reached_y = 0; reached_x + reached_y < radius_x + radius_y;) {
-    bool down = reached_y < radius_y;
-    int reached = down ? reached_y : reached_x;
-    int far = min(4 * reached + 2, (down ? radius_y : radius_x) - reached);
-    reached_y += down ? far : 0;
-    reached_x += down ? 0 : far;
-    stage->around_y -= down ? far : 0;
-    stage->around_x -= down ? 0 : far;
-    if (USUAL_RADIUS && far == USUAL_RADIUS && tile->shape.step == USUAL_STEP)
-      sweep_by(tile, stage, down, USUAL_STEP, USUAL_RADIUS);
-    else
-      sweep_by(tile, stage, down, tile->shape.step, far);
-    stage->from = 1 - stage->from;
-    group_barrier();
-  }
-}
-
-#else
+/* What a spot has found so far. */
+typedef struct {
+  Ranks of[ROWS][RANK_PARTS];
+} Found;
 
 INLINE void take_in(bool dilates, Ranks *found, Uints pack) {
   UNROLLED_FOR (part, RANK_PARTS)
     found[part] = extreme(dilates, found[part], ranks_of(pack, part));
 }
 
-/* Column by column. The rows of a spot share all but the ends of a tall one. */
-INLINE void cover_shape(const Tile *tile, const Stage *stage, bool dilates, const uchar *heights) {
-  int pitch = tile->pitch;
-  FOR_EACH_SPOT (spot, tile, stage->around_x * tile->shape.step, stage->around_y) {
-    IN_TILE const uchar *at = layer_of(tile, stage->from) + spot;
-    Ranks found[ROWS][RANK_PARTS], shared[RANK_PARTS];
+INLINE void start_from(const Tile *tile, IN_TILE const uchar *at, Found *found) {
+  UNROLLED_FOR (row, ROWS)
+    UNROLLED_FOR (part, RANK_PARTS)
+      found->of[row][part] = ranks_of(pack_at(at + row * tile->pitch), part);
+}
+
+INLINE void put_found(const Tile *tile, IN_TILE uchar *at, const Found *found) {
+  Uints packs[ROWS] = {0};
+  UNROLLED_FOR (row, ROWS)
+    UNROLLED_FOR (part, RANK_PARTS)
+      packs[row] |= in_part(found->of[row][part], part);
+  put_spot(tile, at, packs);
+}
+
+INLINE Uints tap_at(IN_TILE const uchar *at, int bytes, bool is_aligned) {
+  return is_aligned ? pack_at(at + bytes) : pack_beside(at, bytes);
+}
+
+/* A column `bytes` to the side, that reaches `height` rows up and down, which is at least 1. The
+ * rows of a spot share all but its ends. */
+INLINE void take_in_column(const Tile *tile, bool dilates, IN_TILE const uchar *at, int bytes,
+                           bool is_aligned, int height, Found *found) {
+  Ranks upwards[RANK_PARTS], downwards[RANK_PARTS];
+  UNROLLED_FOR (part, RANK_PARTS)
+    upwards[part] = downwards[part] = ranks_of(dilates ? 0 : ~0u, part);
+  for (int y = ROWS - 1 - height; y < height; y += 2) {
+    take_in(dilates, upwards, tap_at(at + y * tile->pitch, bytes, is_aligned));
+    take_in(dilates, downwards, tap_at(at + (y + 1) * tile->pitch, bytes, is_aligned));
+  }
+  UNROLLED_FOR (part, RANK_PARTS)
+    upwards[part] = downwards[part] = extreme(dilates, upwards[part], downwards[part]);
+  UNROLLED_FOR (i, ROWS) {
+    if (i > 0) {
+      take_in(dilates, upwards,
+              tap_at(at + (ROWS - 1 - (int)i - height) * tile->pitch, bytes, is_aligned));
+      take_in(dilates, downwards, tap_at(at + ((int)i + height) * tile->pitch, bytes, is_aligned));
+    }
     UNROLLED_FOR (part, RANK_PARTS) {
-      shared[part] = ranks_of(dilates ? 0 : ~0u, part);
-      UNROLLED_FOR (row, ROWS)
-        found[row][part] = shared[part];
+      found->of[ROWS - 1 - i][part] =
+          extreme(dilates, found->of[ROWS - 1 - i][part], upwards[part]);
+      found->of[i][part] = extreme(dilates, found->of[i][part], downwards[part]);
     }
-    ROLLED_FOR (int x = -tile->shape.radius_x; x <= tile->shape.radius_x; x++) {
-      int height = heights[x < 0 ? -x : x], bytes = x * tile->shape.step;
-      if (height == 0) {
-        UNROLLED_FOR (row, ROWS)
-          take_in(dilates, found[row], pack_beside(at + row * pitch, bytes));
-        continue;
-      }
-      for (int y = ROWS - 1 - height; y <= height; y++)
-        take_in(dilates, shared, pack_beside(at + y * pitch, bytes));
-      UNROLLED_FOR (end, ROWS - 1) {
-        Uints above = pack_beside(at + ((int)end - height) * pitch, bytes);
-        Uints below = pack_beside(at + ((int)end + 1 + height) * pitch, bytes);
-        UNROLLED_FOR (row, ROWS)
-          take_in(dilates, found[row], row <= end ? above : below);
-      }
-    }
-    Uints results[ROWS] = {0};
-    UNROLLED_FOR (row, ROWS)
-      UNROLLED_FOR (part, RANK_PARTS)
-        results[row] |= in_part(extreme(dilates, found[row][part], shared[part]), part);
-    put_spot(tile, layer_of(tile, 1 - stage->from) + spot, results);
+  }
+}
+
+INLINE void take_in_tap(const Tile *tile, bool dilates, IN_TILE const uchar *at, int bytes,
+                        Found *found) {
+  UNROLLED_FOR (row, ROWS)
+    take_in(dilates, found->of[row], pack_beside(at + row * tile->pitch, bytes));
+}
+
+#define FOR_EACH_FOUND(tile, stage, at, found, statement)                                          \
+  FOR_EACH_SPOT (spot, tile, (stage)->around_x * (tile)->shape.step, (stage)->around_y) {          \
+    IN_TILE const uchar *at = layer_of(tile, (stage)->from) + spot;                                \
+    Found found;                                                                                   \
+    start_from(tile, at, &found);                                                                  \
+    statement;                                                                                     \
+    put_found(tile, layer_of(tile, 1 - (stage)->from) + spot, &found);                             \
+  }
+
+INLINE void end_stage(Stage *stage) {
+  stage->from = 1 - stage->from;
+  group_barrier();
+}
+
+#if IS_RECT
+
+/* What one stage adds to the radius at most: a column's rows, and then pairs of taps a window
+ * apart. */
+#define TALLEST_COLUMN 15
+#define PAIRS_DOWN 4
+#define PAIRS_ACROSS 3
+
+/* Taps `far` bytes to each side, and every `apart` bytes from there inwards. */
+INLINE void take_in_pairs(const Tile *tile, bool dilates, IN_TILE const uchar *at, int far,
+                          int apart, Found *found) {
+  for (int bytes = far; bytes > 0; bytes -= apart) {
+    take_in_tap(tile, dilates, at, -bytes, found);
+    take_in_tap(tile, dilates, at, bytes, found);
+  }
+}
+
+INLINE void sweep_column(const Tile *tile, const Stage *stage, int height) {
+  EITHER_WAY(stage, FOR_EACH_FOUND(tile, stage, at, found,
+                                   take_in_column(tile, dilates, at, 0, true, height, &found)));
+}
+
+INLINE void sweep_pairs(const Tile *tile, const Stage *stage, int far, int apart) {
+  EITHER_WAY(stage, FOR_EACH_FOUND(tile, stage, at, found,
+                                   take_in_pairs(tile, dilates, at, far, apart, &found)));
+}
+
+/* Each stage multiplies the window's length, so two down and three across reach any size. */
+INLINE void erode_or_dilate(const Tile *tile, Stage *stage, const Morphology *how) {
+  int radius_y = tile->shape.radius_y, radius_x = tile->shape.radius_x;
+  ROLLED_FOR (int reached_x = 0, reached_y = 0; reached_x + reached_y < radius_x + radius_y;) {
+    bool down = reached_y < radius_y, is_column = down && reached_y == 0;
+    int window = 2 * (down ? reached_y : reached_x) + 1,
+        step = down ? tile->pitch : tile->shape.step;
+    int far = min(is_column ? TALLEST_COLUMN : window * (down ? PAIRS_DOWN : PAIRS_ACROSS),
+                  down ? radius_y - reached_y : radius_x - reached_x);
+    reached_y += down ? far : 0;
+    reached_x += down ? 0 : far;
+    stage->around_y -= down ? far : 0;
+    stage->around_x -= down ? 0 : far;
+    if (USUAL_RADIUS && far == USUAL_RADIUS && is_column)
+      sweep_column(tile, stage, USUAL_RADIUS);
+    else if (is_column)
+      sweep_column(tile, stage, far);
+    else if (USUAL_RADIUS && far == USUAL_RADIUS && window == 1 && step == USUAL_STEP)
+      sweep_pairs(tile, stage, USUAL_RADIUS * USUAL_STEP, USUAL_STEP);
+    else
+      sweep_pairs(tile, stage, far * step, window * step);
+    end_stage(stage);
+  }
+}
+
+#else
+
+INLINE void take_in_shape(const Tile *tile, bool dilates, IN_TILE const uchar *at,
+                          const uchar *heights, Found *found) {
+  ROLLED_FOR (int x = -tile->shape.radius_x; x <= tile->shape.radius_x; x++) {
+    int height = heights[x < 0 ? -x : x];
+    if (height == 0)
+      take_in_tap(tile, dilates, at, x * tile->shape.step, found);
+    else
+      take_in_column(tile, dilates, at, x * tile->shape.step, false, height, found);
   }
 }
 
 INLINE void erode_or_dilate(const Tile *tile, Stage *stage, const Morphology *how) {
+  const uchar *heights = how->heights[tile->sheet.halved_x + tile->sheet.halved_y];
   stage->around_x -= tile->shape.radius_x;
   stage->around_y -= tile->shape.radius_y;
-  EITHER_WAY(stage, cover_shape(tile, stage, dilates,
-                                how->heights[tile->sheet.halved_x + tile->sheet.halved_y]));
-  stage->from = 1 - stage->from;
-  group_barrier();
+  EITHER_WAY(stage, FOR_EACH_FOUND(tile, stage, at, found,
+                                   take_in_shape(tile, dilates, at, heights, &found)));
+  end_stage(stage);
 }
 
 #endif

@@ -155,6 +155,7 @@ class Plan:
             (near.morphology(gray, "dilate" if self.gpu else "open", 5), None, 1.7),
             (near.morphology(gray, "dilate", 31), None, 1.5),
             (near.bilateral(gray), 2.5, 1.5),
+            (near.canny(gray), 1.2, 2),
         ]
         if self.gpu:
             targets += [(near.dilate_by_mask(gray, 5), 12, None)]

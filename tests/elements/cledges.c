@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "subjects.h"
 
-static const char *const settings[] = {"method=sobel gain=0.5", "method=scharr gain=0.125", NULL};
+static const char *const settings[] = {"method=sobel gain=0.5",
+                                       "method=canny low-threshold=60 high-threshold=25", NULL};
 
 const Subject cledges_subjects[] = {
     {

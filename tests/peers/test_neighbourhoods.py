@@ -178,6 +178,24 @@ class Neighbourhoods(unittest.TestCase):
             ],
         )
 
+    def test_canny(self):
+        def of(low, high):
+            line = f"cledges method=canny low-threshold={low} high-threshold={high}"
+            return cases(line, partial(cv2.Canny, threshold1=low, threshold2=high))
+
+        self.assert_within(0, [of(50, 150), of(0, 0), of(300, 9.5), of(20, 900)])
+
+    def test_canny_follows_a_spiral_from_one_strong_pixel(self):
+        y, x = np.indices((700, 900)) - 350.5
+        frame = ((np.hypot(x, y) + np.arctan2(y, x) * 6 / np.pi) % 12 < 6).astype("u1") * 20
+        peer = partial(cv2.Canny, threshold1=30, threshold2=200)
+        seeded = frame.copy()
+        seeded[350, 350] = 255
+        self.assertEqual(peer(frame).max(), 0)
+        self.assertGreater(np.count_nonzero(peer(seeded)), 30000)
+        line = "cledges method=canny low-threshold=30 high-threshold=200"
+        self.assert_within(0, [[case(line, [frame, seeded], peer)]])
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -63,6 +63,6 @@ static gboolean blur(const ClpPass *pass, G_GNUC_UNUSED const ClpSubject *subjec
 }
 
 ClpStep *clp_blur_step(const ClpSubject *subject, const ClpBlur *params) {
-  static const ClpNeighbourhood filter = {blur, sizeof *params, FALSE};
+  static const ClpNeighbourhood filter = {blur, .params_size = sizeof *params};
   return clp_neighbourhood_step(&filter, subject, params);
 }

@@ -120,8 +120,6 @@ gboolean clp_morphology(ClpContext *context, const ClpVideoFrame *src, const Clp
 
 static gboolean validate_edges(const ClpEdges *params, GError **error) {
   if (params->method == CLP_EDGES_CANNY)
-    return clp_reject(error, "params->method is Canny, which is not built yet.");
-  if (params->method == CLP_EDGES_CANNY)
     return validate_number("low_threshold", params->low_threshold, 0, LARGEST_NUMBER, error) &&
            validate_number("high_threshold", params->high_threshold, 0, LARGEST_NUMBER, error);
   return validate_choice("method", params->method, CLP_EDGES_CANNY, "ClpEdgeMethod", error) &&

@@ -51,7 +51,7 @@ static gboolean sharpen(const ClpPass *pass, G_GNUC_UNUSED const ClpSubject *sub
 }
 
 ClpStep *clp_sharpen_step(const ClpSubject *subject, const ClpSharpen *params) {
-  static const ClpNeighbourhood filter = {sharpen, sizeof *params, FALSE};
+  static const ClpNeighbourhood filter = {sharpen, .params_size = sizeof *params};
   return clp_neighbourhood_step(&filter, subject, params);
 }
 
@@ -93,6 +93,6 @@ static gboolean convolve(const ClpPass *pass, G_GNUC_UNUSED const ClpSubject *su
 }
 
 ClpStep *clp_convolution_step(const ClpSubject *subject, const ClpConvolution *params) {
-  static const ClpNeighbourhood filter = {convolve, sizeof *params, FALSE};
+  static const ClpNeighbourhood filter = {convolve, .params_size = sizeof *params};
   return clp_neighbourhood_step(&filter, subject, params);
 }

@@ -7,6 +7,7 @@
 
 #include "common/ops/local/filters.h"
 
+/* Of a shape, and of the column that a rectangle starts with. */
 #define LARGEST_RADIUS (CLP_MAX_MASK_SIZE / 2)
 
 /* As in kernels/local/morphology.cl. */
@@ -34,7 +35,13 @@ static void draw_shape(ClpShape shape, guint radius_x, guint radius_y, cl_uchar 
 
 /* One erosion or dilation, or with two `rounds` one after the other. */
 static ClpWalk walk_of(const ClpMorphology *params, guint rounds) {
-  ClpWalk walk = {"local/morphology.cl", "morphology", .rounds = rounds, .full_layers = 2,
+  /* The second layer needs rows above and below only if a later stage goes down it. */
+  gboolean goes_down_once = rounds == 1 && params->size / 2 <= LARGEST_RADIUS;
+  ClpWalk walk = {"local/morphology.cl",
+                  "morphology",
+                  .rounds = rounds,
+                  .full_layers = 2 - goes_down_once,
+                  .inner_layers = goes_down_once,
                   .unrolls = params->shape == CLP_SHAPE_RECT && params->size <= 5};
   clp_walk_set_radius(&walk, params->size / 2);
   return walk;
@@ -86,6 +93,6 @@ static gboolean morphology(const ClpPass *pass, G_GNUC_UNUSED const ClpSubject *
 }
 
 ClpStep *clp_morphology_step(const ClpSubject *subject, const ClpMorphology *params) {
-  static const ClpNeighbourhood filter = {morphology, sizeof *params, FALSE};
+  static const ClpNeighbourhood filter = {morphology, .params_size = sizeof *params};
   return clp_neighbourhood_step(&filter, subject, params);
 }

@@ -39,7 +39,11 @@ static gboolean run_on_sheets(const ClpPass *pass, const Step *self, const ClpFr
 static gboolean run_on_frames(const ClpPass *pass, const Step *self, const ClpFrame *in,
                               const ClpStepTables *tables, const ClpFrame *out, GError **error) {
   gboolean of_gray = filters_gray_of_rgb(&self->subject);
-  if (!of_gray && !(clp_layout_is_subsampled(&in->layout) && in->layout.n_planes == 1))
+  const ClpLayout *layout = &in->layout;
+  guint last = clp_layout_n_channels(layout, self->subject.channels) - 1;
+  gboolean is_packed_422 = clp_layout_is_subsampled(layout) && layout->n_planes == 1;
+  if (!of_gray && !is_packed_422 &&
+      !(self->filter->ends_in_planes && layout->component[last].step > 1))
     return run_on_sheets(pass, self, in, tables, out, error);
   ClpChannels channels = of_gray ? CLP_CHANNELS_LUMA : CLP_CHANNELS_EACH;
   ClpFrame from, to;
@@ -105,7 +109,8 @@ static gboolean render(const ClpPass *pass, const ClpStep *step, const ClpFrame 
            apply_tables(pass, in, tables->before, &between, error) &&
            render(pass, step, &between, &rest, out, error);
   }
-  if (out->layout.sample.bytes != bytes || ((of_gray || tables->gray) && has_any(tables->after))) {
+  gboolean takes_tables_after = !of_gray && !tables->gray && !self->filter->ends_in_planes;
+  if (out->layout.sample.bytes != bytes || (!takes_tables_after && has_any(tables->after))) {
     memset(rest.after, 0, sizeof rest.after);
     return (storage = allocate(pass, self, out, &between, error)) &&
            render(pass, step, in, &rest, &between, error) &&

@@ -18,6 +18,9 @@ typedef struct {
                   gconstpointer params, GError **error);
   gsize params_size;
   gboolean colourless; /* a result on the luma has no colour */
+  /* It ends with other kernels, so it gets a plane for each filtered component, and no tables
+   * after. */
+  gboolean ends_in_planes;
 } ClpNeighbourhood;
 
 /* It keeps `filter`, and a copy of `params`. */

@@ -29,7 +29,7 @@ typedef struct {
 } TileLimits;
 
 static const TileLimits *limits_of(const ClpContext *context) {
-  static const TileLimits cpu = {256 << 10, 128, 64, 128, 4096, 4096, 160 << 10, 1.4, 2.5};
+  static const TileLimits cpu = {256 << 10, 128, 64, 128, 4096, 4096, 160 << 10, 1.6, 2.5};
   static const TileLimits gpu = {16 << 10, 16, 16, 16, 1024, 128, 16 << 10, 2.5, 4};
   return context->tuning == CLP_TUNING_CPU ? &cpu : &gpu;
 }

@@ -28,6 +28,7 @@ static void gst_cl_edges_class_init(GstCLEdgesClass *own_class) {
       {CLP_EDGES_SOBEL, "The strength of Sobel's gradient", "sobel"},
       {CLP_EDGES_SCHARR, "The strength of Scharr's gradient", "scharr"},
       {CLP_EDGES_LAPLACIAN, "The strength of the second derivative", "laplacian"},
+      {CLP_EDGES_CANNY, "White lines, one pixel wide", "canny"},
       {0},
   };
   GstCLFilterClass *klass = GST_CL_FILTER_CLASS(own_class);
