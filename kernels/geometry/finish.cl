@@ -141,10 +141,10 @@ INLINE void round_to_levels(const Job *job, uint grid, Ints x, int y, const Valu
                   ? value
                   : (Reals)part_of(numbers->border, c);
     }
+    value = clamp_to(value, numbers->maximum);
     if (FLOATS)
-      value = multiply_add(clamp_to(value, numbers->maximum), part_of(numbers->gain, c),
-                           part_of(numbers->bias, c));
-    levels->c[c] = !FLOATS                   ? nearest_level(value, numbers->maximum)
+      value = multiply_add(value, part_of(numbers->gain, c), part_of(numbers->bias, c));
+    levels->c[c] = !FLOATS                   ? rounded(value)
                    : BYTES_OF(OUT_FORM) == 4 ? as_uints(value)
                                              : half_bits(value);
   }

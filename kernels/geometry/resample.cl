@@ -43,6 +43,10 @@ INLINE int samples_in_row(const Job *job, uint c) {
          STEP_OF(IN_FORM, c);
 }
 
+INLINE int rows_of(const Job *job, uint c) {
+  return is_per_pixel(IN_FORM, c) ? job->in->height : job->in->chroma_rows;
+}
+
 /* The rows that one output row is filtered from. */
 typedef struct {
   __global const uchar *first;
@@ -55,10 +59,10 @@ INLINE void find_rows(const Job *job, uint grid, uint c, int position, Rows *row
   const Axis *axis = axis_of(job, grid, c, DOWN);
   __global const uint *taps = taps_at(job, axis, position);
   uint by_fields = job->numbers->by_fields, top = taps[0];
-  uint height = is_per_pixel(IN_FORM, c) ? job->in->height : job->in->chroma_rows;
+
   rows->first = row_in(job->in, PLANE_OF(IN_FORM, c), top);
   rows->weights = (__global const float *)taps + 1;
-  rows->count = min(axis->taps, ((height - 1 - top) >> by_fields) + 1);
+  rows->count = min(axis->taps, ((rows_of(job, c) - 1 - top) >> by_fields) + 1);
   rows->step = (size_t)job->in->stride[PLANE_OF(IN_FORM, c)] << by_fields;
 }
 

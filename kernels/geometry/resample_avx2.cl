@@ -113,7 +113,7 @@ INLINE void filter_rows_across(const Job *job, const Pass *pass, uint windows, u
 
 /* Whether the shuffles can read row `y` where it lies. */
 INLINE bool is_read_in_place(const Job *job, uint grid, uint leader, int y) {
-  int rows_left = (is_per_pixel(IN_FORM, leader) ? job->in->height : job->in->chroma_rows) - 1 - y;
+  int rows_left = rows_of(job, leader) - 1 - y;
   bool has_table = false;
   UNROLLED_FOR (c, TABLES_BEFORE ? 3 : 0)
     has_table |= goes_with(grid, leader, c) && job->tables->before[c];

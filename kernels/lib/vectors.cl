@@ -103,14 +103,6 @@ INLINE Reals multiply_add(Reals a, Reals b, Reals c) {
   return a * b + c;
 }
 
-/* The nearest level up to `maximum`. A GPU clamps to 1 for free as it multiplies. */
-INLINE Uints nearest_level(Reals value, float maximum) {
-  if (TUNE_CPU)
-    return rounded(clamp_to(value, maximum));
-  Reals share = clamp(value * (1 / maximum), 0.0f, 1.0f);
-  return as_uints(multiply_add(share, maximum, ROUNDER)) - as_uint(ROUNDER);
-}
-
 #define TABLE_ENTRY(at) table[at]
 
 INLINE Reals gather(__global const float *table, Uints at) {

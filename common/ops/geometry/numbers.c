@@ -227,7 +227,7 @@ ClpConversionNumbers clp_conversion_numbers(ClpTuning tuning, const ClpFrame *in
     return numbers;
   set_axes(&numbers, in, out, conversion, plan);
   if (tuning == CLP_TUNING_GPU && numbers.most_taps <= MOST_TAPS_ALONE)
-    numbers.kind.taps_alone = MAX(numbers.most_taps, 2);
+    numbers.kind.taps_alone = numbers.most_taps;
   if (tuning == CLP_TUNING_CPU && set_shuffles(&numbers, &in->layout, out, plan))
     numbers.kind.planned_bytes = in->layout.sample.bytes;
   return numbers;
