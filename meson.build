@@ -25,6 +25,9 @@ math_dep = cc.find_library('m', required: false)
 gst_dep = dependency('gstreamer-1.0', version: gst_version)
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
+# GStreamer 1.24 and later have it. Without it, clredact refuses frames that carry detections.
+gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: false)
+add_project_arguments('-DHAVE_ANALYTICS=@0@'.format(gst_analytics_dep.found().to_int()), language: 'c')
 
 subdir('kernels')
 subdir('common')

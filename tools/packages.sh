@@ -31,7 +31,7 @@ ruff_requirement='ruff==0.14.*'
 # From conda-forge, for ./run newest.
 newest_packages=(
   c-compiler cxx-compiler meson pkg-config glib expat zlib libpng
-  gstreamer gst-plugins-base gst-plugins-good ocl-icd opencl-headers pocl-cpu
+  gstreamer gst-plugins-base gst-plugins-good gst-plugins-bad ocl-icd opencl-headers pocl-cpu
 )
 
 # For ./run test intel: from PyPI, and from the distribution.

@@ -15,11 +15,13 @@
 #include <clprim/convert.h>
 #include <clprim/cube.h>
 #include <clprim/curve.h>
+#include <clprim/denoise.h>
 #include <clprim/error.h>
 #include <clprim/filter.h>
 #include <clprim/frame.h>
 #include <clprim/histogram.h>
 #include <clprim/image.h>
+#include <clprim/redact.h>
 #include <clprim/scan.h>
 #include <clprim/scratch.h>
 #include <clprim/statistics.h>

@@ -14,3 +14,9 @@ gboolean clp_validate_video(ClpContext *context, const char *name, const ClpVide
 
 /* No plane of `dst` shares a byte with another, or with one of `src`. */
 gboolean clp_validate_frames_apart(const ClpFrame *dst, const ClpFrame *src, GError **error);
+
+/* The arguments "src" and "dst": one format and size, and no shared byte. Gives their ROIs as
+ * frames. */
+gboolean clp_validate_video_pair(ClpContext *context, const ClpVideoFrame *src,
+                                 const ClpVideoFrame *dst, ClpFrame *in, ClpFrame *out,
+                                 GError **error);

@@ -7,12 +7,14 @@ GType gst_cl_blur_get_type(void);
 GType gst_cl_clahe_get_type(void);
 GType gst_cl_color_map_get_type(void);
 GType gst_cl_convert_scale_get_type(void);
+GType gst_cl_denoise_get_type(void);
 GType gst_cl_edges_get_type(void);
 GType gst_cl_hist_eq_get_type(void);
 GType gst_cl_kernel_launch_get_type(void);
 GType gst_cl_levels_get_type(void);
 GType gst_cl_lut_get_type(void);
 GType gst_cl_morphology_get_type(void);
+GType gst_cl_redact_get_type(void);
 GType gst_cl_sharpen_get_type(void);
 GType gst_cl_stats_get_type(void);
 GType gst_cl_tensor_get_type(void);
@@ -27,12 +29,14 @@ static gboolean plugin_init(GstPlugin *plugin) {
       {"clclahe", gst_cl_clahe_get_type},
       {"clcolormap", gst_cl_color_map_get_type},
       {"clconvertscale", gst_cl_convert_scale_get_type},
+      {"cldenoise", gst_cl_denoise_get_type},
       {"cledges", gst_cl_edges_get_type},
       {"clhisteq", gst_cl_hist_eq_get_type},
       {"clkernel", gst_cl_kernel_launch_get_type},
       {"cllevels", gst_cl_levels_get_type},
       {"cllut", gst_cl_lut_get_type},
       {"clmorphology", gst_cl_morphology_get_type},
+      {"clredact", gst_cl_redact_get_type},
       {"clsharpen", gst_cl_sharpen_get_type},
       {"clstats", gst_cl_stats_get_type},
       {"cltensor", gst_cl_tensor_get_type},

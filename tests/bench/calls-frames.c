@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* libclprim's conversions and tensors. */
+/* libclprim's conversions, tensors and denoising. */
 #include <string.h>
 
 #include "calls.h"
@@ -89,7 +89,19 @@ static bool tensor(const Operands *on) {
   return clp_make_tensor(on->context, &c->src, on->dst, 0, c->converter, bench_failure());
 }
 
+static void *new_denoiser(G_GNUC_UNUSED const Job *job) {
+  return clp_denoiser_new(bench_context(), bench_failure());
+}
+
+static bool denoise(const Operands *on) {
+  ClpVideoFrame src = frame_of(&on->job->in), dst = src;
+  src.plane[0].mem = on->src;
+  dst.plane[0].mem = on->dst;
+  return clp_denoise(on->context, &src, &dst, on->state, NULL, bench_failure());
+}
+
 const Recipe bench_recipes[] = {
+    {"denoise", denoise, new_denoiser, .free = (GDestroyNotify)clp_denoiser_free},
     {"bilinear", convert, bilinear, .free = free_conversion},
     {"area", convert, area, .free = free_conversion},
     {"lanczos", convert, lanczos, .free = free_conversion},

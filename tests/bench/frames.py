@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 ROTATION = 4
+GRAIN = 10  # the deviation of the noise on a grainy frame, whose camera stands still
 # Samples to a pixel, and their type. The last three are arrays, not video.
 FORMATS = {
     "GRAY8": (1, "u1"),
@@ -40,7 +41,7 @@ class Frames:
     width: int
     height: int
     format: str = "GRAY8"
-    content: str = "photo"  # or flat, noise, thermal
+    content: str = "photo"  # or flat, noise, thermal, grainy
     colorimetry: str = FULL_RANGE  # of YUV. Peers that take a plane for gray need full range
 
     @property
@@ -208,6 +209,10 @@ def _rotation(frames: Frames) -> np.ndarray:
     firsts = _first_planes(frames)
     rotation = np.empty((frames.count, sum(plane.size for plane in firsts)), frames.dtype)
     for index, frame in enumerate(rotation):
+        if frames.content == "grainy":
+            grain = np.random.default_rng(index).standard_normal(frame.size, np.float32) * GRAIN
+            frame[:] = (np.concatenate(firsts, axis=None) + grain).round().clip(0, 255)
+            continue
         planes = frames.planes(frame)
         for plane, first in zip(planes, firsts, strict=True):
             plane[:] = np.roll(first, 20 * index * first.shape[1] // frames.width, axis=1)

@@ -114,6 +114,9 @@ def _check(work: Work, contenders: dict, entries: list[Entry]) -> dict:
     expected = _expected(work, work.reference) if work.reference else None
     differences, failures = {}, []
     for entry in entries:
+        for earlier in range(2 * ROTATION + CHECKED_FRAME) if work.remembers else ():
+            if not isinstance(contenders[entry.label], peers.FFmpeg):  # it starts anew each time
+                contenders[entry.label].output(earlier % ROTATION)
         output = contenders[entry.label].output(CHECKED_FRAME)
         if expected is None:
             expected = np.frombuffer(output, work.result.dtype)

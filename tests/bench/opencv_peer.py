@@ -254,3 +254,42 @@ def open_rect(job: Job, size: int):
 
 def canny(job: Job):
     return lambda src: cv2.Canny(src, 50, 150, *job.out)
+
+
+def night_camera(job: Job):
+    """Its smallest edge-preserving filter, and half of the last result where little has changed."""
+    luma, chroma = job.frames[0]
+    last = [luma.copy(), chroma[..., 0].copy(), chroma[..., 1].copy()]
+    size = job.result.width, job.result.height
+
+    def denoised(plane: np.ndarray, earlier: np.ndarray) -> np.ndarray:
+        smooth = cv2.bilateralFilter(plane, 3, 30, 2)
+        mixed = cv2.addWeighted(smooth, 0.5, earlier, 0.5, 0)
+        moves = cv2.threshold(cv2.absdiff(smooth, earlier), 20, 255, cv2.THRESH_BINARY)[1]
+        return cv2.copyTo(smooth, moves, mixed)
+
+    def call(luma: np.ndarray, chroma: np.ndarray):
+        last[:] = map(denoised, [luma, *cv2.split(chroma)], last)
+        below = cv2.calcHist(last[:1], [0], None, [256], [0, 256]).cumsum() / luma.size
+        black, white = below.searchsorted([0.005, 0.995])
+        gain = 255 / (white - black)
+        small = cv2.resize(last[0], size)
+        cv2.addWeighted(small, gain, small, 0, -black * gain, job.out[0])
+        cv2.resize(cv2.merge(last[1:]), (size[0] // 2, size[1] // 2), job.out[1])
+
+    return call
+
+
+def redact(job: Job, blurs: bool):
+    boxes = reference.faces(job.source)
+
+    def call(*planes: np.ndarray):
+        for shift, (plane, out) in enumerate(zip(planes, job.out, strict=True)):
+            np.copyto(out, plane)
+            for x, y, side in np.array(boxes) >> shift:
+                part = slice(y, y + side), slice(x, x + side)
+                cells = cv2.resize(plane[part], (6, 6), interpolation=cv2.INTER_AREA)
+                how = cv2.INTER_LINEAR if blurs else cv2.INTER_NEAREST
+                cv2.resize(cells, (int(side), int(side)), out[part], interpolation=how)
+
+    return call

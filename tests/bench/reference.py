@@ -6,6 +6,7 @@ A reference takes the source's description, the result's, and one frame. It give
 
 import functools
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -187,3 +188,13 @@ def tensor(source: Frames, result: Frames, frame: np.ndarray, rgb=_rgb) -> Plane
 
 def gamma() -> np.ndarray:
     return ((np.arange(256) / 255) ** (1 / 1.5) * 255).round().astype("u1")
+
+
+def without_grain(source: Frames, _result: Frames, _frame: np.ndarray) -> list[np.ndarray]:
+    return source.planes(replace(source, content="photo").samples()[0])
+
+
+def faces(source: Frames) -> list[tuple[int, int, int]]:
+    """Twelve squares of six whole cells, as x, y and side."""
+    side = max(source.height // 72 * 12, 24)
+    return [(i % 4 * (side + 12), i // 4 * (side + 12), side) for i in range(12)]

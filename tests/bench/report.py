@@ -5,6 +5,7 @@ TABLES = {
     "tone": "Thresholds, tables and measurements",
     "geometry": "Conversion, scaling, turns and tensors",
     "neighbourhoods": "Blurs, morphology and edges",
+    "video": "Denoising and redaction",
     "thermal": "16-bit thermal frames",
     "library": "Calls that have no element",
     "jobs": "Whole jobs",

@@ -9,6 +9,7 @@ from pathlib import Path
 import geometry_works as geometry
 import neighbourhood_works as near
 import tone_works as tone
+import video_works as video
 from contest import Entry, Work, module, pipeline
 from frames import Frames
 
@@ -59,7 +60,7 @@ class Plan:
 
     def rows(self) -> list[Row]:
         rows = []
-        for table in self.tone, self.geometry, self.neighbourhoods:
+        for table in self.tone, self.geometry, self.neighbourhoods, self.video:
             rows += [*table("4k"), *table("1080p")]
         rows += [*self.thermal(), *self.library(), *self.jobs(), *self.transfers()]
         rows += [*self.fusion(), *self.growth(), *self.formats(), *self.contents()]
@@ -168,6 +169,17 @@ class Plan:
             for work in wide, *boxes, near.morphology(gray, "dilate", 255):
                 yield self.contest("neighbourhoods", work, size)
 
+    def video(self, size: str) -> Iterator[Row]:
+        denoise = video.denoise(self.frames(size, "NV12", content="grainy"))
+        row = self.contest("video", denoise, size, cpu=2)
+        if self.gpu and size == "4k":
+            row = replace(row, yardsticks=[video.copy(denoise)], at_most=5)
+        yield row
+        if size == "1080p":
+            for method in "pixelate", "blur":
+                yield self.contest("video", video.redact(self.frames(size, "NV12"), method), size)
+            yield self.contest("video", video.redact_all(self.frames(size, "NV12")), size)
+
     def thermal(self) -> Iterator[Row]:
         for size in "640x512", "4k":
             thermal = self.frames(size, "GRAY16_LE", content="thermal")
@@ -190,10 +202,13 @@ class Plan:
 
     def jobs(self) -> Iterator[Row]:
         hdr = geometry.hdr_to_sdr(self.frames("1080p", "I420_10LE", colorimetry="bt2100-hlg"))
+        grainy = self.frames("1080p", "NV12", content="grainy")
+        night = video.night_camera(grainy, *self.shrunk(1280, 720))
         if not self.gpu:  # where the detector's feed is the tensor row
+            yield self.contest("jobs", night, "1080p", cpu=3, at="1080p")
             yield self.contest("jobs", hdr, "1080p", cpu=3, at="1080p")
             return
-        for work in self.tensor("1080p"), hdr:
+        for work in self.tensor("1080p"), night, hdr:
             yield self.cost(
                 "transfers", work, "1080p", "pool", self.bare("up", "down"), at_most=1.3
             )

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Conversions and tensors on the caller's own buffers. */
+/* Conversions, tensors, denoising and redaction on the caller's own buffers. */
+#include <math.h>
 #include <string.h>
 
 #include "reference.h"
@@ -152,6 +153,64 @@ GST_START_TEST(bad_arguments_are_refused_by_name) {
 }
 GST_END_TEST
 
+GST_START_TEST(frames_are_denoised_in_turn) {
+  g_autoptr(ClpDenoiser) denoiser = clp_denoiser_new(rig_context, &rig_error);
+  g_autofree double *history = NULL;
+  double noise;
+  ASSERT_OK(clp_denoiser_read_noise(denoiser, &noise, &rig_error));
+  fail_unless_equals_float(noise, -1);
+  for (guint32 frame = 0; frame < 4; frame++) {
+    /* The third restarts because it is told to, and the fourth for its size. */
+    g_autoptr(TestImage) input = test_image_generate(GST_VIDEO_FORMAT_NV12, frame < 3 ? 42 : 20, 22,
+                                                     TEST_CONTENT_PHOTO, frame);
+    g_autoptr(TestImage) expected = test_image_new_for_info(&input->info);
+    ClpVideoFrame src, dst;
+    g_autoptr(Mirror) in = mirror_of(input, TEST_LAYOUT_PADDED, CLP_FORMAT_NV12, &src);
+    g_autoptr(Mirror) out = mirror_of(expected, TEST_LAYOUT_TIGHT, CLP_FORMAT_NV12, &dst);
+    ASSERT_OK(clp_denoise(rig_context, &src, &dst, denoiser,
+                          &(ClpDenoise){20, 2, .restart = frame == 2}, &rig_error));
+    if (frame >= 2)
+      g_clear_pointer(&history, g_free);
+    ref_denoise_next(&(RefJob){"noise=40", input, expected, 0}, &history);
+    g_autoptr(TestImage) actual = image_in(out, expected, TEST_LAYOUT_TIGHT);
+    test_assert_image_near(actual, expected, 1, "clp_denoise");
+    mirror_assert_same(in);
+
+    assert_refused(clp_denoise(rig_context, &src, &src, denoiser, NULL, &rig_error), "dst");
+    assert_refused(clp_denoise(rig_context, &src, &dst, NULL, NULL, &rig_error), "denoiser");
+    assert_refused(
+        clp_denoise(rig_context, &src, &dst, denoiser, &(ClpDenoise){.noise = NAN}, &rig_error),
+        "params->noise");
+    assert_refused(
+        clp_denoise(rig_context, &src, &dst, denoiser, &(ClpDenoise){.strength = -1}, &rig_error),
+        "params->strength");
+  }
+  ASSERT_OK(clp_denoiser_read_noise(denoiser, &noise, &rig_error));
+  fail_unless_equals_float(noise, 20);
+}
+GST_END_TEST
+
+GST_START_TEST(areas_are_hidden) {
+  g_autoptr(TestImage) input =
+      test_image_generate(GST_VIDEO_FORMAT_NV12, 42, 22, TEST_CONTENT_NOISE, 1);
+  g_autoptr(TestImage) expected = test_image_new_for_info(&input->info);
+  ClpVideoFrame src, dst;
+  g_autoptr(Mirror) in = mirror_of(input, TEST_LAYOUT_PADDED, CLP_FORMAT_NV12, &src);
+  g_autoptr(Mirror) out = mirror_of(expected, TEST_LAYOUT_TIGHT, CLP_FORMAT_NV12, &dst);
+  const ClpArea areas[] = {{-3, 5, 30, 40}, {33, 1, 5, 5}};
+  ASSERT_OK(clp_redact(rig_context, &src, &dst, areas, 2, NULL, &rig_error));
+  ref_redact(&(RefJob){"margin=0 rectangles=-3,5,30,40;33,1,5,5", input, expected, 0});
+  g_autoptr(TestImage) actual = image_in(out, expected, TEST_LAYOUT_TIGHT);
+  test_assert_image_near(actual, expected, 1, "clp_redact");
+
+  assert_refused(clp_redact(rig_context, &src, &src, areas, 2, NULL, &rig_error), "dst");
+  assert_refused(clp_redact(rig_context, &src, &dst, NULL, 2, NULL, &rig_error), "areas");
+  const ClpRedact bad[] = {{.method = 3}, {.cells = 65}, {.margin = NAN}, {.reserved[3] = 1}};
+  for (guint i = 0; i < G_N_ELEMENTS(bad); i++)
+    assert_refused(clp_redact(rig_context, &src, &dst, areas, 2, &bad[i], &rig_error), "params");
+}
+GST_END_TEST
+
 static Suite *make_suite(void) {
   Suite *suite = suite_create("clprim-frames");
   TCase *tcase = test_add_case(suite, "frames");
@@ -159,6 +218,8 @@ static Suite *make_suite(void) {
   tcase_add_loop_test(tcase, nothing_outside_the_written_roi_changes, 0, 2);
   tcase_add_test(tcase, a_tensor_lands_at_its_offset);
   tcase_add_test(tcase, bad_arguments_are_refused_by_name);
+  tcase_add_test(tcase, frames_are_denoised_in_turn);
+  tcase_add_test(tcase, areas_are_hidden);
   return suite;
 }
 

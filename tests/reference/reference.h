@@ -32,6 +32,20 @@ void ref_edges(const RefJob *job);
 void ref_colormap(const RefJob *job);
 /* With no dither, and from HDR only with BT.2020's primaries and the usual peak. */
 void ref_convert(const RefJob *job);
+/* For the first frame of a stream, with a `noise` that is given. */
+void ref_denoise(const RefJob *job);
+/* For a frame with no metas. */
+void ref_redact(const RefJob *job);
+
+/* Each of a stream's frames in turn. Start with `*history` NULL, and g_free() it at the end. */
+void ref_denoise_next(const RefJob *job, double **history);
+
+typedef struct {
+  gint64 x, y, width, height;
+} RefBox;
+
+/* With these regions, besides the rectangles. */
+void ref_redact_regions(const RefJob *job, const RefBox *regions, int count);
 
 /* Fails the test unless `actual` is what the element makes of `input`. */
 void ref_assert_output(RefFunction function, const char *settings, const TestImage *input,

@@ -34,27 +34,11 @@ static gboolean validate_given(gconstpointer params, const char *type, GError **
   return params != NULL;
 }
 
-static gboolean validate_part(ClpContext *context, const char *name, const ClpVideoFrame *video,
-                              ClpAccess access, ClpFrame *part, GError **error) {
-  ClpRect roi;
-  if (!clp_validate_video(context, name, video, access, part, &roi, error))
-    return FALSE;
-  if (clp_layout_is_subsampled(&part->layout) && (roi.x | roi.y) % 2)
-    return clp_reject(error, "%s has a roi at %u,%u, within a chroma sample. Use even numbers.",
-                      name, roi.x, roi.y);
-  *part = clp_frame_part(part, roi);
-  return TRUE;
-}
-
 static gboolean validate_operands(ClpContext *context, const ClpVideoFrame *src,
                                   const ClpVideoFrame *dst, ClpFilterChannels channels,
                                   const guint64 reserved[4], Operands *on, GError **error) {
-  if (!validate_part(context, "src", src, CLP_ACCESS_READ, &on->in, error) ||
-      !validate_part(context, "dst", dst, CLP_ACCESS_WRITE, &on->out, error))
+  if (!clp_validate_video_pair(context, src, dst, &on->in, &on->out, error))
     return FALSE;
-  if (src->format != dst->format || on->in.width != on->out.width ||
-      on->in.height != on->out.height)
-    return clp_reject(error, "dst has another format or size than src. Make them the same.");
   on->subject = (ClpSubject){on->in.layout,
                              channels == CLP_FILTER_LUMA ? CLP_CHANNELS_LUMA : CLP_CHANNELS_EACH,
                              {.width = on->in.width, .height = on->in.height}};
@@ -63,8 +47,7 @@ static gboolean validate_operands(ClpContext *context, const ClpVideoFrame *src,
     on->subject.layout.white = on->out.layout.limited ? 235 : 255;
   }
   return validate_choice("channels", channels, CLP_FILTER_LUMA, "ClpFilterChannels", error) &&
-         clp_validate_reserved("params", reserved, error) &&
-         clp_validate_frames_apart(&on->out, &on->in, error);
+         clp_validate_reserved("params", reserved, error);
 }
 
 /* Takes `step`. */

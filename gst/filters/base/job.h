@@ -25,6 +25,7 @@ typedef struct {
   ClpFrame in, out;
   double in_pixel_aspect, out_pixel_aspect;
   ClpRect visible;             /* the part of `in` that a GstVideoCropMeta leaves */
+  guint left, top;             /* where `in` starts in a buffer that is larger than its caps */
   GstBuffer *buffer;           /* the input; NULL in a rehearsal, which only builds kernels */
   gboolean input_suits_output; /* downstream would read the input buffer as the same picture */
   gboolean keeps_input;        /* the input buffer is passed on, so no output is to be made */

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "regions.h"
+
 /* A turn is an exchange of the axes, and then a reversal of either. */
 static const struct {
   gboolean swaps, reverses_x, reverses_y;
@@ -49,18 +51,19 @@ static GstCLMove inverse(const GstCLMove *move) {
 
 /* The pixels from `low` to `high` within those from `start` on. Rounds outward, so that a region
  * still covers its object, but not for the last bits of a quotient. */
-static gboolean cover(double low, double high, guint start, guint length, guint *at, guint *size) {
+static gboolean cover(double low, double high, guint start, guint length, gint *at, guint *size) {
   const double slack = 1e-6;
   double first = MAX(floor(low + slack), start), end = MIN(ceil(high - slack), start + length);
   if (end <= first)
     return FALSE;
-  *at = (guint)first;
+  *at = (gint)first;
   *size = (guint)(end - first);
   return TRUE;
 }
 
 /* FALSE if nothing of it is in the output. */
-static gboolean move_rect(const GstCLMove *move, ClpRect *rect) {
+static gboolean move_area(gconstpointer data, ClpArea *rect) {
+  const GstCLMove *move = data;
   Point a = forward(move, rect->x, rect->y);
   Point b = forward(move, (double)rect->x + rect->width, (double)rect->y + rect->height);
   return cover(MIN(a.x, b.x), MAX(a.x, b.x), move->to.x, move->to.width, &rect->x, &rect->width) &&
@@ -74,8 +77,8 @@ static void copy_meta(GstMeta *meta, GstBuffer *input, GstBuffer *output) {
 
 static void move_region(const GstCLMove *move, GstMeta *meta, GstBuffer *input, GstBuffer *output) {
   GstVideoRegionOfInterestMeta moved = *(GstVideoRegionOfInterestMeta *)meta;
-  ClpRect rect = {moved.x, moved.y, moved.w, moved.h};
-  if (!move_rect(move, &rect))
+  ClpArea rect = gst_cl_area_of_region(&moved);
+  if (!move_area(move, &rect))
     return;
   moved.x = rect.x;
   moved.y = rect.y;
@@ -86,8 +89,8 @@ static void move_region(const GstCLMove *move, GstMeta *meta, GstBuffer *input, 
 
 static void move_crop(const GstCLMove *move, GstMeta *meta, GstBuffer *input, GstBuffer *output) {
   GstVideoCropMeta moved = *(GstVideoCropMeta *)meta;
-  ClpRect rect = {moved.x, moved.y, moved.width, moved.height};
-  if (!move_rect(move, &rect) || (rect.width == move->to.width && rect.height == move->to.height))
+  ClpArea rect = {(gint)moved.x, (gint)moved.y, moved.width, moved.height};
+  if (!move_area(move, &rect) || (rect.width == move->to.width && rect.height == move->to.height))
     return;
   moved.x = rect.x;
   moved.y = rect.y;
@@ -117,6 +120,10 @@ static void move_meta(const GstCLMove *move, GstMeta *meta, GstBuffer *input, Gs
     move_region(move, meta, input, output);
   else if (meta->info->api == GST_VIDEO_CROP_META_API_TYPE)
     move_crop(move, meta, input, output);
+  else if (gst_cl_is_detections(meta) && (shifts || (scales && !gst_cl_detections_have_more(meta))))
+    gst_cl_move_detections(meta, output, move_area, move);
+  else if (gst_cl_is_detections(meta) && scales)
+    scale_meta(move, meta, input, output);
   else if ((move->converts && has_tag(meta, GST_META_TAG_VIDEO_COLORSPACE_STR)) ||
            (move->turn && has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR)) ||
            (shifts && has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR)))

@@ -147,6 +147,8 @@ static void narrow_to_caps(GstCLFilterPrivate *self) {
   job->in = self->input.content.frame;
   job->in.layout = layout;
   job->visible = self->input.visible;
+  job->left = self->input.left;
+  job->top = self->input.top;
   job->move = (GstCLMove){
       .from = {before.x - job->visible.x, before.y - job->visible.y, all.width, all.height},
       .to = all};

@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: MIT */
+/* Loads and stores for arithmetic on cells that are four samples wide. A *quad* is four
+ * neighbouring sites of a row. Each lane of a vector has a quad of its own, and four vectors, the
+ * *phases*, hold its first to its last site. So neither a sum over a cell nor a neighbour needs a
+ * shuffle. */
+#ifndef QUADS_CL
+#define QUADS_CL
+
+#define WIDTH (TUNE_CPU ? 8 : 1)
+#include "lib/pixels.cl"
+
+#define LARGEST_SITE 8
+
+/* WIDTH quads of sites of n bytes are n vectors. */
+typedef struct {
+  Uints words[LARGEST_SITE];
+} Quads;
+
+typedef struct __attribute__((packed)) {
+  Uints words;
+} LooseWords;
+
+/* From the order in memory to vectors that each hold the same word of every quad. */
+INLINE void part_words(Uints *words, uint size) {
+#if WIDTH > 1
+  if (size == 3) {
+    Uints a = words[0], b = words[1], c = words[2];
+    words[0] = (Uints)(a.s036, b.s147, c.s25);
+    words[1] = (Uints)(a.s147, b.s25, c.s036);
+    words[2] = (Uints)(a.s25, b.s036, c.s147);
+    return;
+  }
+  UNROLLED_FOR (round, size == 8 ? 3 : size / 2) {
+    Uints old[LARGEST_SITE];
+    UNROLLED_FOR (i, size)
+      old[i] = words[i];
+    UNROLLED_FOR (i, size / 2) {
+      words[i] = evens_of(Uints, old[2 * i], old[2 * i + 1]);
+      words[size / 2 + i] = odds_of(Uints, old[2 * i], old[2 * i + 1]);
+    }
+  }
+#endif
+}
+
+INLINE void join_words(Uints *words, uint size) {
+#if WIDTH > 1
+  if (size == 3) {
+    Uints a = words[0], b = words[1], c = words[2];
+    words[0] = (Uints)(a.s0, b.s0, c.s0, a.s1, b.s1, c.s1, a.s2, b.s2);
+    words[1] = (Uints)(c.s2, a.s3, b.s3, c.s3, a.s4, b.s4, c.s4, a.s5);
+    words[2] = (Uints)(b.s5, c.s5, a.s6, b.s6, c.s6, a.s7, b.s7, c.s7);
+    return;
+  }
+  UNROLLED_FOR (round, size == 8 ? 3 : size / 2) {
+    Uints old[LARGEST_SITE];
+    UNROLLED_FOR (i, size)
+      old[i] = words[i];
+    UNROLLED_FOR (i, size / 2) {
+      words[2 * i] = zip_low(old[i], old[size / 2 + i]);
+      words[2 * i + 1] = zip_high(old[i], old[size / 2 + i]);
+    }
+  }
+#endif
+}
+
+/* Byte `i` of `count` sites, of which the last is repeated for ever. */
+INLINE uint byte_of_sites(__global const uchar *from, uint size, uint count, uint i) {
+  return from[min(i / size, count - 1) * size + i % size];
+}
+
+/* Sites of `size` bytes, of which `count` are left in the row. The last stands in for the rest. */
+INLINE void load_quads(__global const uchar *from, uint size, uint count, Quads *quads) {
+#if TUNE_CPU
+  if (RARELY(count < 4 * WIDTH)) {
+    union {
+      Uints words[LARGEST_SITE];
+      uchar bytes[4 * WIDTH * LARGEST_SITE];
+    } part;
+    ROLLED_FOR (uint i = 0; i < 4 * WIDTH * size; i++)
+      part.bytes[i] = byte_of_sites(from, size, count, i);
+    UNROLLED_FOR (i, size)
+      quads->words[i] = part.words[i];
+  } else {
+    UNROLLED_FOR (i, size)
+      quads->words[i] = ((__global const LooseWords *)from)[i].words;
+  }
+#else
+  if (count >= 4 && (size_t)from % 4 == 0) {
+    load_words(quads->words, size, from);
+  } else {
+    UNROLLED_FOR (i, size) {
+      quads->words[i] = 0;
+      ROLLED_FOR (uint j = 0; j < 4; j++)
+        quads->words[i] |= byte_of_sites(from, size, count, 4 * i + j) << 8 * j;
+    }
+  }
+#endif
+  part_words(quads->words, size);
+}
+
+/* Changes `quads`. */
+INLINE void store_quads(Quads *quads, __global uchar *to, uint size, uint count) {
+  join_words(quads->words, size);
+#if TUNE_CPU
+  if (RARELY(count < 4 * WIDTH)) {
+    union {
+      Uints words[LARGEST_SITE];
+      uchar bytes[4 * WIDTH * LARGEST_SITE];
+    } part;
+    UNROLLED_FOR (i, size)
+      part.words[i] = quads->words[i];
+    ROLLED_FOR (uint i = 0; i < count * size; i++)
+      to[i] = part.bytes[i];
+  } else {
+    UNROLLED_FOR (i, size)
+      ((__global LooseWords *)to)[i].words = quads->words[i];
+  }
+#else
+  if (count >= 4 && (size_t)to % 4 == 0) {
+    store_words(quads->words, size, to);
+  } else {
+    UNROLLED_FOR (i, size)
+      ROLLED_FOR (uint j = 0; j < 4 && (4 * i + j) / size < count; j++)
+        to[4 * i + j] = quads->words[i] >> 8 * j;
+  }
+#endif
+}
+
+INLINE Sites phase_of_quads(const Quads *quads, uint size, uint phase) {
+  uint word = phase * size / 4, bit = phase * size % 4 * 8;
+  Sites sites = {quads->words[word] >> bit, quads->words[size == 8 ? word + 1 : word]};
+  if (bit + 8 * size > 32 && size < 4)
+    sites.low |= quads->words[word + 1] << (32 - bit);
+  return sites;
+}
+
+/* Sets bits: those of `sites`, which has none beyond its size. */
+INLINE void add_phase(Quads *quads, uint size, uint phase, const Sites *sites) {
+  uint word = phase * size / 4, bit = phase * size % 4 * 8;
+  quads->words[word] |= sites->low << bit;
+  if (size == 8)
+    quads->words[word + 1] |= sites->high;
+  else if (bit + 8 * size > 32)
+    quads->words[word + 1] |= sites->low >> (32 - bit);
+}
+
+#endif

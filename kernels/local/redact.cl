@@ -1,0 +1,247 @@
+/* SPDX-License-Identifier: MIT */
+/* Hides *patches* of a frame, each of which is a grid of cells. `average` finds the cells' means,
+ * and `hide` writes the frame with nothing but those in the patches. The host plans them: see
+ * common/ops/local/patches.c. */
+#include "lib/group.cl"
+#include "lib/pixels.cl"
+
+#define TILE_SIDE 64
+#define SMALLEST_CELL 4
+
+/* As ClpRedactMethod. */
+#define BLUR 1
+#define FILL 2
+
+#define COLUMNS COLUMNS_OF(IN_FORM)
+#define HAS(c) ((c) == ALPHA ? HAS_FOURTH(IN_FORM) : (c) == 0 || !IS_GRAY(IN_FORM))
+#define IS_SHARED(c) (HAS(c) && !is_per_pixel(IN_FORM, c))
+
+typedef struct {
+  float4 colour;
+  uint method, n_patches, n_cells;
+} Plan;
+
+/* It starts on a chroma sample. One with no cells shows the picture. */
+typedef struct {
+  uint left, top, right, bottom;
+  uint columns, rows;
+  uint first_cell;
+} Patch;
+
+/* A patch in one direction. Its cells start on whole units of pixels, so as to part no chroma. */
+typedef struct {
+  uint start, end, cells, unit;
+} Axis;
+
+INLINE void axes_of(__global const Patch *patch, const Image *in, Axis *across, Axis *down) {
+  across->start = patch->left;
+  across->end = patch->right;
+  across->cells = patch->columns;
+  across->unit = COLUMNS;
+  down->start = patch->top;
+  down->end = patch->bottom;
+  down->cells = patch->rows;
+  down->unit = ROWS_OF(IN_FORM) == 1 ? 1 : 2 << in->interlaced;
+}
+
+INLINE uint count_units(const Axis *axis) {
+  return (axis->end - axis->start + axis->unit - 1) / axis->unit;
+}
+
+INLINE int edge_of(const Axis *axis, uint cell) {
+  return min(axis->start + cell * count_units(axis) / axis->cells * axis->unit, axis->end);
+}
+
+/* Where the pixel `at` is, as a number for each lane's pixel `i`. */
+INLINE Ints places(int at, uint i) {
+  return at + (int)i + COLUMNS * LANE_NUMBERS;
+}
+
+#ifdef KERNEL_average
+
+/* A cell of a tiny patch would be its own mean, so that takes in the pixels around it. */
+INLINE int2 span_of(const Axis *axis, uint cell, int size) {
+  int start = edge_of(axis, cell), end = edge_of(axis, cell + 1);
+  end = min(max(end, start + SMALLEST_CELL), size);
+  return (int2)(max(min(start, end - SMALLEST_CELL), 0) & -(int)axis->unit, end);
+}
+
+INLINE uint sum_of_lanes(Uints values) {
+#if WIDTH == 8
+  uint4 four = values.lo + values.hi;
+#else
+  uint4 four = values;
+#endif
+  return four.x + four.y + four.z + four.w;
+}
+
+#define ITEMS_ACROSS (GROUP < 4 ? GROUP : 4)
+
+INLINE void add_row(const Image *in, int2 across, int y, ulong *totals) {
+  Levels sums;
+  UNROLLED_FOR (c, 4)
+    sums.c[c] = 0;
+  ROLLED_FOR (int x = across.x + get_local_id(0) % ITEMS_ACROSS * WIDTH * COLUMNS; x < across.y;
+              x += ITEMS_ACROSS * WIDTH * COLUMNS) {
+    Levels pixels[2], chroma;
+    load_block(in, IN_FORM, COLUMNS, x, y, in->width - x, pixels);
+    if (IS_SUBSAMPLED(IN_FORM))
+      load_chroma(in, IN_FORM, x, chroma_row_of(in, IN_FORM, y), in->width - x, &chroma);
+    UNROLLED_FOR (i, COLUMNS)
+      UNROLLED_FOR (c, 4)
+        sums.c[c] +=
+            (IS_SHARED(c) ? chroma.c[c] : pixels[i].c[c]) & as_uints(places(x, i) < across.y);
+  }
+  UNROLLED_FOR (c, 4)
+    totals[c] += sum_of_lanes(sums.c[c]);
+}
+
+/* The last patch whose cells start at or before `cell`. */
+INLINE uint patch_of(__global const Patch *patches, uint count, uint cell) {
+  uint found = 0;
+  for (uint step = 1u << (31 - clz(count)); step > 0; step /= 2)
+    if (found + step < count && patches[found + step].first_cell <= cell)
+      found += step;
+  return found;
+}
+
+/* A work-group for each cell. */
+KERNEL void average(Plan plan, __global const Patch *patches, __global float *means,
+                    IMAGE_PARAMS(in, IN_PLANES)) {
+  __local ulong shared[GROUP];
+  OPEN_IMAGE(in, IN_PLANES);
+  for (uint cell = get_group_id(0); cell < plan.n_cells; cell += get_num_groups(0)) {
+    __global const Patch *patch = patches + patch_of(patches, plan.n_patches, cell);
+    Axis across, down;
+    axes_of(patch, &in, &across, &down);
+    uint number = cell - patch->first_cell, row = number / across.cells;
+    int2 xs = span_of(&across, number - row * across.cells, in.width);
+    int2 ys = span_of(&down, row, in.height);
+    ulong totals[4] = {0, 0, 0, 0};
+    ROLLED_FOR (int y = ys.x + get_local_id(0) / ITEMS_ACROSS; y < ys.y; y += GROUP / ITEMS_ACROSS)
+      add_row(&in, xs, y, totals);
+    UNROLLED_FOR (c, 4) {
+      ulong total = !HAS(c) || GROUP == 1 ? totals[c] : group_sum(shared, totals[c]);
+      if (get_local_id(0) == 0)
+        means[4 * cell + c] = (float)total / ((xs.y - xs.x) * (ys.y - ys.x));
+    }
+  }
+}
+#endif
+
+#ifdef KERNEL_hide
+
+/* The cell that has the pixel `at`, or the nearest. */
+INLINE int cell_of(const Axis *axis, int at) {
+  uint unit = (clamp(at, (int)axis->start, (int)axis->end - 1) - axis->start) / axis->unit;
+  return ((unit + 1) * axis->cells - 1) / count_units(axis);
+}
+
+/* Cells for each pixel, were they all of one size. */
+INLINE float density_of(const Axis *axis) {
+  return (float)axis->cells / (axis->end - axis->start);
+}
+
+/* The quadratic B-spline, at a distance in cells. */
+INLINE Reals spline(Reals distance) {
+  Reals far = greater(1.5f - fabs(distance), 0), near = greater(0.5f - fabs(distance), 0);
+  return 0.5f * far * far - 1.5f * near * near;
+}
+
+/* A blur is a spline over the means of three cells each way, with those at the rim repeated. */
+INLINE void blur(const Axis *across, const Axis *down, __global const float4 *means, int x, int y,
+                 Reals values[][4]) {
+  float v = (y + 0.5f - down->start) * density_of(down), density = density_of(across);
+  int row = (int)v, last_row = down->cells - 1;
+  float above = 0.5f * (row + 1 - v) * (row + 1 - v), below = 0.5f * (v - row) * (v - row);
+  int from = x - (int)across->start;
+  int first = (int)(max(from, 0) * density) - 1;
+  int last = min((int)((from + WIDTH * COLUMNS) * density), (int)across->cells) + 1;
+  ROLLED_FOR (int column = first; column <= last; column++) {
+    __global const float4 *top = means + clamp(column, 0, (int)across->cells - 1);
+    float4 mean = above * top[max(row - 1, 0) * across->cells] +
+                  (1 - above - below) * top[min(row, last_row) * across->cells] +
+                  below * top[min(row + 1, last_row) * across->cells];
+    const float levels[4] = {mean.x, mean.y, mean.z, mean.w};
+    UNROLLED_FOR (i, COLUMNS) {
+      Reals weight = spline((to_reals(places(from, i)) + 0.5f) * density - (column + 0.5f));
+      UNROLLED_FOR (c, 4)
+        values[i][c] = multiply_add(weight, levels[c], values[i][c]);
+    }
+  }
+}
+
+INLINE void pixelate(const Plan *plan, const Axis *across, const Axis *down,
+                     __global const float4 *means, int x, int y, Reals values[][4]) {
+  means += cell_of(down, y) * across->cells;
+  int column = cell_of(across, x), edge = x;
+  ROLLED_FOR (; edge < min(x + WIDTH * COLUMNS, (int)across->end);
+              edge = edge_of(across, ++column)) {
+    float4 mean = plan->method == FILL ? plan->colour : means[column];
+    const float levels[4] = {mean.x, mean.y, mean.z, mean.w};
+    UNROLLED_FOR (i, COLUMNS)
+      UNROLLED_FOR (c, 4)
+        values[i][c] = places(x, i) >= edge ? (Reals)levels[c] : values[i][c];
+  }
+}
+
+/* Goes through the patches on the list of the block's tile. The first that has a pixel decides. */
+INLINE void hide_block(const Plan *plan, __global const uint *words, __global const float4 *means,
+                       const Image *in, int x, int y, Levels *pixels, Levels *chroma) {
+  __global const Patch *patches = (__global const Patch *)words;
+  uint tile = y / TILE_SIDE * ((in->width + TILE_SIDE - 1) / TILE_SIDE) + x / TILE_SIDE;
+  __global const uint *starts = (__global const uint *)(patches + plan->n_patches) + tile;
+  Ints open[2] = {(Ints)-1, (Ints)-1};
+  ROLLED_FOR (uint at = starts[0], end = starts[1]; at < end; at++) {
+    __global const Patch *patch = patches + words[at];
+    if (y < patch->top || y >= patch->bottom || x >= patch->right ||
+        x + WIDTH * COLUMNS <= patch->left)
+      continue;
+    Axis across, down;
+    axes_of(patch, in, &across, &down);
+    Reals values[2][4];
+    UNROLLED_FOR (i, 8)
+      values[i / 4][i % 4] = 0;
+    if (across.cells && plan->method == BLUR)
+      blur(&across, &down, means + patch->first_cell, x, y, values);
+    else if (across.cells)
+      pixelate(plan, &across, &down, means + patch->first_cell, x, y, values);
+    UNROLLED_FOR (i, COLUMNS) {
+      Ints inside = open[i] & places(x, i) >= (int)across.start & places(x, i) < (int)across.end;
+      open[i] &= ~inside;
+      inside &= across.cells ? -1 : 0;
+      UNROLLED_FOR (c, 4) {
+        Uints level = rounded(clamp_to(values[i][c], in->maximum));
+        if (is_per_pixel(IN_FORM, c))
+          pixels[i].c[c] = inside ? level : pixels[i].c[c];
+        else if (IS_SHARED(c) && i == 0)
+          chroma->c[c] = inside ? level : chroma->c[c];
+      }
+    }
+  }
+}
+
+KERNEL void hide(Plan plan, __global const uint *words, __global const float4 *means,
+                 IMAGE_PARAMS(in, IN_PLANES), IMAGE_PARAMS(out, OUT_PLANES)) {
+  OPEN_IMAGE(in, IN_PLANES);
+  OPEN_IMAGE(out, OUT_PLANES);
+  FOR_EACH_BLOCK (x, row, COLUMNS, in.width, in.chroma_rows) {
+    uint count = in.width - x;
+    Levels chroma;
+    if (IS_SUBSAMPLED(IN_FORM))
+      load_chroma(&in, IN_FORM, x, row, count, &chroma);
+    /* The upper row comes last, and leaves its chroma. */
+    ROLLED_FOR (int which = ROWS_OF(IN_FORM) - 1; which >= 0; which--) {
+      int y = ROWS_OF(IN_FORM) == 1 ? row : row_under(&in, row, which);
+      Levels pixels[2];
+      FETCH_AHEAD(site_in(&in, IN_FORM, 0, x, y));
+      load_block(&in, IN_FORM, COLUMNS, x, y, count, pixels);
+      hide_block(&plan, words, means, &in, x, y, pixels, &chroma);
+      if (BYTES_OF(OUT_FORM) < BYTES_OF(IN_FORM))
+        pixels[0].c[0] = (pixels[0].c[0] + 128) / 257;
+      store_block(&out, OUT_FORM, COLUMNS, x, y, count, pixels, &chroma);
+    }
+    store_chroma(&out, OUT_FORM, x, row, count, &chroma);
+  }
+}
+#endif
