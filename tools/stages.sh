@@ -10,6 +10,9 @@ build=$root/build
 results=$build/results
 selection=() # more arguments for `meson test`
 
+# PoCL takes seconds to compile each kernel of the GPU tuning, so the usual run leaves most to Oclgrind.
+gpu_tuning_on_pocl='^(?!release-|drivers-|clprim-large-).*-gpu$'
+
 configure() {
   local tree=$1
   shift
@@ -35,6 +38,16 @@ run_suites() {
     status=$?
   cp "$tree/meson-logs/$stage"*.json "$results/$stage.json"
   return "$status"
+}
+
+# Runs the tests that `meson test` selects with the other arguments. Unless the run is thorough or
+# has a selection, it leaves out those whose name matches a pattern.
+run_suites_but() {
+  local pattern=$1 tree=$2 names=()
+  shift 2
+  [[ ${CLFILTERS_TEST_THOROUGH:-} || ${GST_CL_DEVICE:-} || ${#selection[@]} != 0 ]] ||
+    mapfile -t names < <(meson test -C "$tree" --no-rebuild --list "$@" | sed 's|.* / ||' | grep -Pv "$pattern")
+  run_suites "$tree" "$@" "${names[@]}"
 }
 
 # GStreamer's plugin scanner cannot load a sanitized plugin, so the tests scan in their own process.
@@ -100,7 +113,7 @@ stage_suites() {
   local without=()
   build_with_tests "$build"
   [[ ${CLFILTERS_TEST_THOROUGH:-} || ${#selection[@]} != 0 ]] || without=(--no-suite slow)
-  run_suites "$build" "${without[@]}"
+  run_suites_but "$gpu_tuning_on_pocl" "$build" "${without[@]}"
 }
 
 stage_asan() {
@@ -110,7 +123,8 @@ stage_asan() {
   export LSAN_OPTIONS=suppressions=$root/tools/lsan.supp:print_suppressions=0
   export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
   export GST_TRACERS=leaks GST_DEBUG=GST_TRACER:7
-  CLFILTERS_TEST_SMALL=1 run_suites "$build/asan" --no-suite slow --no-suite python --timeout-multiplier 3
+  CLFILTERS_TEST_SMALL=1 run_suites_but "$gpu_tuning_on_pocl" "$build/asan" \
+    --no-suite slow --no-suite python --timeout-multiplier 3
 }
 
 stage_tsan() {
@@ -129,7 +143,8 @@ run_small_kernels() {
 
 stage_oclgrind() {
   unset GST_CL_DEVICE
-  run_small_kernels --wrapper "'$root/tools/under-oclgrind'"
+  build_with_tests "$build"
+  CLFILTERS_TEST_SMALL=1 run_suites_but '.-cpu$' "$build" --suite kernels --wrapper "'$root/tools/under-oclgrind'"
 }
 
 # One tuning's kernels on PoCL, with only PoCL's own cache: ours cannot see a flag that the driver

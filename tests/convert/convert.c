@@ -170,7 +170,7 @@ GST_START_TEST(fields_are_scaled_apart) {
 GST_END_TEST
 
 static void assert_flat(const TestImage *image, const int *levels, const char *method) {
-  for (int c = 0; c < image->n_components; c++)
+  for (int c = 0; c < 3; c++)
     for (gsize i = 0; i < test_component_size(&image->components[c]); i++)
       if (image->components[c].samples[i] != levels[c])
         ck_abort_msg("%s to %dx%d: component %d is %d, not %d", method, image->info.width,

@@ -41,12 +41,15 @@ foreach name, suite : pipeline_suites
       timeout: 600,
     )
   endforeach
-  # As on an integrated GPU. The CPU tuning's kernels are compiled by now, and run faster.
-  if name in ['buffers', 'embedding', 'faults', 'neighbours', 'starving', 'streaming', 'transfers']
-    test(name + '-mapped', program,
-      env: test_env + {'CLPRIM_TUNING': 'cpu', 'CLPRIM_MEMORY': 'map'},
-      suite: name in ['buffers', 'embedding', 'transfers'] ? suite : 'slow',
-      timeout: 600,
-    )
-  endif
+  # As on a discrete GPU and on an integrated one, with kernels that are compiled by now.
+  foreach variant, memory : {'copied': 'copy', 'mapped': 'map'}
+    if name in ['buffers', 'embedding', 'faults', 'neighbours', 'starving', 'streaming', 'transfers']
+      is_usual = memory == 'copy' or name in ['buffers', 'embedding', 'transfers']
+      test('@0@-@1@'.format(name, variant), program,
+        env: test_env + {'CLPRIM_TUNING': 'cpu', 'CLPRIM_MEMORY': memory},
+        suite: is_usual ? suite : 'slow',
+        timeout: 600,
+      )
+    endif
+  endforeach
 endforeach

@@ -164,6 +164,20 @@ GST_START_TEST(a_source_is_asked_for_what_needs_no_scaling) {
 }
 GST_END_TEST
 
+GST_START_TEST(videoconvert_is_not_led_to_mislabel_rgb) {
+  g_autoptr(Pipeline) pipeline = pipeline_new(
+      "videotestsrc num-buffers=1 ! video/x-raw,format=RGB16 ! videoconvert name=stock ! "
+      "clconvertscale ! video/x-raw,format=NV12,colorimetry=bt601 ! " APP_SINK);
+  pipeline_play(pipeline);
+  pipeline_finish(pipeline);
+  g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pipeline_pad(pipeline, "stock", "src"));
+  GstVideoInfo info;
+  fail_unless(gst_video_info_from_caps(&info, caps));
+  fail_unless(GST_VIDEO_INFO_IS_YUV(&info) || info.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255,
+              "%s", gst_caps_to_string(caps));
+}
+GST_END_TEST
+
 static Suite *negotiating_suite(void) {
   Suite *suite = suite_create("negotiating");
   TCase *tcase = add_pipeline_case(suite, "negotiating");
@@ -171,6 +185,7 @@ static Suite *negotiating_suite(void) {
     tcase_add_loop_test(tcase, sizes_are_videoconvertscales, 0, 3);
     tcase_add_test(tcase, formats_and_colours_are_videoconvertscales);
     tcase_add_test(tcase, a_source_is_asked_for_what_needs_no_scaling);
+    tcase_add_test(tcase, videoconvert_is_not_led_to_mislabel_rgb);
   }
   if (test_has_element("videocrop") && test_has_element("videoflip"))
     tcase_add_test(tcase, crops_and_turns_are_videocrops_and_videoflips);

@@ -27,7 +27,8 @@ gboolean device_has_own_memory(void) {
   if (device_maps_memory())
     return FALSE;
   const ClpDevice *device = clp_context_get_device(gst_cl_context_get_clprim(suite_context()));
-  return (device->type & CL_DEVICE_TYPE_GPU) || g_strcmp0(g_getenv("CLPRIM_TUNING"), "gpu") == 0;
+  return (device->type & CL_DEVICE_TYPE_GPU) || g_strcmp0(g_getenv("CLPRIM_TUNING"), "gpu") == 0 ||
+         g_strcmp0(g_getenv("CLPRIM_MEMORY"), "copy") == 0;
 }
 
 static gboolean is_advice(GstMessage *warning) {

@@ -92,10 +92,10 @@ static gboolean move_v210(const ClpPass *pass, const ClpFrame *planes, const Clp
 static gboolean render(const ClpPass *pass, const ClpStep *step, const ClpFrame *in,
                        const ClpStepTables *tables, const ClpFrame *out, GError **error) {
   ClpFrame from = unpacked(in), to = unpacked(out);
-  g_autoptr(ClpBuffer) read = NULL;
+  g_autoptr(ClpBuffer) read =
+      in->layout.is_v210 ? clp_frame_allocate(pass->context, &from, error) : NULL;
   g_autoptr(ClpBuffer) written = NULL;
-  if (in->layout.is_v210 && (!(read = clp_frame_allocate(pass->context, &from, error)) ||
-                             !move_v210(pass, &from, in, FALSE, error)))
+  if (in->layout.is_v210 && (!read || !move_v210(pass, &from, in, FALSE, error)))
     return FALSE;
   if (out->layout.is_v210 && !(written = clp_frame_allocate(pass->context, &to, error)))
     return FALSE;

@@ -208,7 +208,7 @@ static gboolean set_shuffles(ClpConversionNumbers *numbers, const ClpLayout *in,
           (ring_rows + 1) * (STRIP_STEP >> grid) * clp_components_together(in, c) * sizeof(float);
     }
   }
-  arg->strip_width = (int)(RINGS_BYTES / step_bytes * STRIP_STEP);
+  arg->strip_width = (int)(RINGS_BYTES / MAX(step_bytes, 1) * STRIP_STEP);
   return TRUE;
 }
 

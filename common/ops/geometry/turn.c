@@ -84,8 +84,8 @@ gboolean clp_turn_planes(const ClpPass *pass, const ClpFrame *in, ClpTurn turn, 
   clp_options_add(&call.options, "OTHER_SIZE", element_size(clp_frame_plane(out, n_planes - 1)));
   CLP_CALL_ADD(&call, planes);
   for (guint p = 0; p < CLP_MAX_PLANES; p++) {
-    clp_call_add_mem(&call, in->plane[p % n_planes].mem);
-    clp_call_add_mem(&call, out->plane[p % n_planes].mem);
+    clp_call_add_mem(&call, in->plane[p < n_planes ? p : 0].mem);
+    clp_call_add_mem(&call, out->plane[p < n_planes ? p : 0].mem);
   }
   ClpKernel *kernel = clp_kernel_get(pass, "geometry/turn.cl", "turn", &call.options, error);
   if (!kernel)

@@ -55,10 +55,13 @@ static GstCaps *other_caps(GstCLFilter *filter, GstPadDirection direction, GstCa
                &crop->bottom, "video-direction", &framing.turn, NULL);
   framing.turn = turn_for(GST_CL_CONVERT_SCALE(filter), framing.turn);
 
-  /* A source that can choose is asked first for what needs no scaling or conversion. */
+  /* A source that can choose is asked first for the size and format that need no work. Not for the
+   * colorimetry, which videoconvert would put on whatever format it then picks. */
   GstCaps *other = direction == GST_PAD_SRC ? gst_caps_copy(caps) : gst_caps_new_empty();
-  for (guint i = 0; i < gst_caps_get_size(other); i++)
+  for (guint i = 0; i < gst_caps_get_size(other); i++) {
     gst_cl_framing_undo(&framing, gst_caps_get_structure(other, i));
+    gst_structure_remove_field(gst_caps_get_structure(other, i), "colorimetry");
+  }
   gst_caps_append(other, gst_cl_caps_open_up(caps));
 
   /* On its side, a picture's rows are no fields. */
