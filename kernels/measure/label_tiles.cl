@@ -8,6 +8,9 @@
 #ifdef IN_FORM
 #include "measure/pack.cl"
 #endif
+#if FLOODS
+#include "measure/flood.cl"
+#endif
 
 /* The padding keeps a word's runs out of each other's way in a CPU's cache. */
 #define TILE_SLOTS (TILE_WORDS + (TUNE_CPU ? 16 : 0))
@@ -74,9 +77,23 @@ KERNEL void label_tiles(MASK_PARAMS, uint diagonal, uint min_area
   OPEN_IMAGE(in, IN_PLANES);
 #endif
 
+#if FLOODS
+  uint strong[TILE_WORDS];
+  FOR_EACH_IN_TILE (column, row, tile) {
+    uint2 bits = pack_word(&in, IN_FORM, (tile.left + column) * WORD_BITS, tile.top + row, levels);
+    words[row * TILE_COLUMNS + column] = bits.x;
+    strong[row * TILE_COLUMNS + column] = bits.y;
+  }
+  flood_tile(words, strong, tile);
+#endif
+
   FOR_EACH_IN_TILE (column, row, tile) {
     uint word = row * TILE_COLUMNS + column;
-#ifdef IN_FORM
+#if FLOODS
+    uint2 bits = (uint2)(words[word], strong[word]);
+    mask.bits[word_in_mask(&mask, tile, column, row)] = bits.x;
+    mask.flooded[word_in_mask(&mask, tile, column, row)] = bits.y;
+#elif defined(IN_FORM)
     uint2 bits = pack_word(&in, IN_FORM, (tile.left + column) * WORD_BITS, tile.top + row, levels);
     mask.bits[word_in_mask(&mask, tile, column, row)] = bits.x;
 #else

@@ -20,6 +20,7 @@ typedef struct {
   uint width, height, columns, words;
   __global uint *bits;
   __global uint *tile_roots; /* of each word: bit n says that run n is the root within its tile */
+  __global uint *flooded;    /* in their place with FLOODS: the bits known to be kept */
   __global uint *links;      /* of each node: see forest.cl */
   __global uint *areas;      /* of the nodes that are roots within their tiles */
   __global uint *listed;     /* the roots of the objects that are large enough */
@@ -41,7 +42,7 @@ INLINE void open_mask(Mask *mask, __global uint *memory, uint2 size) {
   mask->columns = (size.x + WORD_BITS - 1) / WORD_BITS;
   mask->words = mask->columns * size.y;
   mask->bits = memory;
-  mask->tile_roots = mask->bits + mask->words;
+  mask->flooded = mask->tile_roots = mask->bits + mask->words;
   mask->links = mask->tile_roots + mask->words;
   mask->areas = mask->links + RUNS_PER_WORD * mask->words;
   mask->listed = mask->areas + RUNS_PER_WORD * mask->words;
@@ -49,6 +50,9 @@ INLINE void open_mask(Mask *mask, __global uint *memory, uint2 size) {
 
 /* Node 0 is no run. In hysteresis it is the root of all that is kept. */
 #define KEPT 0
+
+/* Whether hysteresis starts with flood.cl. */
+#define FLOODS (SEEDED && TUNE_CPU)
 
 INLINE uint first_node(uint word) {
   return (word + 1) * RUNS_PER_WORD;

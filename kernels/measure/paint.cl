@@ -14,7 +14,7 @@ KERNEL void paint_objects(MASK_PARAMS, uint min_area, IMAGE_PARAMS(out, OUT_PLAN
   Tile tile = own_tile(&mask);
   Forest forest = {mask.links, mask.words};
   FOR_EACH_IN_TILE (column, row, tile) {
-    uint word = word_in_mask(&mask, tile, column, row), kept = 0;
+    uint word = word_in_mask(&mask, tile, column, row), kept = FLOODS ? mask.flooded[word] : 0;
     FOR_EACH_RUN (node, run, word, mask.bits[word]) {
       bool keeps = SEEDED ? find_root(forest, parent_of(forest, node)) == KEPT
                           : area_at(&mask, object_of(&mask, node)) >= min_area;
