@@ -3,15 +3,17 @@
  * Sums slide, so the time for a sample does not depend on the size. */
 #include "lib/tiles.cl"
 
-/* Up to here, adding every tap in packs is faster than sliding along a row sample by sample. */
-#define LONGEST_ADDED_RADIUS (TUNE_CPU ? WIDTH : 7)
+/* Up to here, adding every tap in packs is faster than sliding along the rows. */
+#define LONGEST_ADDED_RADIUS 7
+
+INLINE Reals reals_of_sum(Uints sum) {
+  return SAMPLE_BYTES == 1 ? small_reals(sum) : to_reals(sum);
+}
 
 INLINE Uints means_of(const Sums *sums, float share) {
   Uints means = 0;
-  UNROLLED_FOR (phase, PHASES) {
-    Uints sum = phase_of_sums(sums, phase);
-    means |= in_phase((SAMPLE_BYTES == 1 ? small_reals(sum) : to_reals(sum)) * share, phase);
-  }
+  UNROLLED_FOR (phase, PHASES)
+    means |= in_phase(reals_of_sum(phase_of_sums(sums, phase)) * share, phase);
   return means;
 }
 
@@ -69,32 +71,91 @@ INLINE void add_across(const Tile *tile, const Shape *shape) {
   }
 }
 
+#if TUNE_CPU
+
+/* The widest tile, and the longest halo on each side. */
+#define LONGEST_LINE (4096 + 2 * 1024)
+
+INLINE void transpose(Uints *words) {
+  ROLLED_FOR (int size = 1; size < WIDTH; size *= 2) {
+    Uints parted[WIDTH];
+    UNROLLED_FOR (i, WIDTH / 2) {
+      parted[i] = evens_of(Uints, words[2 * i], words[2 * i + 1]);
+      parted[WIDTH / 2 + i] = odds_of(Uints, words[2 * i], words[2 * i + 1]);
+    }
+    UNROLLED_FOR (i, WIDTH)
+      words[i] = parted[i];
+  }
+}
+
+INLINE Uints sample_in(const Uints *words, uint byte) {
+  return words[byte / 4] >> byte % 4 * 8 & SAMPLE_MASK;
+}
+
+/* WIDTH rows are turned on their side, so that a vector has a word of each. Past the tile's last
+ * row, that one is done again. */
+INLINE void slide_across(const Tile *tile) {
+  int step = tile->shape.step, reach = tile->reach_x, left = round_up_to(reach, PACK_BYTES);
+  float share = 1.0f / (2 * tile->shape.radius_x + 1);
+  Uints line[LONGEST_LINE / 4], means[4096 / 4];
+  for (int top = 0; top < tile->rows; top += WIDTH) {
+    ROLLED_FOR (int x = -left; x < tile->bytes + left; x += PACK_BYTES) {
+      UNROLLED_FOR (row, WIDTH)
+        line[(left + x) / 4 + row] =
+            pack_at(layer_of(tile, 1) + min(top + (int)row, tile->rows - 1) * tile->pitch + x);
+      transpose(line + (left + x) / 4);
+    }
+    for (int i = 0; i < tile->bytes / 4; i++)
+      means[i] = 0;
+    for (int first = 0; first < step; first += SAMPLE_BYTES) {
+      Uints sum = 0;
+      ROLLED_FOR (int x = first - reach; x < first + reach; x += step)
+        sum += sample_in(line, left + x);
+      ROLLED_FOR (uint x = first; x < tile->bytes; x += step) {
+        sum += sample_in(line, left + x + reach);
+        means[x / 4] |= in_phase(reals_of_sum(sum) * share, x % 4 / SAMPLE_BYTES);
+        sum -= sample_in(line, left + x - reach);
+      }
+    }
+    ROLLED_FOR (int x = 0; x < tile->bytes; x += PACK_BYTES) {
+      transpose(means + x / 4);
+      UNROLLED_FOR (row, WIDTH)
+        put_pack(layer_of(tile, 0) + min(top + (int)row, tile->rows - 1) * tile->pitch + x,
+                 means[x / 4 + row]);
+    }
+  }
+}
+
+#else
+
 /* A work-item takes one lane of a part of ROWS rows. */
 INLINE void slide_across(const Tile *tile) {
   int step = tile->shape.step, lanes = step / SAMPLE_BYTES, reach = tile->reach_x;
   int lines = tile->rows / ROWS * lanes, parts = max(GROUP / lines, 1);
   /* An odd number of words apart, neighbouring work-items use different banks of local memory. */
   int length = ((tile->bytes / parts + 4 * step) / (4 * step) | 1) * 4 * step;
-  ulong share = (((ulong)1 << 32) + tile->shape.radius_x) / (2 * tile->shape.radius_x + 1);
+  float share = 1.0f / (2 * tile->shape.radius_x + 1);
   for (int i = get_local_id(0); i < lines * parts; i += GROUP) {
     int line = i / parts, start = i % parts * length + line % lanes * SAMPLE_BYTES;
     int end = min(start + length, tile->bytes), top = line / lanes * ROWS * tile->pitch;
-    IN_TILE const uchar *from = layer_of(tile, 1) + top;
-    IN_TILE uchar *to = layer_of(tile, 0) + top;
+    __local const uchar *from = layer_of(tile, 1) + top;
+    __local uchar *to = layer_of(tile, 0) + top;
     uint sums[ROWS] = {0};
     for (int x = start - reach; start < end && x < start + reach; x += step)
       UNROLLED_FOR (row, ROWS)
-        sums[row] += *(IN_TILE const Sample *)(from + row * tile->pitch + x);
+        sums[row] += *(__local const Sample *)(from + row * tile->pitch + x);
     ROLLED_FOR (int x = start; x < end; x += step) {
       UNROLLED_FOR (row, ROWS) {
         int at = (int)row * tile->pitch + x;
-        sums[row] += *(IN_TILE const Sample *)(from + at + reach);
-        *(IN_TILE Sample *)(to + at) = (ulong)sums[row] * (uint)share + (1u << 31) >> 32;
-        sums[row] -= *(IN_TILE const Sample *)(from + at - reach);
+        sums[row] += *(__local const Sample *)(from + at + reach);
+        *(__local Sample *)(to + at) = in_phase(reals_of_sum(sums[row]) * share, 0);
+        sums[row] -= *(__local const Sample *)(from + at - reach);
       }
     }
   }
 }
+
+#endif
 
 KERNEL void box(TILE_PARAMS) {
   OPEN_TILE;

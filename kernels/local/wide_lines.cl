@@ -36,25 +36,31 @@ INLINE float weight_at(const Resampling *how, float places, float scale, float r
                        : native_exp(-0.5f * distance * distance) * (room < 1 ? room : 1);
 }
 
-INLINE void resample_place(const Resampling *how, __global float *floats, int first_line, int place,
-                           int lane) {
-  float centre = place * how->ratio, scale = 1 / how->unit, sums[LINES] = {0}, total = 0;
+/* `from` and `to` have where each of the LINES starts. */
+INLINE void resample_place(const Resampling *how, __global float *floats, const uint *from,
+                           const uint *to, int place, int lane) {
+  float centre = place * how->ratio, scale = 1 / how->unit, total = 0;
   float reach = how->cut == 0 ? SPLINE_REACH * how->unit : how->cut * how->unit + 0.5f;
-  int last = how->lines - 1 - first_line, first = centre - reach;
-  __global const float *from =
-      floats + how->from.first + first_line * (size_t)how->from.line + lane;
-  for (int i = first + (first < centre - reach); i < centre + reach; i++) {
+  float8 sums = 0;
+  int first = centre - reach;
+  ROLLED_FOR (int i = first + (first < centre - reach); i < centre + reach; i++) {
     float weight = weight_at(how, i - centre, scale, reach);
-    __global const float *at = from + mirrored(i, how->from.places) * (size_t)how->from.place;
+    __global const float *at =
+        floats + mirrored(i, how->from.places) * (size_t)how->from.place + lane;
     total += weight;
-    UNROLLED_FOR (line, LINES)
-      sums[line] += weight * at[min((int)line, last) * (size_t)how->from.line];
+    sums += weight * (float8)(at[from[0]], at[from[1]], at[from[2]], at[from[3]], at[from[4]],
+                              at[from[5]], at[from[6]], at[from[7]]);
   }
-  __global float *to = floats + how->to.first + first_line * (size_t)how->to.line +
-                       place * (size_t)how->to.place + lane;
-  UNROLLED_FOR (line, LINES)
-    if ((int)line <= last)
-      to[line * (size_t)how->to.line] = sums[line] * (1 / total);
+  sums *= 1 / total;
+  __global float *at = floats + place * (size_t)how->to.place + lane;
+  at[to[0]] = sums.s0, at[to[1]] = sums.s1, at[to[2]] = sums.s2, at[to[3]] = sums.s3;
+  at[to[4]] = sums.s4, at[to[5]] = sums.s5, at[to[6]] = sums.s6, at[to[7]] = sums.s7;
+}
+
+/* Past the last line, that one is done again. */
+INLINE void find_lines(const Lines *lines, int first, int count, uint *starts) {
+  UNROLLED_FOR (i, LINES)
+    starts[i] = lines->first + min(first + (int)i, count - 1) * lines->line;
 }
 
 /* A CPU's work-item takes all the places. */
@@ -63,14 +69,16 @@ KERNEL void resample_lines(Resamplings all, __global float *floats) {
   const Resampling *how =
       &all.of[(group >= all.of[1].first_group) + (group >= all.of[2].first_group)];
   uint item = (group - how->first_group) * GROUP + get_local_id(0);
+  uint samples = TUNE_CPU ? 1 : how->to.places * how->lanes, line = item / samples * LINES;
+  uint from[LINES], to[LINES];
+  find_lines(&how->from, line, how->lines, from);
+  find_lines(&how->to, line, how->lines, to);
 #if TUNE_CPU
   for (int place = 0; place < how->to.places; place++)
     for (int lane = 0; lane < how->lanes; lane++)
-      resample_place(how, floats, item * LINES, place, lane);
+      resample_place(how, floats, from, to, place, lane);
 #else
-  uint samples = how->to.places * how->lanes, line = item / samples * LINES,
-       sample = item % samples;
   if (line < how->lines)
-    resample_place(how, floats, line, sample / how->lanes, sample % how->lanes);
+    resample_place(how, floats, from, to, item % samples / how->lanes, item % how->lanes);
 #endif
 }
