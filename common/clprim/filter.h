@@ -25,7 +25,7 @@ typedef enum {
 } ClpFilterChannels;
 
 typedef enum {
-  CLP_BLUR_GAUSSIAN,  /* cv::GaussianBlur with its size from sigma, within 1; 2 above sigma 8 */
+  CLP_BLUR_GAUSSIAN,  /* cv::GaussianBlur with its size from sigma, within 1; 2 above sigma 16 */
   CLP_BLUR_BOX,       /* cv::blur, within 1 */
   CLP_BLUR_MEDIAN,    /* cv::medianBlur */
   CLP_BLUR_BILATERAL, /* cv::bilateralFilter on each channel alone, within 1 */

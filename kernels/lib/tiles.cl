@@ -214,8 +214,6 @@ INLINE void load_singles(const Tile *tile, uint frame, IN_TILE uchar *layer, int
   }
 }
 
-#if TUNE_CPU
-
 /* Whether a frame's samples are the levels themselves. */
 INLINE bool is_plain(const Sheet *sheet, uint frame) {
 #if TABLES
@@ -224,6 +222,12 @@ INLINE bool is_plain(const Sheet *sheet, uint frame) {
 #endif
   return SAMPLE_BYTES == 1 || (sheet->stored_maximum[frame] == 0xffff && !sheet->big_endian[frame]);
 }
+
+INLINE bool stores_only_levels(const Sheet *sheet) {
+  return sheet->kept_lane < 0 && sheet->role != NEUTRALIZED;
+}
+
+#if TUNE_CPU
 
 INLINE void load_chunks(const Tile *tile, uint frame, uchar *to, int left, int right) {
   const Sheet *sheet = &tile->sheet;
@@ -240,7 +244,7 @@ INLINE void load_chunks(const Tile *tile, uint frame, uchar *to, int left, int r
 
 INLINE void store_chunks(const Tile *tile, const uchar *from, int right, int bottom) {
   const Sheet *sheet = &tile->sheet;
-  bool copies = is_plain(sheet, OUTPUT) && sheet->kept_lane < 0 && sheet->role != NEUTRALIZED;
+  bool copies = is_plain(sheet, OUTPUT) && stores_only_levels(sheet);
   for (int y = 0; y < bottom; y++) {
     __global uchar *to = address_in(sheet, OUTPUT, tile->x, tile->y + y);
     int x = 0;
@@ -255,8 +259,43 @@ INLINE void store_chunks(const Tile *tile, const uchar *from, int right, int bot
 
 #else
 
+/* The chunks that a work-item asks for before it waits for the first. */
+#define CHUNKS_IN_FLIGHT 4
+
+/* Whether every chunk of a frame is a uint4 of levels. */
+INLINE bool is_plain_and_aligned(const Sheet *sheet, uint frame) {
+  return is_plain(sheet, frame) &&
+         ((uint)(size_t)sheet->memory[frame] | sheet->stride[frame]) % CHUNK_BYTES == 0;
+}
+
+/* A work-item keeps to one column of chunks. No row is mirrored twice. */
+INLINE void copy_chunks_in(const Tile *tile, uint frame, __local uchar *to, int left, int right) {
+  const uint columns = (TILE_BYTES + 2 * TILE_MARGIN) / CHUNK_BYTES,
+             apart = columns <= GROUP ? GROUP / columns : 1;
+  int x = get_local_id(0) % columns * CHUNK_BYTES - TILE_MARGIN, last = tile->sheet.rows - 1;
+  int end = x >= left && x < right && get_local_id(0) < columns * apart ? tile->rows + tile->reach_y
+                                                                        : INT_MIN;
+  ROLLED_FOR (int first = get_local_id(0) / columns - tile->reach_y; first < end;
+              first += CHUNKS_IN_FLIGHT * apart) {
+    uint4 chunks[CHUNKS_IN_FLIGHT];
+    UNROLLED_FOR (i, CHUNKS_IN_FLIGHT) {
+      int row = tile->y + min(first + (int)(i * apart), end - 1);
+      row = tile->replicates ? clamp(row, 0, last) : min((int)abs(row), 2 * last - row);
+      chunks[i] = *(__global const uint4 *)address_in(&tile->sheet, frame, tile->x + x, row);
+    }
+    UNROLLED_FOR (i, CHUNKS_IN_FLIGHT)
+      if (first + (int)(i * apart) < end)
+        *(__local uint4 *)(to + (first + (int)(i * apart)) * tile->pitch + x) = chunks[i];
+  }
+}
+
 INLINE void load_chunks(const Tile *tile, uint frame, __local uchar *to, int left, int right) {
   const uint columns = (TILE_BYTES + 2 * TILE_MARGIN) / CHUNK_BYTES;
+  if (columns <= GROUP && is_plain_and_aligned(&tile->sheet, frame) &&
+      tile->sheet.rows > tile->reach_y + 4) {
+    copy_chunks_in(tile, frame, to, left, right);
+    return;
+  }
   ROLLED_FOR (uint i = get_local_id(0); i < columns * (tile->rows + 2 * tile->reach_y);
               i += GROUP) {
     int x = i % columns * CHUNK_BYTES - TILE_MARGIN, y = i / columns - tile->reach_y;
@@ -271,12 +310,21 @@ INLINE void load_chunks(const Tile *tile, uint frame, __local uchar *to, int lef
 
 INLINE void store_chunks(const Tile *tile, __local const uchar *from, int right, int bottom) {
   const uint columns = TILE_BYTES / CHUNK_BYTES;
+  const Sheet *sheet = &tile->sheet;
+  if (columns <= GROUP && is_plain_and_aligned(sheet, OUTPUT) && stores_only_levels(sheet) &&
+      right % CHUNK_BYTES == 0) {
+    int x = get_local_id(0) % columns * CHUNK_BYTES;
+    ROLLED_FOR (int y = get_local_id(0) / columns; x < right && y < bottom; y += GROUP / columns)
+      *(__global uint4 *)address_in(sheet, OUTPUT, tile->x + x, tile->y + y) =
+          *(__local const uint4 *)(from + y * tile->pitch + x);
+    return;
+  }
   ROLLED_FOR (uint i = get_local_id(0); i < columns * bottom; i += GROUP) {
     int x = i % columns * CHUNK_BYTES, y = i / columns;
     uint4 words = *(__local const uint4 *)(from + y * tile->pitch + x);
     Uints chunk[CHUNK_PACKS] = {words.x, words.y, words.z, words.w};
     if (x < right)
-      store_chunk(&tile->sheet, tile->x + x, tile->y + y, chunk);
+      store_chunk(sheet, tile->x + x, tile->y + y, chunk);
   }
 }
 

@@ -5,11 +5,11 @@
 
 /* As GaussianArg. From the centre outwards, in units of 2^-SAMPLE_BITS. */
 typedef struct {
-  uint of[2][33]; /* for a whole sheet and a halved one */
+  ushort of[2][65]; /* for a whole sheet and a halved one */
 } Weights;
 
 INLINE void blur_spot(const Tile *tile, IN_TILE const uchar *from, IN_TILE uchar *to,
-                      const uint *weights, int radius, int step, bool down) {
+                      const ushort *weights, int radius, int step, bool down) {
   Sums sums[ROWS];
   Uints blurred[ROWS];
   UNROLLED_FOR (row, ROWS) {
@@ -28,13 +28,13 @@ INLINE void blur_spot(const Tile *tile, IN_TILE const uchar *from, IN_TILE uchar
   put_spot(tile, to, blurred);
 }
 
-INLINE void blur_down(const Tile *tile, const Shape *shape, const uint *weights) {
+INLINE void blur_down(const Tile *tile, const Shape *shape, const ushort *weights) {
   FOR_EACH_SPOT (spot, tile, shape->radius_x * shape->step, 0)
     blur_spot(tile, layer_of(tile, 0) + spot, layer_of(tile, 1) + spot, weights, shape->radius_y,
               tile->pitch, true);
 }
 
-INLINE void blur_across(const Tile *tile, const Shape *shape, const uint *weights) {
+INLINE void blur_across(const Tile *tile, const Shape *shape, const ushort *weights) {
   FOR_EACH_SPOT (spot, tile, 0, 0)
     blur_spot(tile, layer_of(tile, 1) + spot, layer_of(tile, 0) + spot, weights, shape->radius_x,
               shape->step, false);

@@ -22,7 +22,7 @@ def _npp(label: str, recipe: str, within: Within = OTHER_BORDER):
 
 def gaussian(source: Frames, sigma: float) -> Work:
     taps = round(6 * sigma + 1) | 1
-    recipe, within = f"gaussian,{sigma:g}", ROUNDED if sigma <= 8 else Within(2)
+    recipe, within = f"gaussian,{sigma:g}", ROUNDED if sigma <= 16 else Within(2)
     npp = [_npp("NPP FilterColumn, FilterRow", f"gaussian-twice,{sigma:g}")]
     npp += [_npp("nppiFilterGaussAdvanced", recipe)] * (taps < 32)
     npp += [_npp("nppiFilterGauss", "gaussian-5", Within(mean=2))] * (taps == 5)  # its own sigma

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "subjects.h"
 
-static const char *const gaussian[] = {"sigma=2", "sigma=11", "sigma=0.7", NULL};
+static const char *const gaussian[] = {"sigma=2", "sigma=17", "sigma=0.7", NULL};
 static const char *const means[] = {"method=box size=5", "method=bilateral size=7 sigma-color=40",
                                     NULL};
 static const char *const median[] = {"method=median size=3", "method=median size=9", NULL};

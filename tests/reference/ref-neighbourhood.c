@@ -100,7 +100,7 @@ static double *gaussian(const Plane *plane, double sigma, gboolean as_opencv) {
         as_opencv ? (int)lrint((is_shallow ? 6 : 8) * own + 1) / 2 : (int)lrint(4 * own);
     first = down ? partly.levels : NULL;
     partly.levels =
-        gaussian_along(&partly, own, radius, is_shallow && sigma <= 8 ? 1.0 / 256 : 0, down);
+        gaussian_along(&partly, own, radius, is_shallow && sigma <= 16 ? 1.0 / 256 : 0, down);
   }
   return partly.levels;
 }

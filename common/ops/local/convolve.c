@@ -6,6 +6,7 @@
 #include "common/ops/local/gaussian.h"
 
 #define GAUSSIAN_REACH 4
+#define LARGEST_UNROLLED_RADIUS 4
 
 /* As Separable in kernels/local/convolve.cl. */
 typedef struct {
@@ -22,7 +23,7 @@ static gboolean separable(const ClpPass *pass, ClpWalk walk, const ClpSheets *sh
   walk.name = "convolve_separable";
   walk.full_layers = 1;
   walk.inner_layers = sizeof(cl_float) / sheets->in.layout.sample.bytes;
-  walk.unrolls = TRUE;
+  walk.unrolls = walk.radius_x[0] <= LARGEST_UNROLLED_RADIUS;
   ClpCall call;
   clp_call_start(&call);
   CLP_CALL_ADD(&call, *arg);

@@ -12,7 +12,7 @@ typedef struct {
 /* `2 * radius + 1` weights that sum to 1. */
 void clp_gaussian_weights(double sigma, guint radius, double *weights);
 
-/* With OpenCV's size and weights up to a sigma of 8, and as the next one above that. */
+/* With OpenCV's size and weights up to a sigma of 16, and as the next one above that. */
 gboolean clp_gaussian(const ClpPass *pass, const ClpSheets *sheets, double sigma, GError **error);
 
 /* In a time that does not grow with `sigma`, which is 3 or more. It is cut off at `reach` sigmas.

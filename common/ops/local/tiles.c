@@ -3,8 +3,11 @@
 
 #include <math.h>
 
-#define GPU_GROUP_SIZE 128
-#define LARGEST_UNROLLED_RADIUS 4
+/* Groups this small leave registers for as many tiles as local memory holds, so that a 4K frame is
+ * on the GPU all at once. */
+#define GPU_GROUP_SIZE 64
+#define GPU_TILES_PER_UNIT 8
+#define FEWEST_GPU_ROWS 16
 #define SPOT_ROWS 4
 
 /* As Tiling in tiles.cl. */
@@ -103,12 +106,19 @@ gboolean clp_walk_suits_tiles(const ClpContext *context, const ClpWalk *walk,
          limits_of(context)->worst_overhead;
 }
 
+/* Makes tiles lower where there would be too few to keep a GPU busy. */
+static void share_out(const ClpContext *context, const ClpSheetArg *sheet, TilingArg *tiling) {
+  guint across = divide_up(sheet->bytes, tiling->bytes);
+  guint rows = sheet->rows * across / (GPU_TILES_PER_UNIT * context->device->compute_units);
+  rows = MAX(rows, MAX(FEWEST_GPU_ROWS, 2U * tiling->above));
+  tiling->rows = MIN(tiling->rows, (cl_int)(divide_up(rows, SPOT_ROWS) * SPOT_ROWS));
+}
+
 static void add_options(ClpOptions *options, const ClpContext *context, const ClpWalk *walk,
                         const TilingArg *tiling, const ClpSheetArg *first) {
   gboolean on_gpu = context->tuning == CLP_TUNING_GPU;
   guint radius = walk->radius_x[0];
-  gboolean unrolls =
-      on_gpu && walk->unrolls && radius == walk->radius_y[0] && radius <= LARGEST_UNROLLED_RADIUS;
+  gboolean unrolls = on_gpu && walk->unrolls && radius == walk->radius_y[0];
   options->gpu_group_size = GPU_GROUP_SIZE;
   clp_options_add(options, "TILE_MEMORY", limits_of(context)->memory);
   clp_options_add(options, "TILE_BYTES", on_gpu ? tiling->bytes : 0);
@@ -124,6 +134,8 @@ gboolean clp_walk_tiles(const ClpPass *pass, const ClpWalk *walk, const ClpSheet
   clp_sheets_describe(sheets, &arg);
   choose_tiles(limits_of(pass->context), walk, &arg, &tiling);
   g_assert(tiling.rows > 0);
+  if (pass->context->tuning == CLP_TUNING_GPU)
+    share_out(pass->context, &arg.of[0], &tiling);
   guint groups = 0;
   for (guint p = 0; p < sheets->in.layout.n_planes; p++) {
     arg.of[p].first_group = groups;

@@ -13,7 +13,7 @@ typedef struct {
   gboolean replicates;            /* the border repeats the edge, and is not mirrored */
   guint full_layers;              /* those with rows above and below, which come first */
   guint inner_layers;
-  gboolean unrolls; /* the kernel uses WITH_SHAPE */
+  gboolean unrolls; /* the kernel uses WITH_SHAPE, and the radius is worth a program of its own */
 } ClpWalk;
 
 /* Sets the radii for a square in luma pixels, which shrinks with subsampled chroma. */

@@ -8,6 +8,7 @@
 #include "common/ops/local/gaussian.h"
 
 #define NODES_PER_SIGMA 2
+#define WIDEST_GPU_SPACING 16 /* fewer nodes would leave most of a GPU idle */
 #define SPLINE_VARIANCE 0.25
 #define ROW_FLOATS 64 /* a row of floats is whole packs of any tuning */
 
@@ -16,7 +17,7 @@
 #define GPU_RUN_BYTES 16
 #define CPU_RUN_ROWS 32
 #define GPU_RUN_ROWS 2
-#define LINES_AT_ONCE 8
+#define CPU_LINES_AT_ONCE 8
 
 typedef struct {
   cl_uint first[CLP_MAX_PLANES], pitch[CLP_MAX_PLANES];
@@ -49,6 +50,7 @@ typedef struct {
   NodeRowsArg rows;
   LinesArg lines[N_STAGES][CLP_MAX_COLOURS];
   size_t n_floats;
+  double widest_spacing;
 } Plan;
 
 typedef struct {
@@ -61,8 +63,9 @@ static guint divide_up(guint value, guint divisor) {
   return (value + divisor - 1) / divisor;
 }
 
-static Axis axis_of(int samples, double sigma) {
-  int gaps = MIN((int)ceil((samples - 1) * NODES_PER_SIGMA / sigma), samples - 1);
+static Axis axis_of(const Plan *plan, int samples, double sigma) {
+  double wanted = MIN(sigma / NODES_PER_SIGMA, plan->widest_spacing);
+  int gaps = MIN((int)ceil((samples - 1) / wanted), samples - 1);
   double spacing = gaps ? (samples - 1.0) / gaps : 1;
   return (Axis){gaps + 1, (float)spacing,
                 (float)sqrt(sigma * sigma / (spacing * spacing) - 2 * SPLINE_VARIANCE)};
@@ -71,8 +74,8 @@ static Axis axis_of(int samples, double sigma) {
 static void plan_sheet(Plan *plan, guint p, guint sample_bytes, double sigma, double reach) {
   const ClpSheetArg *sheet = &plan->sheets.of[p];
   int lanes = sheet->step / (int)sample_bytes, width = sheet->bytes / sheet->step;
-  Axis x = axis_of(width, sigma / (1 + sheet->halved_x));
-  Axis y = axis_of(sheet->rows, sigma / (1 + sheet->halved_y));
+  Axis x = axis_of(plan, width, sigma / (1 + sheet->halved_x));
+  Axis y = axis_of(plan, sheet->rows, sigma / (1 + sheet->halved_y));
   guint pitch = divide_up(width * lanes, ROW_FLOATS) * ROW_FLOATS, small_pitch = x.nodes * lanes;
   guint small_size = divide_up(small_pitch * y.nodes, ROW_FLOATS) * ROW_FLOATS;
   guint rows = plan->n_floats, small = rows + pitch * y.nodes, other = small + small_size;
@@ -102,9 +105,9 @@ static gboolean resample_lines(const ClpPass *pass, LinesArg lines[CLP_MAX_COLOU
     return FALSE;
   guint groups = 0;
   for (guint p = 0; p < CLP_MAX_COLOURS; p++) {
-    guint items = divide_up(lines[p].lines, LINES_AT_ONCE);
-    if (pass->context->tuning == CLP_TUNING_GPU)
-      items *= lines[p].to.places * lines[p].lanes;
+    guint items = pass->context->tuning == CLP_TUNING_CPU
+                      ? divide_up(lines[p].lines, CPU_LINES_AT_ONCE)
+                      : (guint)(lines[p].lines * lines[p].to.places * lines[p].lanes);
     lines[p].first_group = groups;
     groups += divide_up(items, clp_kernel_group_size(kernel));
   }
@@ -137,7 +140,9 @@ static gboolean run_on_rows(const ClpPass *pass, const ClpSheets *sheets, Plan *
 
 gboolean clp_wide_gaussian(const ClpPass *pass, const ClpSheets *sheets, double sigma, double reach,
                            const ClpSharpening *sharpening, GError **error) {
-  Plan plan = {.rows.spacing = {1, 1, 1, 1}};
+  Plan plan = {.rows.spacing = {1, 1, 1, 1},
+               .widest_spacing =
+                   pass->context->tuning == CLP_TUNING_GPU ? WIDEST_GPU_SPACING : INFINITY};
   clp_sheets_describe(sheets, &plan.sheets);
   for (guint p = 0; p < sheets->in.layout.n_planes; p++)
     if (plan.sheets.of[p].role == CLP_SHEET_FILTERED)
