@@ -89,6 +89,10 @@ def main() -> None:
         (photograph("camera"), "clcolormap palette=inferno"),
         (photograph("chelsea"), "clstats bins=32"),
         (photograph("coffee"), "clkernel location=pipelines/kernels/sobel.cl"),
+        (photograph("chelsea"), "clblur method=median size=9"),
+        (photograph("chelsea"), "clsharpen amount=2 sigma=1.5"),
+        (photograph("coffee"), "clmorphology operation=close shape=ellipse size=13"),
+        (photograph("coffee"), "cledges method=canny"),
     ):
         element = filters.split()[0]
         after, messages = run(before, filters)

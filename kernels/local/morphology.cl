@@ -184,17 +184,16 @@ INLINE void erode_or_dilate(const Tile *tile, Stage *stage, const Morphology *ho
 
 #endif
 
-/* No difference is negative, so none borrows from its neighbour in the word. */
 INLINE void subtract_other(Tile *tile, int layer, uint ending) {
   tile->reach_x = tile->reach_y = 0;
   load_tile(tile, OTHER, tile->filters ? 1 - layer : 1);
   FOR_EACH_SPOT (spot, tile, 0, 0) {
     UNROLLED_FOR (row, ROWS) {
       int at = spot + (int)row * tile->pitch;
-      Uints result = pack_at(layer_of(tile, layer) + at),
-            other = pack_at(layer_of(tile, 1 - layer) + at);
+      Samples result = as_samples(pack_at(layer_of(tile, layer) + at));
+      Samples other = as_samples(pack_at(layer_of(tile, 1 - layer) + at));
       put_pack(layer_of(tile, layer) + at,
-               ending == RESULT_MINUS_OTHER ? result - other : other - result);
+               ending == RESULT_MINUS_OTHER ? as_pack(result - other) : as_pack(other - result));
     }
   }
 }

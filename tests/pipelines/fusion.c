@@ -352,13 +352,16 @@ static const struct {
      1, 1, 3, 0},
     {GST_VIDEO_FORMAT_NV12, CURVE " ! cllevels auto=true channels=brightness ! " CURVE, 1, 1, 5, 0},
     {GST_VIDEO_FORMAT_YUY2, CURVE " ! cllevels gamma=2 channels=rgb ! " CURVE, 0, 1, 3, .all = 1},
+    {GST_VIDEO_FORMAT_NV12, CURVE " ! clblur ! clthreshold", 0, 1, 5, .all = 1},
+    {GST_VIDEO_FORMAT_I420, "clhisteq ! clmorphology operation=top-hat ! " CURVE, 1, 1, 7, 0},
 };
 
 static guint pixel_launches(void) {
   return test_shim_launches("map") + test_shim_launches("map_luma") +
          test_shim_launches("palette") + test_shim_launches("convert") +
          test_shim_launches("resample") + test_shim_launches("brightness") +
-         test_shim_launches("map_rgb");
+         test_shim_launches("map_rgb") + test_shim_launches("gaussian") +
+         test_shim_launches("morphology");
 }
 
 /* Each frame must come out before the next goes in, so none is held back. */
