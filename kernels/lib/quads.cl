@@ -6,7 +6,14 @@
 #ifndef QUADS_CL
 #define QUADS_CL
 
+#include "lib/base.cl"
+
+#if HAVE_AVX2 && defined(__AVX512BW__)
+#define WIDTH 16
+#else
 #define WIDTH (TUNE_CPU ? 8 : 1)
+#endif
+
 #include "lib/pixels.cl"
 
 #define LARGEST_SITE 8
@@ -20,14 +27,49 @@ typedef struct __attribute__((packed)) {
   Uints words;
 } LooseWords;
 
+#if WIDTH > 1
+INLINE void part_three_eights(uint8 *words) {
+  uint8 a = words[0], b = words[1], c = words[2];
+  words[0] = (uint8)(a.s036, b.s147, c.s25);
+  words[1] = (uint8)(a.s147, b.s25, c.s036);
+  words[2] = (uint8)(a.s25, b.s036, c.s147);
+}
+
+INLINE void join_three_eights(uint8 *words) {
+  uint8 a = words[0], b = words[1], c = words[2];
+  words[0] = (uint8)(a.s0, b.s0, c.s0, a.s1, b.s1, c.s1, a.s2, b.s2);
+  words[1] = (uint8)(c.s2, a.s3, b.s3, c.s3, a.s4, b.s4, c.s4, a.s5);
+  words[2] = (uint8)(b.s5, c.s5, a.s6, b.s6, c.s6, a.s7, b.s7, c.s7);
+}
+
+#endif
+
+#if WIDTH == 16
+INLINE void part_threes(Uints *words) {
+  uint8 eights[6] = {words[0].lo, words[0].hi, words[1].lo, words[1].hi, words[2].lo, words[2].hi};
+  part_three_eights(eights);
+  part_three_eights(eights + 3);
+  UNROLLED_FOR (i, 3)
+    words[i] = (Uints)(eights[i], eights[3 + i]);
+}
+
+INLINE void join_threes(Uints *words) {
+  uint8 eights[6] = {words[0].lo, words[1].lo, words[2].lo, words[0].hi, words[1].hi, words[2].hi};
+  join_three_eights(eights);
+  join_three_eights(eights + 3);
+  UNROLLED_FOR (i, 3)
+    words[i] = (Uints)(eights[2 * i], eights[2 * i + 1]);
+}
+#else
+#define part_threes part_three_eights
+#define join_threes join_three_eights
+#endif
+
 /* From the order in memory to vectors that each hold the same word of every quad. */
 INLINE void part_words(Uints *words, uint size) {
 #if WIDTH > 1
   if (size == 3) {
-    Uints a = words[0], b = words[1], c = words[2];
-    words[0] = (Uints)(a.s036, b.s147, c.s25);
-    words[1] = (Uints)(a.s147, b.s25, c.s036);
-    words[2] = (Uints)(a.s25, b.s036, c.s147);
+    part_threes(words);
     return;
   }
   UNROLLED_FOR (round, size == 8 ? 3 : size / 2) {
@@ -45,10 +87,7 @@ INLINE void part_words(Uints *words, uint size) {
 INLINE void join_words(Uints *words, uint size) {
 #if WIDTH > 1
   if (size == 3) {
-    Uints a = words[0], b = words[1], c = words[2];
-    words[0] = (Uints)(a.s0, b.s0, c.s0, a.s1, b.s1, c.s1, a.s2, b.s2);
-    words[1] = (Uints)(c.s2, a.s3, b.s3, c.s3, a.s4, b.s4, c.s4, a.s5);
-    words[2] = (Uints)(b.s5, c.s5, a.s6, b.s6, c.s6, a.s7, b.s7, c.s7);
+    join_threes(words);
     return;
   }
   UNROLLED_FOR (round, size == 8 ? 3 : size / 2) {

@@ -23,6 +23,8 @@ typedef float16 Reals;
   (f((v).s0), f((v).s1), f((v).s2), f((v).s3), f((v).s4), f((v).s5), f((v).s6), f((v).s7),         \
    f((v).s8), f((v).s9), f((v).sa), f((v).sb), f((v).sc), f((v).sd), f((v).se), f((v).sf))
 #define LANE_NUMBERS (Ints)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define zip_low(evens, odds) ((uint16)((evens).lo, (odds).lo)).s08192a3b4c5d6e7f
+#define zip_high(evens, odds) ((uint16)((evens).hi, (odds).hi)).s08192a3b4c5d6e7f
 #elif WIDTH == 8
 typedef uint8 Uints;
 typedef int8 Ints;

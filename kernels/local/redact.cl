@@ -3,6 +3,10 @@
  * and `hide` writes the frame with nothing but those in the patches. The host plans them: see
  * common/ops/local/patches.c. */
 #include "lib/group.cl"
+
+#if HAVE_AVX2 && defined(__AVX512BW__) && defined(KERNEL_hide)
+#define WIDTH 16
+#endif
 #include "lib/pixels.cl"
 
 #define TILE_SIDE 64
@@ -185,12 +189,38 @@ INLINE void pixelate(const Plan *plan, const Axis *across, const Axis *down,
   }
 }
 
+/* Where the list of the tile with this pixel starts among `words`, and then where it ends. */
+INLINE __global const uint *list_of(const Plan *plan, __global const uint *words, const Image *in,
+                                    uint x, uint y) {
+  uint tile = y / TILE_SIDE * ((in->width + TILE_SIDE - 1u) / TILE_SIDE) + x / TILE_SIDE;
+  return (__global const uint *)((__global const Patch *)words + plan->n_patches) + tile;
+}
+
+typedef struct __attribute__((packed)) {
+  uint8 words;
+} Bytes32;
+
+/* A tile's part of a row of chroma, and of the rows of pixels under it. */
+INLINE void copy_across_tile(const Image *in, const Image *out, int x, int row) {
+  UNROLLED_FOR (c, PLANES_OF(IN_FORM)) {
+    uint sparse = IS_SHARED(c) ? 2 : 1;
+    UNROLLED_FOR (which, IS_SHARED(c) ? 1 : ROWS_OF(IN_FORM)) {
+      int y = IS_SHARED(c) || ROWS_OF(IN_FORM) == 1 ? row : row_under(in, row, which);
+      __global const Bytes32 *from =
+          (__global const Bytes32 *)site_in(in, IN_FORM, c, x / sparse, y);
+      __global Bytes32 *to = (__global Bytes32 *)site_in(out, IN_FORM, c, x / sparse, y);
+      FETCH_AHEAD(from);
+      UNROLLED_FOR (i, TILE_SIDE / sparse * STEP_OF(IN_FORM, c) * BYTES_OF(IN_FORM) / 32)
+        to[i].words = from[i].words;
+    }
+  }
+}
+
 /* Goes through the patches on the list of the block's tile. The first that has a pixel decides. */
 INLINE void hide_block(const Plan *plan, __global const uint *words, __global const float4 *means,
                        const Image *in, int x, int y, Levels *pixels, Levels *chroma) {
   __global const Patch *patches = (__global const Patch *)words;
-  uint tile = y / TILE_SIDE * ((in->width + TILE_SIDE - 1) / TILE_SIDE) + x / TILE_SIDE;
-  __global const uint *starts = (__global const uint *)(patches + plan->n_patches) + tile;
+  __global const uint *starts = list_of(plan, words, in, x, y);
   Ints open[2] = {(Ints)-1, (Ints)-1};
   ROLLED_FOR (uint at = starts[0], end = starts[1]; at < end; at++) {
     __global const Patch *patch = patches + words[at];
@@ -221,12 +251,23 @@ INLINE void hide_block(const Plan *plan, __global const uint *words, __global co
   }
 }
 
+/* Deeper samples may have to be clamped or narrowed. */
+#define COPIES_TILES (TUNE_CPU && BYTES_OF(IN_FORM) == 1)
+
 KERNEL void hide(Plan plan, __global const uint *words, __global const float4 *means,
                  IMAGE_PARAMS(in, IN_PLANES), IMAGE_PARAMS(out, OUT_PLANES)) {
   OPEN_IMAGE(in, IN_PLANES);
   OPEN_IMAGE(out, OUT_PLANES);
   FOR_EACH_BLOCK (x, row, COLUMNS, in.width, in.chroma_rows) {
     uint count = in.width - x;
+    if (COPIES_TILES && x % TILE_SIDE == 0 && count >= TILE_SIDE) {
+      __global const uint *list = list_of(&plan, words, &in, x, row * ROWS_OF(IN_FORM));
+      if (list[0] == list[1]) {
+        copy_across_tile(&in, &out, x, row);
+        x += TILE_SIDE - WIDTH * COLUMNS;
+        continue;
+      }
+    }
     Levels chroma;
     if (IS_SUBSAMPLED(IN_FORM))
       load_chroma(&in, IN_FORM, x, row, count, &chroma);

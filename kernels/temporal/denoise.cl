@@ -11,10 +11,7 @@
 INLINE void compare_cells(const Image *in, const Share *share, float scale, uint first, uint count,
                           int cell, int top) {
   Quads quads[4];
-  UNROLLED_FOR (y, 4) {
-    FETCH_AHEAD(site_in(in, IN_FORM, first, 4 * cell, top + y));
-    load_row(in, share, first, cell, top + y, &quads[y]);
-  }
+  load_rows(in, share, first, count, cell, top, quads);
   UNROLLED_FOR (i, count) {
     uint c = first + i;
     Reals change = 0, power = 0;
@@ -57,7 +54,7 @@ KERNEL void compare(History history, __global uchar *memory, IMAGE_PARAMS(in, IN
 #define CHANGE_WEIGHT 12.0f
 #define DRIFT 0.002f /* of a still picture, each frame. It limits the memory to some 22 frames */
 /* Something too small to change its cells still moves, from this squared difference on. */
-#define SAMPLE_BY_CHANCE 12.25f
+#define SAMPLE_BY_CHANCE 18.0f
 
 /* The mean of 3x3 cells, weighted 1, 2, 1 each way. */
 INLINE Reals around(const Share *share, uint c, uint which, int cell, int row) {
@@ -77,10 +74,7 @@ INLINE Reals around(const Share *share, uint c, uint which, int cell, int row) {
 INLINE void blend_cells(const Image *in, const Share *share, const History *history, uint first,
                         uint count, int cell, int top) {
   Quads quads[4];
-  UNROLLED_FOR (y, 4) {
-    FETCH_AHEAD(site_in(in, IN_FORM, first, 4 * cell, top + y));
-    load_row(in, share, first, cell, top + y, &quads[y]);
-  }
+  load_rows(in, share, first, count, cell, top, quads);
   UNROLLED_FOR (i, count) {
     uint c = first + i;
     __global Reals *doubt = (__global Reals *)cell_at(share, c, DOUBT, cell, top / 4);

@@ -8,6 +8,7 @@
 #include "temporal/history.cl"
 
 #define REACH 3
+#define CELLS_AHEAD 32
 #define RATE (1.0f / 3) /* of a small difference, what flows to the lower side */
 /* In the first round nothing flows across this many deviations, and in each later one across less.
  */
@@ -53,11 +54,7 @@ INLINE void smooth_across(const Share *share, uint c, int cell, int y, Reals res
 /* Reads row `y`, and gives the one REACH rows up. */
 INLINE void advance(Column *column, const Share *share, uint c, int cell, int y, Reals *result) {
   y = clamp(y, 0, share->height - 1);
-#if HAVE_AVX2
-  UNROLLED_FOR (word, 2)
-    __builtin_prefetch(
-        (const void *)(size_t)(means_at(share, c, cell + 4 * WIDTH, y) + word * share->pitch));
-#endif
+  fetch_means(share, c, cell + CELLS_AHEAD, y);
   Reals left = load_cells(cell_at(share, c, DOUBT, cell, y / 4)) * share->variance[c];
   Reals resistance = -RATE / (FIRST_EDGE * FIRST_EDGE) * reciprocal(left), across[4];
   smooth_across(share, c, cell, y, resistance, across);
@@ -113,11 +110,8 @@ INLINE void store_row(const Image *in, const Image *out, const Share *share, uin
     }
     add_phase(&quads, size, phase, &sites);
   }
-  __global uchar *to = site_in(out, OUT_FORM, first, 4 * cell, y);
-#if HAVE_AVX2
-  __builtin_prefetch((const void *)((size_t)to + 128), 1);
-#endif
-  store_quads(&quads, to, size, share->width - 4 * cell);
+  fetch_row(out, OUT_FORM, first, cell + CELLS_AHEAD, y);
+  store_quads(&quads, site_in(out, OUT_FORM, first, 4 * cell, y), size, share->width - 4 * cell);
 }
 
 INLINE void smooth_column(const Image *in, const Image *out, const Share *share, float to_levels,

@@ -183,6 +183,34 @@ INLINE Reals mean_in(const Means *means, uint phase) {
   return reals_of_levels(phase % 2 ? word >> 16 : word & 0xffffu);
 }
 
+/* A CPU reads more rows at once here than it can foresee. */
+INLINE void fetch(__global const void *address) {
+#if HAVE_AVX2
+  __builtin_prefetch((const void *)(size_t)address);
+#endif
+}
+
+INLINE void fetch_means(const Share *share, uint c, int cell, int y) {
+  fetch(means_at(share, c, cell, y));
+  fetch(means_at(share, c, cell, y) + share->pitch);
+}
+
+INLINE void fetch_row(const Image *image, uint form, uint c, int cell, int y) {
+  UNROLLED_FOR (line, (4 * WIDTH * STEP_OF(form, c) * BYTES_OF(form) + 63) / 64)
+    fetch(site_in(image, form, c, 4 * cell, y) + 64 * line);
+}
+
+/* The four rows of a part's cells. It fetches what those below will need. */
+INLINE void load_rows(const Image *in, const Share *share, uint first, uint count, int cell,
+                      int top, Quads *quads) {
+  UNROLLED_FOR (y, 4) {
+    fetch_row(in, IN_FORM, first, cell, top + 4 + y);
+    UNROLLED_FOR (i, count)
+      fetch_means(share, first + i, cell, top + 4 + y);
+    load_row(in, share, first, cell, top + y, &quads[y]);
+  }
+}
+
 /* A GPU's own is good to a few units in the last place, and far faster than a division. */
 INLINE Reals reciprocal(Reals value) {
   return TUNE_CPU ? 1 / value : native_recip(value);

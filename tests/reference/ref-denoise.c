@@ -48,7 +48,7 @@ static void blend(const Grid *frame, const Grid *means, const Grid *doubts) {
       for (int y = 4 * row; y < MIN(4 * row + 4, frame->height); y++) {
         for (int x = 4 * column; x < MIN(4 * column + 4, frame->width); x++) {
           const double difference = *at(frame, x, y) - *at(means, x, y);
-          const double own = difference * difference / (3.5 * 3.5 * expected) - 1;
+          const double own = difference * difference / (18 * expected) - 1;
           *at(means, x, y) += difference * CLAMP(own, *doubt, 1);
         }
       }

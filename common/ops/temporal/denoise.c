@@ -11,7 +11,7 @@
 
 #define CELL_SIDE 4
 #define FLOATS_PER_CELL 3
-#define CELL_ALIGNMENT 8
+#define CELL_ALIGNMENT 16 /* the widest vector */
 #define SLACK 128 /* at the start, for the noise; and at both ends, for a cell beside a row */
 
 /* Rows for a work-item. Smoothing reads six more. */
