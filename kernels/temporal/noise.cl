@@ -8,8 +8,11 @@
 #include "temporal/history.cl"
 
 #define PROBES 1024
-#define FREEDOM 9              /* degrees that a cell has left */
-#define MEDIAN_OF_NOISE 0.927f /* of a chi-squared with those, over its mean */
+#define FREEDOM 9 /* degrees that a cell has left */
+/* Of a chi-squared with those, over its mean: the median, and what an eighth lies below. */
+#define MEDIAN_OF_NOISE 0.927f
+#define OCTILE_OF_NOISE 0.5f
+#define LEEWAY 1.5f
 
 /* A bin is the top bits of a variance's float, eight to an octave. Bin 0 has the flat cells. */
 #define BIN_SHIFT 20
@@ -44,21 +47,28 @@ INLINE void count_variance(__local uint *bins, float variance) {
       &bins[clamp((as_int(fmax(variance, 0.0f)) - LOWEST_BITS) >> BIN_SHIFT, 0, NOISE_BINS - 1)]);
 }
 
+/* The variances that two counts of the cells that are not flat lie below. */
+INLINE float2 quantiles(__local const uint *bins, float2 counts) {
+  int2 below = 0, bin = 1, limits = convert_int2(ceil(counts));
+  int sum = 0;
+  for (int i = 1; i < NOISE_BINS; i++) {
+    sum += bins[i];
+    below = (int2)sum < limits ? (int2)sum : below;
+    bin -= (int2)sum < limits;
+  }
+  float2 within = (counts - convert_float2(below)) / (float2)(bins[bin.x], bins[bin.y]);
+  return as_float2(LOWEST_BITS + (bin << BIN_SHIFT) + convert_int2(within * (1 << BIN_SHIFT)));
+}
+
 /* Flat cells, as in black bars or a burnt-out sky, say nothing of the rest. But a picture that is
- * nearly all flat is clean. */
-INLINE float median_variance(__local const uint *bins) {
-  uint others = PROBES - bins[0], below = 0, bin = 1;
+ * nearly all flat is clean. The median suits noise that varies over the picture, and the quietest
+ * cells limit it where most have detail. */
+INLINE float typical_variance(__local const uint *bins) {
+  uint others = PROBES - bins[0];
   if (others < PROBES / 4)
     return 0;
-  uint sum = 0;
-  for (uint i = 1; i < NOISE_BINS; i++) {
-    sum += bins[i];
-    below = 2 * sum < others ? sum : below;
-    bin = 2 * sum < others ? i + 1 : bin;
-  }
-  float within = (0.5f * others - below) / bins[bin];
-  return as_float(LOWEST_BITS + (bin << BIN_SHIFT) + (uint)(within * (1 << BIN_SHIFT))) /
-         MEDIAN_OF_NOISE;
+  float2 found = quantiles(bins, (float2)(0.5f, 0.125f) * (float)others);
+  return fmin(found.x / MEDIAN_OF_NOISE, found.y * (LEEWAY / OCTILE_OF_NOISE));
 }
 
 /* The probes follow a sequence that fills the plane evenly, with no period to meet a pattern's. */
@@ -78,13 +88,18 @@ INLINE void probe(const Image *in, const History *history, __global uchar *memor
   __global const uchar *samples =
       ONE_OF_THREE(plane, in->plane) + (step == 1 ? 0 : ONE_OF_THREE(c, in->lane)) * bytes;
   size_t stride = ONE_OF_THREE(plane, in->stride);
-  float values[16];
+  float values[16], clipped = 0;
   UNROLLED_FOR (i, 16) {
     int x = min(4 * cell + (int)i % 4, share.width - 1),
         y = min(4 * row + (int)i / 4, share.height - 1);
-    values[i] = load_sample(in, IN_FORM, samples + y * stride + x * step * bytes) * history->scale;
+    uint level = load_sample(in, IN_FORM, samples + y * stride + x * step * bytes);
+    clipped += level == 0 || level == in->maximum;
+    values[i] = level * history->scale;
   }
-  count_variance(bins, residual_variance(values));
+  float variance = residual_variance(values);
+  /* Noise that is clipped half of the time keeps a third of its variance. */
+  float factor = variance > 0 ? 1 / (1 - 1.3f * fmin(clipped / 16, 0.5f)) : 0;
+  count_variance(bins, factor * variance);
   if (history->restarts)
     return;
   UNROLLED_FOR (i, 16) {
@@ -93,7 +108,7 @@ INLINE void probe(const Image *in, const History *history, __global uchar *memor
     values[i] -= word >> i % 2 * 16 & 0xffffu;
   }
   count_variance(bins + NOISE_BINS,
-                 residual_variance(values) / (1 + *cell_at(&share, 0, DOUBT, cell, row)));
+                 factor * residual_variance(values) / (1 + *cell_at(&share, 0, DOUBT, cell, row)));
 }
 
 /* Every group calls it, and those before the first part's do the work. `bins` is two histograms. */
@@ -112,9 +127,9 @@ INLINE void estimate_noise(const Image *in, const History *history, const NoiseS
   __global Noise *noise = (__global Noise *)memory;
   float variance = settings->given;
   if (estimates) {
-    variance = median_variance(bins);
+    variance = typical_variance(bins);
     if (!history->restarts)
-      variance = fmin(variance, median_variance(bins + NOISE_BINS));
+      variance = fmin(variance, typical_variance(bins + NOISE_BINS));
     if (settings->had_estimate)
       variance = 0.5f * (variance + noise->variance[c]);
   }

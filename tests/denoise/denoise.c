@@ -101,11 +101,34 @@ GST_START_TEST(neither_still_detail_nor_black_bars_mislead_the_estimate) {
   g_autoptr(TestRunner) runner = test_runner_new("cldenoise");
   for (int frame = 0; frame < SETTLED; frame++) {
     g_autoptr(TestImage) input = with_noise(gravel, 5, 1, frame);
-    draw(input, 0, (RefBox){0, 0, 48, 96}, 0);
-    draw(input, 0, (RefBox){112, 0, 48, 96}, 0);
+    /* The bars come late, so that the means under them are not flat. */
+    draw(input, 0, (RefBox){0, 0, frame < 2 ? 0 : 48, 96}, 16);
+    draw(input, 0, (RefBox){112, 0, frame < 2 ? 0 : 48, 96}, 16);
     test_image_free(test_runner_process(runner, input, TEST_LAYOUT_DEFAULT));
   }
   fail_unless(fabs(current_noise(runner) - 5) < 0.5, "%g", current_noise(runner));
+}
+GST_END_TEST
+
+GST_START_TEST(detail_over_most_of_a_moving_picture_is_not_taken_for_noise) {
+  g_autoptr(TestImage) flat = plain(GST_VIDEO_FORMAT_GRAY8, 160, 96);
+  g_autoptr(TestRunner) runner = test_runner_new("cldenoise");
+  for (int frame = 0; frame < 4; frame++) {
+    g_autoptr(TestImage) gravel = with_noise(flat, 25, 1, 1000 + frame);
+    draw(gravel, 0, (RefBox){0, 0, 160, 32}, 200);
+    test_image_free(feed(runner, gravel, 4, 1));
+    fail_unless(current_noise(runner) > 3.5 && current_noise(runner) < 7, "%g",
+                current_noise(runner));
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(noise_that_is_clipped_at_black_is_not_underrated) {
+  g_autoptr(TestImage) night = test_image_new(GST_VIDEO_FORMAT_GRAY8, 160, 96);
+  draw(night, 0, (RefBox){0, 0, 160, 32}, 60);
+  g_autoptr(TestRunner) runner = test_runner_new("cldenoise");
+  test_image_free(feed(runner, night, 10, 10));
+  fail_unless(fabs(current_noise(runner) - 10) < 1.2, "%g", current_noise(runner));
 }
 GST_END_TEST
 
@@ -203,6 +226,8 @@ static Suite *make_suite(void) {
   if (test_is_small())
     return suite;
   tcase_add_test(tcase, neither_still_detail_nor_black_bars_mislead_the_estimate);
+  tcase_add_test(tcase, detail_over_most_of_a_moving_picture_is_not_taken_for_noise);
+  tcase_add_test(tcase, noise_that_is_clipped_at_black_is_not_underrated);
   tcase_add_test(tcase, each_component_has_its_own_noise);
   tcase_add_loop_test(tcase, clean_video_and_no_strength_change_nothing, 0, test_count_formats());
   tcase_add_loop_test(tcase, what_has_left_leaves_no_trail, 0, 6);
