@@ -6,7 +6,9 @@
 #include <locale.h>
 #include <unistd.h>
 
+/* With 8 bits, the denoised sky would come out of the stretch in bands. */
 #define FILTERS                                                                                    \
+  "clconvertscale ! video/x-raw,format=I420_10LE ! cldenoise ! "                                   \
   "cllevels auto=true channels=brightness tail=0.1 max-gain=8 level-bits=8 smoothing=0.8 ! "       \
   "clclahe channels=brightness clip-limit=1.5 smoothing=0.8"
 #define OUTPUT_FILE "clfilters-demo.avi"
@@ -94,7 +96,7 @@ static GstElement *build_pipeline(Input input, const char *path, const char *win
     g_string_printf(line, SCENE, 30 * SCENE_SECONDS);
   else
     g_string_printf(line, "%s name=input ! decodebin", input == INPUT_FILE ? "filesrc" : "v4l2src");
-  /* The filters get the decoder's own format. videoconvert is for the few that they do not take. */
+  /* videoconvert is for the few formats that the filters do not take. */
   g_string_append_printf(line,
                          " ! videoconvert ! tee name=split "
                          "compositor name=both background=black sink_1::xpos=%d ! "

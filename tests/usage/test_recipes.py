@@ -96,6 +96,20 @@ class Recipes(UsageTest):
         self.assertGreater(middle[0], 80)
         np.testing.assert_allclose(middle / middle[0], (1, 0x26 / 0x38, 0x1C / 0x38), atol=0.08)
 
+    def test_night_brightens_the_picture_and_not_its_noise(self):
+        scene = np.where(np.arange(WIDTH) < WIDTH // 2, 20, 50)
+        noise = np.random.default_rng(0).normal(0, 3, (FRAMES, HEIGHT, WIDTH))
+        for index, frame in enumerate((scene + noise).round().astype(np.uint8)):
+            frame.tofile(self.folder / f"{index}.gray")
+        source = (
+            "multifilesrc location=%d.gray loop=true num-buffers=3600 ! rawvideoparse format=gray8 "
+            f"width={WIDTH} height={HEIGHT} framerate=30/1 ! clocksync"
+        )
+        frame, _ = self.run_recipe("night", source)
+        dark, bright = frame[:, :300], frame[:, 340:]
+        self.assertGreater(bright.mean() - dark.mean(), 200)
+        self.assertLess(max(dark.std(), bright.std()), 4)  # the gain makes the noise 24
+
     def test_thermal_reports_its_range_and_hot_spot(self):
         levels = np.full((HEIGHT, WIDTH), 7000, "<u2")
         levels[5, 9], levels[123, 456] = 6743, 7077
