@@ -5,7 +5,7 @@
 /* The place that stands for `i` when `size` places are mirrored about their end ones. */
 INLINE int mirrored(int i, int size) {
   int period = 2 * size - 2;
-  i = i < 0 ? -i : i;
+  i = max(i, -i); /* Oclgrind cannot run what a comparison compiles to */
   if (RARELY(i > period))
     i = period ? i % period : 0;
   return i < size ? i : period - i;

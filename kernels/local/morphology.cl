@@ -165,7 +165,7 @@ INLINE void erode_or_dilate(const Tile *tile, Stage *stage, const Morphology *ho
 INLINE void take_in_shape(const Tile *tile, bool dilates, IN_TILE const uchar *at,
                           const uchar *heights, Found *found) {
   ROLLED_FOR (int x = -tile->shape.radius_x; x <= tile->shape.radius_x; x++) {
-    int height = heights[x < 0 ? -x : x];
+    int height = heights[abs(x)];
     if (height == 0)
       take_in_tap(tile, dilates, at, x * tile->shape.step, found);
     else

@@ -57,7 +57,7 @@ INLINE void resample_place(const Resampling *how, __global float *floats, Uints 
 
 /* Past the last line, that one is done again. */
 INLINE Uints starts_of(const Lines *lines, int first, int count) {
-  return lines->first + as_uints(min(first + LANE_NUMBERS, count - 1)) * lines->line;
+  return lines->first + as_uints(min(first + LANE_NUMBERS, (Ints)(count - 1))) * lines->line;
 }
 
 /* A CPU's work-item takes all the places. */
