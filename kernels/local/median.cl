@@ -109,9 +109,15 @@ INLINE void median_5(const Tile *tile, const Shape *shape) {
   }
 }
 
-/* All ones in each sample of `a` that is below that of `b`. */
-INLINE Samples is_below(Uints a, Uints b) {
-  return as_samples(as_pack(as_samples(a) < as_samples(b)));
+/* Adds 1 to each sample of `counts` where that of `a` is below that of `b`. */
+INLINE Uints count_below(Uints counts, Uints a, Uints b) {
+#if HAVE_AVX2
+  return as_pack(as_samples(counts) - as_samples(as_samples(a) < as_samples(b)));
+#else
+  /* The top bits decide, or else whether the lower ones borrow. */
+  Uints tops = pack_of_level(1 << SAMPLE_BITS - 1), borrows = ~((a | tops) - (b & ~tops));
+  return counts + (((~a & b | ~(a ^ b) & borrows) & tops) >> SAMPLE_BITS - 1);
+#endif
 }
 
 /* Finds the median's bits from the top, by counting the samples below each guess. */
@@ -120,17 +126,16 @@ INLINE void median_by_counting(const Tile *tile, const Shape *shape) {
   FOR_EACH_SPOT (spot, tile, 0, 0) {
     Uints medians[ROWS] = {0};
     for (uint bit = tile->sheet.maximum / 2 + 1; bit > 0; bit /= 2) {
-      Samples below[ROWS] = {0};
+      Uints below[ROWS] = {0};
       ROLLED_FOR (int y = -shape->radius_y; y <= shape->radius_y; y++)
         ROLLED_FOR (int x = -shape->radius_x; x <= shape->radius_x; x++)
-          UNROLLED_FOR (row, ROWS)
-            below[row] -=
-                is_below(pack_beside(layer_of(tile, 0) + spot + (y + (int)row) * tile->pitch,
-                                     x * shape->step),
-                         medians[row] | pack_of_level(bit));
+          UNROLLED_FOR (row, ROWS) {
+            IN_TILE const uchar *at = layer_of(tile, 0) + spot + (y + (int)row) * tile->pitch;
+            below[row] = count_below(below[row], pack_beside(at, x * shape->step),
+                                     medians[row] | pack_of_level(bit));
+          }
       UNROLLED_FOR (row, ROWS)
-        medians[row] |=
-            as_pack(is_below(as_pack(below[row]), pack_of_level(enough))) & pack_of_level(bit);
+        medians[row] |= count_below(0, below[row], pack_of_level(enough)) * bit;
     }
     put_spot(tile, layer_of(tile, 1) + spot, medians);
   }
