@@ -21,6 +21,7 @@ gst_version = '>= 1.22'
 glib_dep = dependency('glib-2.0', version: '>= 2.68')
 opencl_dep = dependency('OpenCL')
 png_dep = dependency('libpng')
+yaml_dep = dependency('yaml-0.1')
 math_dep = cc.find_library('m', required: false)
 gst_dep = dependency('gstreamer-1.0', version: gst_version)
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)

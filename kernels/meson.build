@@ -13,6 +13,7 @@ kernel_files = files(
   'geometry/resample.cl',
   'geometry/turn.cl',
   'geometry/v210.cl',
+  'geometry/warp.cl',
   'image/channels.cl',
   'local/adaptive.cl',
   'local/bilateral.cl',

@@ -5,7 +5,7 @@
 build_packages=(
   gcc libc6-dev meson ninja-build pkg-config python3
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools
-  libpng-dev ocl-icd-opencl-dev pocl-opencl-icd
+  libpng-dev libyaml-dev ocl-icd-opencl-dev pocl-opencl-icd
 )
 
 demo_packages=(
@@ -30,7 +30,7 @@ ruff_requirement='ruff==0.14.*'
 
 # From conda-forge, for ./run newest.
 newest_packages=(
-  c-compiler cxx-compiler meson pkg-config glib expat zlib libpng
+  c-compiler cxx-compiler meson pkg-config glib expat zlib libpng yaml
   gstreamer gst-plugins-base gst-plugins-good gst-plugins-bad ocl-icd opencl-headers pocl-cpu
 )
 

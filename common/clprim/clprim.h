@@ -28,3 +28,4 @@
 #include <clprim/table.h>
 #include <clprim/tensor.h>
 #include <clprim/threshold.h>
+#include <clprim/warp.h>

@@ -46,6 +46,14 @@ gboolean clp_validate_video(ClpContext *context, const char *name, const ClpVide
   return TRUE;
 }
 
+gboolean clp_narrow_video(const char *name, ClpFrame *frame, ClpRect roi, GError **error) {
+  if (clp_layout_is_subsampled(&frame->layout) && (roi.x | roi.y) % 2)
+    return clp_reject(error, "%s has a roi at %u,%u, within a chroma sample. Use even numbers.",
+                      name, roi.x, roi.y);
+  *frame = clp_frame_part(frame, roi);
+  return TRUE;
+}
+
 gboolean clp_validate_frames_apart(const ClpFrame *dst, const ClpFrame *src, GError **error) {
   gboolean ok = TRUE;
   for (guint p = 0; p < dst->layout.n_planes; p++) {

@@ -12,6 +12,9 @@ gboolean clp_describe_video(const char *name, const ClpVideoFrame *video, ClpFra
 gboolean clp_validate_video(ClpContext *context, const char *name, const ClpVideoFrame *video,
                             ClpAccess access, ClpFrame *frame, ClpRect *roi, GError **error);
 
+/* Makes the ROI a frame of its own, for a call that must touch nothing outside it. */
+gboolean clp_narrow_video(const char *name, ClpFrame *frame, ClpRect roi, GError **error);
+
 /* No plane of `dst` shares a byte with another, or with one of `src`. */
 gboolean clp_validate_frames_apart(const ClpFrame *dst, const ClpFrame *src, GError **error);
 

@@ -34,6 +34,7 @@ plugin_sources = files(
   'elements/clstats.c',
   'elements/cltensor.c',
   'elements/clthreshold.c',
+  'elements/clwarp.c',
   'plugin.c',
 )
 

@@ -19,6 +19,7 @@ GType gst_cl_sharpen_get_type(void);
 GType gst_cl_stats_get_type(void);
 GType gst_cl_tensor_get_type(void);
 GType gst_cl_threshold_get_type(void);
+GType gst_cl_warp_get_type(void);
 
 static gboolean plugin_init(GstPlugin *plugin) {
   static const struct {
@@ -41,6 +42,7 @@ static gboolean plugin_init(GstPlugin *plugin) {
       {"clstats", gst_cl_stats_get_type},
       {"cltensor", gst_cl_tensor_get_type},
       {"clthreshold", gst_cl_threshold_get_type},
+      {"clwarp", gst_cl_warp_get_type},
   };
   gboolean ok = TRUE;
   for (guint i = 0; i < G_N_ELEMENTS(elements); i++)

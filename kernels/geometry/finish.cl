@@ -39,8 +39,12 @@ typedef struct {
   __global const uint *plan; /* any gains for tone mapping, then the axes' taps */
 } Job;
 
+/* A kernel that defines MIXES_BORDER also says what share of each sample is the border's colour. */
 typedef struct {
   Reals c[4];
+#ifdef MIXES_BORDER
+  Reals outside;
+#endif
 } Values;
 
 /* The output has samples on one grid or two. */
@@ -54,6 +58,16 @@ INLINE bool is_needed(uint grid, uint c) {
   if (grid == SITES)
     return IS_SUBSAMPLED(OUT_FORM) && (c == 0 ? CHROMA_MIXES : !IS_GRAY(IN_FORM));
   return c == 0 || (!IS_GRAY(IN_FORM) && (PIXELS_MIX || is_per_pixel(OUT_FORM, c)));
+}
+
+/* Needed components that lie between the same pixels of a plane are filtered together. */
+INLINE bool goes_with(uint grid, uint leader, uint c) {
+  return is_needed(grid, c) && PLANE_OF(IN_FORM, c) == PLANE_OF(IN_FORM, leader) &&
+         STEP_OF(IN_FORM, c) == STEP_OF(IN_FORM, leader);
+}
+
+INLINE bool leads(uint grid, uint c) {
+  return is_needed(grid, c) && (c == 0 || !goes_with(grid, c, c - 1));
 }
 
 /* Each stage is a long chain of dependent steps, so `count` vectors go through it side by side. */
@@ -100,12 +114,22 @@ INLINE void apply_matrix(const Job *job, uint grid, const Values *from, Values *
                                         : (Reals)job->numbers->maximum;
 }
 
+INLINE float part_of(float4 four, uint c) {
+  return as_float(lane_of(as_uint4(four), c));
+}
+
 /* From the input's levels to the output's, not yet rounded. */
 INLINE void change_colours(const Job *job, uint grid, uint count, const Values *from, Values *to) {
   UNROLLED_FOR (i, count)
     apply_matrix(job, grid, &from[i], &to[i]);
   if (RELIGHTS)
     relight(job, count, to);
+#ifdef MIXES_BORDER
+  UNROLLED_FOR (i, count)
+    UNROLLED_FOR (c, 4)
+      to[i].c[c] =
+          multiply_add(part_of(job->numbers->border, c) - to[i].c[c], from[i].outside, to[i].c[c]);
+#endif
 }
 
 /* Evenly spread between -0.5 and 0.5, in the order of an 8x8 Bayer matrix. */
@@ -122,10 +146,6 @@ INLINE Uints half_bits(Reals value) {
   Uints normal = (magnitude - (112 << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
   Uints tiny = as_uints(as_reals(magnitude) + 0.5f) - as_uint(0.5f);
   return (as_uints(value) >> 16 & 0x8000) | (magnitude < as_uint(0x1p-14f) ? tiny : normal);
-}
-
-INLINE float part_of(float4 four, uint c) {
-  return as_float(lane_of(as_uint4(four), c));
 }
 
 /* `x` and `y` count the samples of the grid. */

@@ -17,16 +17,6 @@
 #define ACROSS 0
 #define DOWN 1
 
-/* Needed components that lie between the same pixels of a plane are filtered together. */
-INLINE bool goes_with(uint grid, uint leader, uint c) {
-  return is_needed(grid, c) && PLANE_OF(IN_FORM, c) == PLANE_OF(IN_FORM, leader) &&
-         STEP_OF(IN_FORM, c) == STEP_OF(IN_FORM, leader);
-}
-
-INLINE bool leads(uint grid, uint c) {
-  return is_needed(grid, c) && (c == 0 || !goes_with(grid, c, c - 1));
-}
-
 INLINE const Axis *axis_of(const Job *job, uint grid, uint c, uint direction) {
   return &job->numbers->axes[grid][!is_per_pixel(IN_FORM, c)][direction];
 }

@@ -18,6 +18,7 @@ typedef float16 Reals;
 #define as_uints as_uint16
 #define as_ints as_int16
 #define as_reals as_float16
+#define to_ints convert_int16
 #define to_reals(integers) convert_float16(as_int16(integers))
 #define EACH_LANE(f, v)                                                                            \
   (f((v).s0), f((v).s1), f((v).s2), f((v).s3), f((v).s4), f((v).s5), f((v).s6), f((v).s7),         \
@@ -32,6 +33,7 @@ typedef float8 Reals;
 #define as_uints as_uint8
 #define as_ints as_int8
 #define as_reals as_float8
+#define to_ints convert_int8
 #define to_reals(integers) convert_float8(as_int8(integers))
 #define EACH_LANE(f, v)                                                                            \
   (f((v).s0), f((v).s1), f((v).s2), f((v).s3), f((v).s4), f((v).s5), f((v).s6), f((v).s7))
@@ -47,6 +49,7 @@ typedef float4 Reals;
 #define as_uints as_uint4
 #define as_ints as_int4
 #define as_reals as_float4
+#define to_ints convert_int4
 #define to_reals(integers) convert_float4(as_int4(integers))
 #define EACH_LANE(f, v) (f((v).s0), f((v).s1), f((v).s2), f((v).s3))
 #define LANE_NUMBERS (Ints)(0, 1, 2, 3)
@@ -61,6 +64,7 @@ typedef float Reals;
 #define as_uints as_uint
 #define as_ints as_int
 #define as_reals as_float
+#define to_ints convert_int
 #define to_reals(integers) (float)(int)(integers)
 #define EACH_LANE(f, v) (f(v))
 #define LANE_NUMBERS 0

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* libclprim's conversions, tensors and denoising. */
+/* libclprim's conversions, warps, tensors and denoising. */
 #include <string.h>
 
 #include "calls.h"
@@ -100,6 +100,21 @@ static bool denoise(const Operands *on) {
   return clp_denoise(on->context, &src, &dst, on->state, NULL, bench_failure());
 }
 
+static void *new_frame(const Job *job) {
+  ClpVideoFrame frame = frame_of(&job->in);
+  return g_memdup2(&frame, sizeof frame);
+}
+
+static bool undistort(const Operands *on) {
+  ClpVideoFrame src = *(ClpVideoFrame *)on->state, dst = src;
+  double focal = LENS_FOCAL * src.width;
+  ClpLens lens = {.matrix = {focal, 0, src.width / 2.0, 0, focal, src.height / 2.0, 0, 0, 1},
+                  .distortion = {LENS_DISTORTION}};
+  src.plane[0].mem = on->src;
+  dst.plane[0].mem = on->dst;
+  return clp_undistort(on->context, &src, &dst, &lens, NULL, NULL, bench_failure());
+}
+
 const Recipe bench_recipes[] = {
     {"denoise", denoise, new_denoiser, .free = (GDestroyNotify)clp_denoiser_free},
     {"bilinear", convert, bilinear, .free = free_conversion},
@@ -109,5 +124,6 @@ const Recipe bench_recipes[] = {
     {"linear-chroma", convert, bilinear, .free = free_conversion},
     {"clockwise", convert, clockwise, .free = free_conversion},
     {"tensor", tensor, new_tensor, .free = free_conversion},
+    {"undistort", undistort, new_frame, .free = g_free},
     {0},
 };

@@ -109,6 +109,22 @@ def turn(source: Frames) -> Work:
     )  # fmt: skip
 
 
+def undistort(source: Frames) -> Work:
+    """The peers get their maps ready made. OpenCV's fixed-point ones have 32 steps to a pixel."""
+    coarse = Within(4, mean=0.5)
+    return Work(
+        f"undistort-{source.format.lower()}", f"undistort, {source.format}", source,
+        f"clwarp calibration={reference.calibration_file(source)}", "frames:undistort",
+        gpu_peers=[cuda("nppiRemap", "frames:remap", coarse)] * (source.format != "NV12"),
+        cpu_peers=[
+            *opencv("remap_fixed", coarse, how=" fixed-point maps"),
+            *opencv("remap_floats", coarse, how=" float maps"),
+        ],
+        reference=reference.undistorted,
+        within=ROUNDED,
+    )  # fmt: skip
+
+
 def tensor(source: Frames, side: int) -> Work:
     analogue = partial(reference.tensor, rgb=reference.npp_rgb)
     return Work(

@@ -14,6 +14,9 @@ extern "C" {
 #define MAX_FRAMES 8
 #define THRESHOLD 127
 #define TENSOR_PAD 114
+/* As in reference.py: a focal length as a share of the width, and k1, k2, p1, p2 and k3. */
+#define LENS_FOCAL 0.8
+#define LENS_DISTORTION -0.27, -0.04, 0.0018, -0.0003, 0.24
 
 typedef struct {
   const char *caps, *format; /* as GStreamer writes them */

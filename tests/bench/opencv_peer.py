@@ -173,6 +173,24 @@ def turn(job: Job):
     return lambda *planes: job.each_part(lambda part: strip(planes, part))
 
 
+def _remap(job: Job, prepare):
+    maps = [
+        prepare(*reference.lens_maps(job.source, job.source.height // len(out))) for out in job.out
+    ]
+    return lambda *planes: [
+        cv2.remap(src, *pair, cv2.INTER_LINEAR, out)
+        for src, pair, out in zip(planes, maps, job.out, strict=True)
+    ]
+
+
+def remap_fixed(job: Job):
+    return _remap(job, lambda x, y: cv2.convertMaps(x, y, cv2.CV_16SC2))
+
+
+def remap_floats(job: Job):
+    return _remap(job, lambda x, y: (x, y))
+
+
 def _tensor_parts(job: Job) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
     """The picture's place in each plane, between bars drawn once; and room for its bytes."""
     side = job.result.width

@@ -5,6 +5,7 @@ A reference takes the source's description, the result's, and one frame. It give
 """
 
 import functools
+import json
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from frames import CHANNELS, CHROMA_TO_RGB, RGB_TO_LUMA, Frames
 Planes = list[np.ndarray]
 KNEE = (64, 100)
 TENSOR_PAD = 114
+LENS_FOCAL, LENS_DISTORTION = 0.8, (-0.27, -0.04, 0.0018, -0.0003, 0.24)
 
 
 def points(knee: tuple[int, int], top: int) -> list[tuple[int, int]]:
@@ -142,6 +144,46 @@ def scaled(method: str, source: Frames, result: Frames, frame: np.ndarray) -> Pl
 
 def turned(source: Frames, _result: Frames, frame: np.ndarray) -> Planes:
     return [np.rot90(plane, -1) for plane in source.planes(frame)]
+
+
+def camera_matrix(source: Frames) -> list[list[float]]:
+    focal = LENS_FOCAL * source.width
+    return [[focal, 0, source.width / 2], [0, focal, source.height / 2], [0, 0, 1]]
+
+
+def calibration_file(source: Frames) -> Path:
+    path = Path(os.environ["BENCH_SCRATCH"], f"lens-{source.width}.json")
+    path.write_text(json.dumps({"K": camera_matrix(source), "D": LENS_DISTORTION}))
+    return path
+
+
+def lens_maps(source: Frames, step: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    """Where the samples of a plane come from, if each covers `step` pixels each way."""
+    (focal, _, centre_x), (_, _, centre_y), _ = camera_matrix(source)
+    k1, k2, p1, p2, k3 = LENS_DISTORTION
+    first = (step - 1) / 2
+    x = (np.arange(first, source.width, step, "f4")[None] - centre_x) / focal
+    y = (np.arange(first, source.height, step, "f4")[:, None] - centre_y) / focal
+    r2 = x * x + y * y
+    gain = 1 + r2 * (k1 + r2 * (k2 + r2 * k3)) + 2 * (p2 * x + p1 * y)
+    across, down = (x * gain + p2 * r2) * focal + centre_x, (y * gain + p1 * r2) * focal + centre_y
+    return (across - first) / step, (down - first) / step
+
+
+def undistorted(source: Frames, _result: Frames, frame: np.ndarray) -> Planes:
+    """This lens shows nothing from beyond the frame."""
+
+    def remapped(plane: np.ndarray) -> np.ndarray:
+        x, y = lens_maps(source, source.height // len(plane))
+        first = y.astype("i4") * plane.shape[1] + x.astype("i4")
+        sites, right, down = plane.reshape(first.size, -1), x[..., None] % 1, y[..., None] % 1
+        upper, lower = (
+            sites.take(left, 0) * (1 - right) + sites.take(left + 1, 0) * right
+            for left in (first, first + plane.shape[1])
+        )
+        return upper * (1 - down) + lower * down
+
+    return [remapped(plane) for plane in source.planes(frame)]
 
 
 def rgb_to_yuv(colorimetry: str) -> np.ndarray:

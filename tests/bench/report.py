@@ -3,7 +3,7 @@
 
 TABLES = {
     "tone": "Thresholds, tables and measurements",
-    "geometry": "Conversion, scaling, turns and tensors",
+    "geometry": "Conversion, scaling, turns, warps and tensors",
     "neighbourhoods": "Blurs, morphology and edges",
     "video": "Denoising and redaction",
     "thermal": "16-bit thermal frames",

@@ -139,6 +139,9 @@ class Plan:
             ]
         for work, target in targets:
             yield self.contest("geometry", work, size, target, target)
+        for layout, gpu, cpu in ("GRAY8", 2, 3), ("BGRx", None, 2), ("NV12", None, None):
+            work = geometry.undistort(self.frames(size, layout))
+            yield self.contest("geometry", work, size, gpu, cpu)
         yield self.contest("geometry", self.tensor(size), size, gpu=3.5, cpu=2, at="1080p")
 
     def tensor(self, size: str) -> Work:

@@ -16,6 +16,7 @@ elements = [
   'clstats',
   'cltensor',
   'clthreshold',
+  'clwarp',
 ]
 
 element_sources = []

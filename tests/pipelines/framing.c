@@ -21,22 +21,6 @@ static TestImage *marked_frame(void) {
   return image;
 }
 
-/* The smallest rectangle around the samples above `level`. */
-static ClpRect bounds_above(const TestImage *image, int level) {
-  guint left = G_MAXUINT, top = G_MAXUINT, right = 0, bottom = 0;
-  for (guint y = 0; y < (guint)image->info.height; y++) {
-    for (guint x = 0; x < (guint)image->info.width; x++) {
-      if (*test_image_at(image, 0, (int)x, (int)y) <= level)
-        continue;
-      left = MIN(left, x);
-      top = MIN(top, y);
-      right = MAX(right, x + 1);
-      bottom = MAX(bottom, y + 1);
-    }
-  }
-  return (ClpRect){left, top, right - left, bottom - top};
-}
-
 static void assert_rect(ClpRect actual, ClpRect expected) {
   fail_unless(memcmp(&actual, &expected, sizeof actual) == 0, "%u,%u %ux%u is not %u,%u %ux%u",
               actual.x, actual.y, actual.width, actual.height, expected.x, expected.y,
@@ -115,13 +99,6 @@ GST_START_TEST(borders_have_their_colour) {
     fail_unless_equals_int(*test_image_at(output, c, 0, 63), rgba[c]);
 }
 GST_END_TEST
-
-static GstPadProbeReturn note_pointer(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info,
-                                      gpointer xy) {
-  if (GST_EVENT_TYPE(info->data) == GST_EVENT_NAVIGATION)
-    gst_navigation_event_get_coordinates(info->data, xy, (double *)xy + 1);
-  return GST_PAD_PROBE_OK;
-}
 
 /* Twice the size, between borders on one axis or the other. */
 GST_START_TEST(regions_and_the_mouse_follow_the_picture) {

@@ -28,6 +28,7 @@ pipeline_suites = {
   'streaming': 'threads',
   'tensors': 'unit',
   'transfers': 'unit',
+  'warping': 'unit',
 }
 foreach name, suite : pipeline_suites
   program = executable('test-' + name, name + '.c',

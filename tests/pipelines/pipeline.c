@@ -361,6 +361,27 @@ TestImage *image_part(const TestImage *image, ClpRect part) {
   return result;
 }
 
+ClpRect bounds_above(const TestImage *image, int level) {
+  guint left = G_MAXUINT, top = G_MAXUINT, right = 0, bottom = 0;
+  for (guint y = 0; y < (guint)image->info.height; y++) {
+    for (guint x = 0; x < (guint)image->info.width; x++) {
+      if (*test_image_at(image, 0, (int)x, (int)y) <= level)
+        continue;
+      left = MIN(left, x);
+      top = MIN(top, y);
+      right = MAX(right, x + 1);
+      bottom = MAX(bottom, y + 1);
+    }
+  }
+  return (ClpRect){left, top, right - left, bottom - top};
+}
+
+GstPadProbeReturn note_pointer(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info, gpointer xy) {
+  if (GST_EVENT_TYPE(info->data) == GST_EVENT_NAVIGATION)
+    gst_navigation_event_get_coordinates(info->data, xy, (double *)xy + 1);
+  return GST_PAD_PROBE_OK;
+}
+
 void add_crop_meta(GstBuffer *buffer, ClpRect crop) {
   GstVideoCropMeta *meta = gst_buffer_add_video_crop_meta(buffer);
   meta->x = crop.x;

@@ -98,6 +98,10 @@ GstMemory *sample_memory(GstSample *sample);
 TestImage *small_frame(guint32 seed);
 /* `part` starts at even coordinates. */
 TestImage *image_part(const TestImage *image, ClpRect part);
+/* The smallest rectangle around the first component's samples above `level`. */
+ClpRect bounds_above(const TestImage *image, int level);
+/* A probe that keeps the coordinates of navigation events in `xy`, two doubles. */
+GstPadProbeReturn note_pointer(GstPad *pad, GstPadProbeInfo *info, gpointer xy);
 void add_crop_meta(GstBuffer *buffer, ClpRect crop);
 /* Writes the image into a buffer with the default strides. */
 void fill_buffer(GstBuffer *buffer, const TestImage *image);

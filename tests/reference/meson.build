@@ -17,6 +17,7 @@ test_reference_dep = declare_dependency(
     'ref-stats.c',
     'ref-tensor.c',
     'ref-threshold.c',
+    'ref-warp.c',
     'reference.c',
     dependencies: test_support_dep,
   ),

@@ -20,15 +20,6 @@ static gboolean validate_how(const ClpConvert *params, GError **error) {
          clp_validate_reserved("params", params->reserved, error);
 }
 
-/* A written ROI is a frame of its own, since nothing outside it may change. */
-static gboolean narrow_to_roi(ClpFrame *frame, ClpRect roi, GError **error) {
-  if (clp_layout_is_subsampled(&frame->layout) && (roi.x | roi.y) % 2)
-    return clp_reject(error, "dst has a roi at %u,%u, within a chroma sample. Use even numbers.",
-                      roi.x, roi.y);
-  *frame = clp_frame_part(frame, roi);
-  return TRUE;
-}
-
 ClpConverter *clp_converter_new(ClpContext *context, const ClpVideoFrame *src,
                                 const ClpVideoFrame *dst, const ClpConvert *params,
                                 GError **error) {
@@ -37,8 +28,8 @@ ClpConverter *clp_converter_new(ClpContext *context, const ClpVideoFrame *src,
   ClpRect roi;
   if (!clp_validate_context(context, error) ||
       !clp_describe_video("src", src, &in, &conversion.from, error) ||
-      !clp_describe_video("dst", dst, &out, &roi, error) || !narrow_to_roi(&out, roi, error) ||
-      !validate_how(&conversion.how, error))
+      !clp_describe_video("dst", dst, &out, &roi, error) ||
+      !clp_narrow_video("dst", &out, roi, error) || !validate_how(&conversion.how, error))
     return NULL;
   conversion.to = (ClpRect){.width = roi.width, .height = roi.height};
   return clp_converter_plan(context, &in, &out, &conversion, error);
@@ -132,7 +123,8 @@ gboolean clp_convert(ClpContext *context, const ClpVideoFrame *src, const ClpVid
   ClpRect roi;
   return validate_source(context, src, converter, FALSE, &in, error) &&
          clp_validate_video(context, "dst", dst, CLP_ACCESS_WRITE, &out, &roi, error) &&
-         narrow_to_roi(&out, roi, error) && validate_planned("dst", &out, &converter->out, error) &&
+         clp_narrow_video("dst", &out, roi, error) &&
+         validate_planned("dst", &out, &converter->out, error) &&
          run(context, converter, &in, &out, error);
 }
 

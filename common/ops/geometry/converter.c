@@ -10,23 +10,6 @@ static guint divide_up(guint value, guint divisor) {
   return (value + divisor - 1) / divisor;
 }
 
-static void add_options(ClpOptions *options, const ClpConversionKind *kind) {
-  clp_options_add(options, "PIXELS_MIX", kind->pixels_mix);
-  clp_options_add(options, "CHROMA_MIXES", kind->chroma_mixes);
-  clp_options_add(options, "KEEPS_ALPHA", kind->keeps_alpha);
-  clp_options_add(options, "DITHERS", kind->dithers);
-  clp_options_add(options, "BORDERED", kind->bordered);
-  clp_options_add(options, "FLOATS", kind->floats);
-  clp_options_add(options, "RELIGHTS", kind->relights);
-  clp_options_add(options, "IN_TRANSFER", kind->in_transfer);
-  clp_options_add(options, "OUT_TRANSFER", kind->out_transfer);
-  clp_options_add(options, "UP_SITING", kind->up_siting);
-  clp_options_add(options, "DOWN_SITING", kind->down_siting);
-  clp_options_add(options, "TRANSPOSED", kind->transposed);
-  clp_options_add(options, "TAPS_ALONE", kind->taps_alone);
-  clp_options_add(options, "PLANNED_BYTES", kind->planned_bytes);
-}
-
 static guint resampling_groups(const ClpConverter *converter, const ClpKernel *kernel,
                                const ClpFrame *out) {
   const ClpConversionKind *kind = &converter->numbers.kind;
@@ -52,7 +35,7 @@ static gboolean convert(const ClpPass *pass, const ClpConverter *converter, cons
   ClpFrame shown = numbers->resamples ? *in : clp_frame_part(in, converter->from);
   ClpCall call;
   clp_call_start(&call);
-  add_options(&call.options, &numbers->kind);
+  clp_options_add_kind(&call.options, &numbers->kind);
   clp_call_add_frame(&call, "IN_", &shown);
   clp_call_add_frame(&call, "OUT_", out);
   CLP_CALL_ADD(&call, numbers->arg);
@@ -126,11 +109,8 @@ ClpConverter *clp_converter_plan(ClpContext *context, const ClpFrame *in, const 
   if (clp_conversion_only_transposes(&from, &to, conversion))
     converter->only_turn = conversion->how.turn;
   converter->step.rereads = converter->numbers.rereads || converter->only_turn != CLP_TURN_NONE;
-  if (words->len > 0) {
-    g_autoptr(GBytes) contents = g_bytes_new(words->data, words->len * sizeof(guint32));
-    converter->plan = clp_buffer_new_filled(context, contents, error);
-  }
-  return words->len == 0 || converter->plan ? g_steal_pointer(&converter) : NULL;
+  return clp_plan_upload(context, words, &converter->plan, error) ? g_steal_pointer(&converter)
+                                                                  : NULL;
 }
 
 ClpStep *clp_converter_step(ClpConverter *converter) {

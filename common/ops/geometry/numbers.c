@@ -81,6 +81,16 @@ static void set_levels(ClpConversionNumbers *numbers, const ClpLayout *in, const
   }
 }
 
+void clp_conversion_set_colours(ClpConversionNumbers *numbers, const ClpLayout *in,
+                                const ClpLayout *out, const ClpConversion *conversion,
+                                GArray *plan) {
+  if (relights(in, out))
+    set_light(numbers, in, out, conversion->tone_maps, plan);
+  else
+    set_matrix(numbers, in, out);
+  set_levels(numbers, in, out, conversion);
+}
+
 static gboolean pixels_need_chroma(const ClpConversionNumbers *numbers, const ClpLayout *out) {
   return numbers->kind.pixels_mix || (out->n_colours == 3 && !clp_layout_is_subsampled(out));
 }
@@ -217,11 +227,7 @@ ClpConversionNumbers clp_conversion_numbers(ClpTuning tuning, const ClpFrame *in
                                             GArray *plan) {
   ClpConversionNumbers numbers = {.tuning = tuning};
   numbers.kind.bordered = conversion->to.width < out->width || conversion->to.height < out->height;
-  if (relights(&in->layout, &out->layout))
-    set_light(&numbers, &in->layout, &out->layout, conversion->tone_maps, plan);
-  else
-    set_matrix(&numbers, &in->layout, &out->layout);
-  set_levels(&numbers, &in->layout, &out->layout, conversion);
+  clp_conversion_set_colours(&numbers, &in->layout, &out->layout, conversion, plan);
   numbers.resamples = !set_sitings(&numbers, &in->layout, &out->layout, conversion);
   if (!numbers.resamples)
     return numbers;
@@ -231,4 +237,30 @@ ClpConversionNumbers clp_conversion_numbers(ClpTuning tuning, const ClpFrame *in
   if (tuning == CLP_TUNING_CPU && set_shuffles(&numbers, &in->layout, out, plan))
     numbers.kind.planned_bytes = in->layout.sample.bytes;
   return numbers;
+}
+
+void clp_options_add_kind(ClpOptions *options, const ClpConversionKind *kind) {
+  clp_options_add(options, "PIXELS_MIX", kind->pixels_mix);
+  clp_options_add(options, "CHROMA_MIXES", kind->chroma_mixes);
+  clp_options_add(options, "KEEPS_ALPHA", kind->keeps_alpha);
+  clp_options_add(options, "DITHERS", kind->dithers);
+  clp_options_add(options, "BORDERED", kind->bordered);
+  clp_options_add(options, "FLOATS", kind->floats);
+  clp_options_add(options, "RELIGHTS", kind->relights);
+  clp_options_add(options, "IN_TRANSFER", kind->in_transfer);
+  clp_options_add(options, "OUT_TRANSFER", kind->out_transfer);
+  clp_options_add(options, "UP_SITING", kind->up_siting);
+  clp_options_add(options, "DOWN_SITING", kind->down_siting);
+  clp_options_add(options, "TRANSPOSED", kind->transposed);
+  clp_options_add(options, "TAPS_ALONE", kind->taps_alone);
+  clp_options_add(options, "PLANNED_BYTES", kind->planned_bytes);
+}
+
+gboolean clp_plan_upload(ClpContext *context, const GArray *plan, ClpBuffer **buffer,
+                         GError **error) {
+  if (plan->len == 0)
+    return TRUE;
+  g_autoptr(GBytes) contents = g_bytes_new(plan->data, plan->len * sizeof(guint32));
+  *buffer = clp_buffer_new_filled(context, contents, error);
+  return *buffer != NULL;
 }

@@ -60,3 +60,15 @@ typedef struct {
 ClpConversionNumbers clp_conversion_numbers(ClpTuning tuning, const ClpFrame *in,
                                             const ClpFrame *out, const ClpConversion *conversion,
                                             GArray *plan);
+
+/* The part of that which finish.cl needs, for a kernel that finds its samples in another way.
+ * `numbers` starts as zeros. */
+void clp_conversion_set_colours(ClpConversionNumbers *numbers, const ClpLayout *in,
+                                const ClpLayout *out, const ClpConversion *conversion,
+                                GArray *plan);
+
+void clp_options_add_kind(ClpOptions *options, const ClpConversionKind *kind);
+
+/* An empty plan needs no buffer, and leaves `*buffer` as it is. */
+gboolean clp_plan_upload(ClpContext *context, const GArray *plan, ClpBuffer **buffer,
+                         GError **error);

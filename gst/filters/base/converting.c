@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "converting.h"
 
-#include <string.h>
-
 void gst_cl_add_method_property(GstCLFilterClass *klass, gsize offset) {
   static const GEnumValue methods[] = {
       {CLP_SCALE_NEAREST, "The nearest pixel", "nearest-neighbour"},
@@ -19,6 +17,18 @@ void gst_cl_add_method_property(GstCLFilterClass *klass, gsize offset) {
                                             CLP_SCALE_BILINEAR, GST_CL_CONTROLLABLE));
 }
 
+void gst_cl_add_border_property(GstCLFilterClass *klass, gsize offset) {
+  gst_cl_filter_class_add(klass, offset,
+                          g_param_spec_uint("border-color", "Border colour",
+                                            "The borders' colour, as 0xAARRGGBB", 0, G_MAXUINT32,
+                                            0xff000000, GST_CL_CONTROLLABLE));
+}
+
+void gst_cl_argb_to_shares(guint argb, double rgba[4]) {
+  for (guint c = 0; c < 4; c++)
+    rgba[c] = (argb >> (c == CLP_ALPHA ? 24 : 16 - 8 * c) & 0xff) / 255.0;
+}
+
 gboolean gst_cl_converting_run(GstCLConverting *converting, GstCLJob *job,
                                const ClpConversion *conversion, GError **error) {
   job->move.from = conversion->from;
@@ -26,7 +36,7 @@ gboolean gst_cl_converting_run(GstCLConverting *converting, GstCLJob *job,
   job->move.turn = (GstVideoOrientationMethod)conversion->how.turn;
   if (job->changed || !converting->converter || converting->width != job->in.width ||
       converting->height != job->in.height || converting->interlaced != job->in.layout.interlaced ||
-      memcmp(&converting->move, &job->move, sizeof job->move) != 0) {
+      !gst_cl_move_has_same_frame(&converting->move, &job->move)) {
     gst_cl_converting_clear(converting);
     *converting =
         (GstCLConverting){clp_converter_plan(job->context, &job->in, &job->out, conversion, error),

@@ -8,6 +8,12 @@
 /* Adds `method`, for the ClpScaleMethod at `offset` in the settings. */
 void gst_cl_add_method_property(GstCLFilterClass *klass, gsize offset);
 
+/* Adds `border-color`, for the guint at `offset`. */
+void gst_cl_add_border_property(GstCLFilterClass *klass, gsize offset);
+
+/* From 0xAARRGGBB to R, G, B and alpha of 0 to 1. */
+void gst_cl_argb_to_shares(guint argb, double rgba[4]);
+
 /* A converter, kept for as long as the frames and the settings stay alike. Start from {0}. */
 typedef struct {
   ClpConverter *converter;

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+#include "colours.h"
+#include "gst/cl/layout.h"
+
 static gint64 taken(gint before, gint after) {
   return (gint64)MAX(before, 0) + MAX(after, 0);
 }
@@ -36,8 +39,7 @@ static ClpRect cropped(const GstCLCrop *crop, ClpRect part, guint room_x, guint 
   return part;
 }
 
-GstCLNaturalOutput gst_cl_framing_natural_output(const GstCLFraming *framing,
-                                                 const GstVideoInfo *in) {
+static GstCLNaturalOutput natural_output(const GstCLFraming *framing, const GstVideoInfo *in) {
   const GstCLCrop *crop = &framing->crop;
   ClpRect part = cropped(crop, (ClpRect){0, 0, in->width, in->height}, G_MAXUINT, G_MAXUINT);
   int width = (int)part.width, height = (int)part.height;
@@ -52,6 +54,16 @@ GstCLNaturalOutput gst_cl_framing_natural_output(const GstCLFraming *framing,
                 ? GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST
                 : GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST;
   return (GstCLNaturalOutput){width, height, in->par_n, in->par_d, order, open_x, open_y};
+}
+
+GstCaps *gst_cl_framing_choose_output(const GstCLFraming *framing, GstElement *element,
+                                      GstCaps *input, GstCaps *choices) {
+  GstVideoInfo in;
+  if (!gst_cl_video_info_from_caps(&in, input))
+    return gst_caps_new_empty();
+  GstCLNaturalOutput natural = natural_output(framing, &in);
+  g_autoptr(GstCaps) honest = gst_cl_caps_without_false_hdr(element, choices, &in.colorimetry);
+  return gst_cl_caps_choose(input, &natural, honest);
 }
 
 static void uncrop(GstStructure *caps, const char *side, gint before, gint after) {

@@ -19,8 +19,9 @@ typedef struct {
 /* If the crop leaves nothing of such a frame, the error names the properties. */
 gboolean gst_cl_crop_check(const GstCLCrop *crop, guint width, guint height, GError **error);
 
-GstCLNaturalOutput gst_cl_framing_natural_output(const GstCLFraming *framing,
-                                                 const GstVideoInfo *in);
+/* For `choose_output`: the caps of the input, framed, as far as `choices` allow them. */
+GstCaps *gst_cl_framing_choose_output(const GstCLFraming *framing, GstElement *element,
+                                      GstCaps *input, GstCaps *choices);
 
 /* Changes an output's caps into those of the input that would need no scaling. */
 void gst_cl_framing_undo(const GstCLFraming *framing, GstStructure *caps);

@@ -2,6 +2,7 @@
 #include "move.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "regions.h"
 
@@ -19,26 +20,27 @@ static const struct {
     [GST_VIDEO_ORIENTATION_UR_LL] = {TRUE, TRUE, TRUE},
 };
 
+gboolean gst_cl_move_has_same_frame(const GstCLMove *a, const GstCLMove *b) {
+  return memcmp(&a->from, &b->from, sizeof a->from) == 0 &&
+         memcmp(&a->to, &b->to, sizeof a->to) == 0 && a->turn == b->turn;
+}
+
 gboolean gst_cl_turn_swaps_axes(GstVideoOrientationMethod turn) {
   return turns[turn].swaps;
 }
 
 gboolean gst_cl_move_swaps_fields(const GstCLMove *move) {
   guint first_row = move->from.y + (turns[move->turn].reverses_y ? move->from.height - 1 : 0);
-  return (first_row + move->to.y) % 2 == 1;
+  return !move->keeps_fields && (first_row + move->to.y) % 2 == 1;
 }
 
-typedef struct {
-  double x, y;
-} Point;
-
-static Point forward(const GstCLMove *move, double x, double y) {
+static ClpPoint forward(const GstCLMove *move, double x, double y) {
   const ClpRect *from = &move->from, *to = &move->to;
-  Point share = {(x - from->x) / from->width, (y - from->y) / from->height};
+  ClpPoint share = {(x - from->x) / from->width, (y - from->y) / from->height};
   if (turns[move->turn].swaps)
-    share = (Point){share.y, share.x};
-  return (Point){to->x + to->width * (turns[move->turn].reverses_x ? 1 - share.x : share.x),
-                 to->y + to->height * (turns[move->turn].reverses_y ? 1 - share.y : share.y)};
+    share = (ClpPoint){share.y, share.x};
+  return (ClpPoint){to->x + to->width * (turns[move->turn].reverses_x ? 1 - share.x : share.x),
+                    to->y + to->height * (turns[move->turn].reverses_y ? 1 - share.y : share.y)};
 }
 
 static GstCLMove inverse(const GstCLMove *move) {
@@ -61,11 +63,39 @@ static gboolean cover(double low, double high, guint start, guint length, gint *
   return TRUE;
 }
 
+/* Makes two opposite corners of a rectangle those of the least one around it in the output. A
+ * projection counts from the first pixel's centre, and metas from its corner. */
+static gboolean warp_corners(const GstCLMove *move, ClpPoint *a, ClpPoint *b) {
+  const ClpRect *from = &move->from;
+  ClpPoint low = {MAX(a->x - from->x, 0) - 0.5, MAX(a->y - from->y, 0) - 0.5};
+  ClpPoint high = {MIN(b->x - from->x, from->width) - 0.5, MIN(b->y - from->y, from->height) - 0.5};
+  if (low.x >= high.x || low.y >= high.y ||
+      !clp_projection_cover(&move->projection, move->to.width, move->to.height, &low, &high))
+    return FALSE;
+  *a = (ClpPoint){low.x + 0.5, low.y + 0.5};
+  *b = (ClpPoint){high.x + 0.5, high.y + 0.5};
+  return TRUE;
+}
+
+static ClpPoint backward(const GstCLMove *move, double x, double y) {
+  if (!move->warps) {
+    GstCLMove back = inverse(move);
+    return forward(&back, x, y);
+  }
+  ClpPoint source = clp_projection_source(&move->projection, (ClpPoint){x - 0.5, y - 0.5});
+  return (ClpPoint){move->from.x + source.x + 0.5, move->from.y + source.y + 0.5};
+}
+
 /* FALSE if nothing of it is in the output. */
 static gboolean move_area(gconstpointer data, ClpArea *rect) {
   const GstCLMove *move = data;
-  Point a = forward(move, rect->x, rect->y);
-  Point b = forward(move, (double)rect->x + rect->width, (double)rect->y + rect->height);
+  ClpPoint a = {rect->x, rect->y}, b = {a.x + rect->width, a.y + rect->height};
+  if (!move->warps) {
+    a = forward(move, a.x, a.y);
+    b = forward(move, b.x, b.y);
+  } else if (!warp_corners(move, &a, &b)) {
+    return FALSE;
+  }
   return cover(MIN(a.x, b.x), MAX(a.x, b.x), move->to.x, move->to.width, &rect->x, &rect->width) &&
          cover(MIN(a.y, b.y), MAX(a.y, b.y), move->to.y, move->to.height, &rect->y, &rect->height);
 }
@@ -90,7 +120,8 @@ static void move_region(const GstCLMove *move, GstMeta *meta, GstBuffer *input, 
 static void move_crop(const GstCLMove *move, GstMeta *meta, GstBuffer *input, GstBuffer *output) {
   GstVideoCropMeta moved = *(GstVideoCropMeta *)meta;
   ClpArea rect = {(gint)moved.x, (gint)moved.y, moved.width, moved.height};
-  if (!move_area(move, &rect) || (rect.width == move->to.width && rect.height == move->to.height))
+  if (move->warps || !move_area(move, &rect) ||
+      (rect.width == move->to.width && rect.height == move->to.height))
     return;
   moved.x = rect.x;
   moved.y = rect.y;
@@ -115,7 +146,8 @@ static gboolean has_tag(const GstMeta *meta, const char *tag) {
 static void move_meta(const GstCLMove *move, GstMeta *meta, GstBuffer *input, GstBuffer *output) {
   const ClpRect *from = &move->from, *to = &move->to;
   gboolean scales = from->width != to->width || from->height != to->height;
-  gboolean shifts = from->x != 0 || from->y != 0 || to->x != 0 || to->y != 0 || move->turn;
+  gboolean turned = move->turn || move->warps;
+  gboolean shifts = from->x != 0 || from->y != 0 || to->x != 0 || to->y != 0 || turned;
   if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
     move_region(move, meta, input, output);
   else if (meta->info->api == GST_VIDEO_CROP_META_API_TYPE)
@@ -125,7 +157,7 @@ static void move_meta(const GstCLMove *move, GstMeta *meta, GstBuffer *input, Gs
   else if (gst_cl_is_detections(meta) && scales)
     scale_meta(move, meta, input, output);
   else if ((move->converts && has_tag(meta, GST_META_TAG_VIDEO_COLORSPACE_STR)) ||
-           (move->turn && has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR)) ||
+           (turned && has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR)) ||
            (shifts && has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR)))
     return;
   else if (scales && has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR))
@@ -154,8 +186,7 @@ GstEvent *gst_cl_move_navigation_back(const GstCLMove *move, GstEvent *event) {
   double x, y;
   if (move->to.width == 0 || !gst_navigation_event_get_coordinates(event, &x, &y))
     return event;
-  GstCLMove back = inverse(move);
-  Point point = forward(&back, x, y);
+  ClpPoint point = backward(move, x, y);
   event = gst_event_make_writable(event);
   gst_navigation_event_set_coordinates(event, point.x, point.y);
   return event;

@@ -17,6 +17,12 @@ static void parsed_unref(GstCLParsed *parsed) {
     g_atomic_rc_box_release_full(parsed, parsed_clear);
 }
 
+void gst_cl_parsed_put_back(GstCLParsed **field, GstCLParsed *last_good) {
+  GstCLParsed *refused = *field;
+  *field = last_good ? g_atomic_rc_box_acquire(last_good) : NULL;
+  parsed_unref(refused);
+}
+
 static const GstCLField *field_at(const GstCLSettings *settings, guint index) {
   return &g_array_index(settings->schema->fields, GstCLField, index);
 }

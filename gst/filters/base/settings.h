@@ -24,6 +24,13 @@ typedef struct {
   GError *error;
 } GstCLParsed;
 
+static inline gpointer gst_cl_parsed_value(const GstCLParsed *parsed) {
+  return parsed ? parsed->value : NULL;
+}
+
+/* For a GstCLVetFunc that refuses a parsed property. */
+void gst_cl_parsed_put_back(GstCLParsed **field, GstCLParsed *last_good);
+
 typedef struct {
   gsize offset; /* of a gint, guint, gdouble, gboolean, enum or GstCLParsed pointer */
   GstCLParseFunc parse;

@@ -108,7 +108,7 @@ gboolean gst_cl_stream_process(GstCLFilter *filter, GError **error) {
   self->follows_on = TRUE;
   if (!clp_context_is_sound(job->context, error) || !class_of(filter)->process(filter, job, error))
     return FALSE;
-  if (class_of(filter)->moves_pixels && memcmp(&self->move, &job->move, sizeof job->move) != 0) {
+  if (class_of(filter)->moves_pixels) {
     GST_OBJECT_LOCK(filter);
     self->move = job->move;
     GST_OBJECT_UNLOCK(filter);

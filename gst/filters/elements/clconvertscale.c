@@ -5,8 +5,6 @@
  */
 #include <string.h>
 
-#include "gst/cl/layout.h"
-#include "gst/filters/base/colours.h"
 #include "gst/filters/base/converting.h"
 #include "gst/filters/base/framing.h"
 
@@ -76,14 +74,8 @@ static GstCaps *other_caps(GstCLFilter *filter, GstPadDirection direction, GstCa
 }
 
 static GstCaps *choose_output(GstCLFilter *filter, GstCaps *input, GstCaps *choices) {
-  GstVideoInfo in;
-  if (!gst_cl_video_info_from_caps(&in, input))
-    return gst_caps_new_empty();
-  GstCLNaturalOutput natural =
-      gst_cl_framing_natural_output(&GST_CL_CONVERT_SCALE(filter)->framing, &in);
-  g_autoptr(GstCaps) honest =
-      gst_cl_caps_without_false_hdr(GST_ELEMENT(filter), choices, &in.colorimetry);
-  return gst_cl_caps_choose(input, &natural, honest);
+  return gst_cl_framing_choose_output(&GST_CL_CONVERT_SCALE(filter)->framing, GST_ELEMENT(filter),
+                                      input, choices);
 }
 
 /* Takes a tag event. A picture that has been turned upright must not be turned again. */
@@ -175,10 +167,6 @@ static gboolean keeps_input(GstCLFilter *filter, const GstCLJob *job) {
          memcmp(&move.to, &job->visible, sizeof move.to) == 0;
 }
 
-static double channel_of(guint argb, guint shift) {
-  return (argb >> shift & 0xff) / 255.0;
-}
-
 static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   GstCLConvertScale *self = GST_CL_CONVERT_SCALE(filter);
   const Settings *settings = job->settings;
@@ -191,15 +179,13 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
     return TRUE;
   }
   GstCLMove move = gst_cl_framing_place(&self->framing, job);
-  guint argb = settings->border_colour;
   ClpConversion conversion = {
       .how = {settings->method, (ClpTurn)move.turn, settings->chroma_resampler, settings->dither},
       .from = move.from,
       .to = move.to,
-      .border = {channel_of(argb, 16), channel_of(argb, 8), channel_of(argb, 0),
-                 channel_of(argb, 24)},
       .tone_maps = settings->tone_mapping,
   };
+  gst_cl_argb_to_shares(settings->border_colour, conversion.border);
   return gst_cl_converting_run(&self->converting, job, &conversion, error);
 }
 
@@ -242,10 +228,7 @@ static void add_framing(GstCLFilterClass *klass) {
                           g_param_spec_boolean("add-borders", "Add borders",
                                                "Keep the display aspect ratio with borders", TRUE,
                                                GST_CL_CONTROLLABLE));
-  gst_cl_filter_class_add(klass, offsetof(Settings, border_colour),
-                          g_param_spec_uint("border-color", "Border colour",
-                                            "The borders' colour, as 0xAARRGGBB", 0, G_MAXUINT32,
-                                            0xff000000, GST_CL_CONTROLLABLE));
+  gst_cl_add_border_property(klass, offsetof(Settings, border_colour));
 }
 
 static void add_colour_choices(GstCLFilterClass *klass) {

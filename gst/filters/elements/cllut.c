@@ -124,10 +124,6 @@ static void dispatch_properties_changed(GObject *object, guint count, GParamSpec
   G_OBJECT_CLASS(gst_cl_lut_parent_class)->dispatch_properties_changed(object, count, pspecs);
 }
 
-static gpointer value_of(const GstCLParsed *parsed) {
-  return parsed ? parsed->value : NULL;
-}
-
 static gpointer parse_colorimetry(G_GNUC_UNUSED GstElement *element, const char *text,
                                   GError **error) {
   GstVideoColorimetry colours;
@@ -148,7 +144,8 @@ static GstCaps *other_caps(GstCLFilter *filter, GstPadDirection direction, GstCa
 
 static gboolean adopt_settings(GstCLFilter *filter, gconstpointer settings) {
   GstCLLut *self = GST_CL_LUT(filter);
-  const GstVideoColorimetry *wanted = value_of(((const Settings *)settings)->colorimetry);
+  const GstVideoColorimetry *wanted =
+      gst_cl_parsed_value(((const Settings *)settings)->colorimetry);
   GstVideoColorimetry old = self->colours;
   self->colours = wanted ? *wanted : (GstVideoColorimetry){0};
   if (memcmp(&old, &self->colours, sizeof old) == 0)
@@ -184,11 +181,11 @@ static void check_depth(const GstCLJob *job, const char *name, const ClpCurve *c
 static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   ClpLookCache *cache = &GST_CL_LUT(filter)->cache;
   const Settings *settings = job->settings;
-  File *file = value_of(settings->location);
+  File *file = gst_cl_parsed_value(settings->location);
   if (file)
     post_warnings(job->element, file);
   ClpLook look = {
-      .master = value_of(settings->points),
+      .master = gst_cl_parsed_value(settings->points),
       .shape = settings->curve,
       .level_bits = settings->level_bits,
       .data = file ? file->data : NULL,
@@ -197,7 +194,7 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
       .strength = settings->strength,
   };
   for (guint c = 0; c < 3; c++)
-    look.channel[c] = value_of(settings->channel_points[c]);
+    look.channel[c] = gst_cl_parsed_value(settings->channel_points[c]);
   if (job->changed) {
     check_depth(job, "points", look.master);
     check_depth(job, "red-points", look.channel[0]);

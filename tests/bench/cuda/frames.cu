@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// NPP's way to convert, scale and turn frames, and to make a tensor.
+// NPP's way to convert, scale, turn and remap frames, and to make a tensor.
 #include "npp.hpp"
 
 static NppiRect whole(NppiSize size) {
@@ -47,6 +47,27 @@ static Call transpose_upwards(Contender &, Frame f) {
   };
 }
 
+static Call remap(Contender &self, Frame f) {
+  const double k[] = {LENS_DISTORTION}, focal = LENS_FOCAL * f.size.width;
+  const double centre_x = f.size.width / 2.0, centre_y = f.size.height / 2.0;
+  std::vector<float> across, down;
+  for (int i = 0; i < f.size.width * f.size.height; i++) {
+    double x = (i % f.size.width - centre_x) / focal, y = (i / f.size.width - centre_y) / focal;
+    double r2 = x * x + y * y;
+    double gain = 1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4])) + 2 * (k[3] * x + k[2] * y);
+    across.push_back((x * gain + k[3] * r2) * focal + centre_x);
+    down.push_back((y * gain + k[2] * r2) * focal + centre_y);
+  }
+  const float *map_x = self.on_device(across.size(), across.data());
+  const float *map_y = self.on_device(down.size(), down.data());
+  int map_step = f.size.width * sizeof(float);
+  auto call = f.step == f.size.width ? nppiRemap_8u_C1R_Ctx : nppiRemap_8u_C4R_Ctx;
+  return [=](const uint8_t *src, uint8_t *dst) {
+    check(call(src, f.size, f.step, whole(f.size), map_x, map_step, map_y, map_step, dst,
+               f.out_step, f.out_size, NPPI_INTER_LINEAR, f.context));
+  };
+}
+
 // The bars above and below the picture are drawn once, and one call makes floats and scales them.
 static Call tensor(Contender &self, Frame f) {
   int side = f.out_size.width, area = side * side;
@@ -78,6 +99,7 @@ static void prepare(Contender &self) {
           {"lanczos", resize<NPPI_INTER_LANCZOS>},
           {"rotate", rotate},
           {"transpose-upwards", transpose_upwards},
+          {"remap", remap},
           {"tensor", tensor},
       },
       self);

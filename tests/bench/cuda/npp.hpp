@@ -36,7 +36,8 @@ struct Frame {
 };
 
 inline int step_of(const Shape &shape) {
-  static const std::map<std::string, int> pixel_sizes = {{"GRAY16_LE", 2}, {"RGB", 3}, {"RGBA", 4}};
+  static const std::map<std::string, int> pixel_sizes = {
+      {"GRAY16_LE", 2}, {"RGB", 3}, {"RGBA", 4}, {"BGRx", 4}};
   auto found = pixel_sizes.find(shape.format);
   return shape.width * (found == pixel_sizes.end() ? 1 : found->second);
 }

@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: MIT */
+#include "common/ops/geometry/projection.h"
+
+#include <clprim/error.h>
+#include <math.h>
+
+#define FARTHEST_CORNER 1e6
+
+/* A side of a rectangle becomes a curve, which is followed in steps. */
+#define PIXELS_PER_STEP 8
+#define MOST_STEPS 64
+
+static gboolean parse_coordinate(const char *text, double *value) {
+  char *end;
+  *value = g_ascii_strtod(text, &end);
+  return end != text && *g_strchug(end) == '\0' && fabs(*value) <= FARTHEST_CORNER;
+}
+
+static gboolean is_convex(const ClpPoint corners[4]) {
+  int turning = 0;
+  for (guint i = 0; i < 4; i++) {
+    ClpPoint a = corners[i], b = corners[(i + 1) % 4], c = corners[(i + 2) % 4];
+    double cross = (b.x - a.x) * (c.y - b.y) - (b.y - a.y) * (c.x - b.x);
+    turning += (cross > 1e-6) - (cross < -1e-6);
+  }
+  return ABS(turning) == 4;
+}
+
+gboolean clp_corners_parse(const char *text, ClpPoint corners[4], GError **error) {
+  g_auto(GStrv) pairs = g_strsplit(text, ";", 5);
+  guint count = g_strv_length(pairs);
+  gboolean ok = count == 4 || (count == 5 && *g_strstrip(pairs[4]) == '\0');
+  for (guint i = 0; ok && i < 4; i++) {
+    g_auto(GStrv) numbers = g_strsplit(pairs[i], ",", 3);
+    ok = g_strv_length(numbers) == 2 && parse_coordinate(numbers[0], &corners[i].x) &&
+         parse_coordinate(numbers[1], &corners[i].y);
+  }
+  if (ok && is_convex(corners))
+    return TRUE;
+  g_set_error_literal(error, CLP_ERROR, CLP_ERROR_PARSE,
+                      ok ? "the four points make no convex shape. List them clockwise from the top "
+                           "left, with no three in a line."
+                         : "expected four points, as in 10,20;630,5;600,470;0,480, with no number "
+                           "beyond a million.");
+  return FALSE;
+}
+
+ClpProjection clp_projection_through(const ClpLens *lens, ClpHomography to_ray) {
+  return (ClpProjection){to_ray, clp_lens_distortion(lens), clp_lens_sensor(lens), -INFINITY, 1};
+}
+
+/* From the output's pixels to the unit square, which is turned as it is displayed. */
+static ClpHomography unturn(ClpPictureShape out, double degrees) {
+  double angle = fmod(degrees, 360) * G_PI / 180, c = cos(angle), s = sin(angle);
+  double width = out.width * out.pixel_aspect, height = out.height;
+  ClpHomography centred =
+      clp_homography_scaling(out.pixel_aspect, 1, (out.pixel_aspect - width) / 2, (1 - height) / 2);
+  return clp_homography_then(
+      clp_homography_then(centred, (ClpHomography){{c, s, 0, -s, c, 0, 0, 0, 1}}),
+      clp_homography_scaling(1 / width, 1 / height, 0.5, 0.5));
+}
+
+ClpProjection clp_projection_of_view(const ClpLens *lens, const ClpView *view, ClpPictureShape in,
+                                     ClpPictureShape out) {
+  const ClpPoint whole[4] = {{0, 0}, {in.width, 0}, {in.width, in.height}, {0, in.height}};
+  const ClpPoint *corners = view->corners ? view->corners : whole;
+  ClpHomography camera = view->alpha < 0
+                             ? clp_homography_of(lens->matrix)
+                             : clp_lens_fitted_matrix(lens, in.width, in.height, view->alpha);
+  ClpHomography to_picture = clp_homography_then(
+      clp_homography_then(unturn(out, view->degrees), clp_homography_from_square(corners)),
+      clp_homography_scaling(1, 1, -0.5, -0.5));
+  ClpProjection projection =
+      clp_projection_through(lens, clp_homography_then(to_picture, clp_homography_inverse(camera)));
+  projection.least_depth = 0;
+  for (guint i = 0; i < 4; i++) {
+    ClpPoint from = corners[i], to = corners[(i + 1) % 4];
+    double stretch = (i % 2 ? out.height : out.width) / hypot(to.x - from.x, to.y - from.y);
+    projection.magnification = MAX(projection.magnification, stretch);
+  }
+  return projection;
+}
+
+ClpPoint clp_projection_source(const ClpProjection *projection, ClpPoint output) {
+  ClpPoint ray = clp_homography_apply(&projection->to_ray, output);
+  return clp_homography_apply(&projection->to_pixel,
+                              clp_distortion_apply(&projection->distortion, ray));
+}
+
+/* The rectangle's outline in the output, as ClpRays. */
+static GArray *trace(const ClpProjection *projection, ClpPoint low, ClpPoint high) {
+  const ClpPoint corners[] = {low, {high.x, low.y}, high, {low.x, high.y}, low};
+  ClpHomography from_pixel = clp_homography_inverse(projection->to_pixel);
+  ClpHomography from_ray = clp_homography_inverse(projection->to_ray);
+  GArray *outline = g_array_new(FALSE, FALSE, sizeof(ClpRay));
+  for (guint side = 0; side < 4; side++) {
+    ClpPoint a = corners[side], way = {corners[side + 1].x - a.x, corners[side + 1].y - a.y};
+    guint steps = projection->distortion.bends
+                      ? 1 + (guint)MIN(fabs(way.x + way.y) / PIXELS_PER_STEP, MOST_STEPS)
+                      : 1;
+    for (guint i = 0; i < steps; i++) {
+      ClpPoint pixel = {a.x + way.x * i / steps, a.y + way.y * i / steps};
+      ClpPoint bent = clp_homography_apply(&from_pixel, pixel);
+      ClpRay ray =
+          clp_homography_ray(&from_ray, clp_distortion_undo(&projection->distortion, bent));
+      g_array_append_val(outline, ray);
+    }
+  }
+  return outline;
+}
+
+/* Takes `outline`, and gives its part on the positive side of `line`. Cutting before the division
+ * by w also removes what lies beyond the horizon. */
+static GArray *cut(GArray *outline, ClpRay line) {
+  GArray *kept = g_array_new(FALSE, FALSE, sizeof(ClpRay));
+  for (guint i = 0; i < outline->len; i++) {
+    ClpRay a = g_array_index(outline, ClpRay, i);
+    ClpRay b = g_array_index(outline, ClpRay, (i + 1) % outline->len);
+    double from = a.x * line.x + a.y * line.y + a.w * line.w;
+    double to = b.x * line.x + b.y * line.y + b.w * line.w;
+    if (from >= 0)
+      g_array_append_val(kept, a);
+    if ((from >= 0) != (to >= 0)) {
+      double t = from / (from - to);
+      ClpRay crossing = {a.x + (b.x - a.x) * t, a.y + (b.y - a.y) * t, a.w + (b.w - a.w) * t};
+      g_array_append_val(kept, crossing);
+    }
+  }
+  g_array_unref(outline);
+  return kept;
+}
+
+gboolean clp_projection_cover(const ClpProjection *projection, guint width, guint height,
+                              ClpPoint *low, ClpPoint *high) {
+  const ClpRay edges[] = {{1, 0, 0.5}, {0, 1, 0.5}, {-1, 0, width - 0.5}, {0, -1, height - 0.5}};
+  g_autoptr(GArray) outline = trace(projection, *low, *high);
+  for (guint i = 0; i < G_N_ELEMENTS(edges); i++)
+    outline = cut(outline, edges[i]);
+  *low = (ClpPoint){INFINITY, INFINITY};
+  *high = (ClpPoint){-INFINITY, -INFINITY};
+  for (guint i = 0; i < outline->len; i++) {
+    ClpRay ray = g_array_index(outline, ClpRay, i);
+    *low = (ClpPoint){fmin(low->x, ray.x / ray.w), fmin(low->y, ray.y / ray.w)};
+    *high = (ClpPoint){fmax(high->x, ray.x / ray.w), fmax(high->y, ray.y / ray.w)};
+  }
+  return low->x < high->x && low->y < high->y;
+}
