@@ -121,6 +121,7 @@ clprim_sources = files(
   'runtime/mapping.c',
   'runtime/program.c',
   'runtime/self-check.c',
+  'runtime/staging.c',
   'runtime/startup.c',
   'runtime/status.c',
   'runtime/storage.c',

@@ -19,9 +19,8 @@ ClpSource *clp_source_ref(ClpSource *source) {
 static void finalize(gpointer data) {
   ClpSource *source = data;
   for (guint i = 0; i < CLP_MAX_PLANES; i++) {
-    g_autoptr(GError) error = NULL;
-    if (source->buffers[i] && !clp_buffer_end(source->buffers[i], CLP_ACCESS_READ, &error))
-      clp_context_fail(source->context, error);
+    if (source->buffers[i])
+      clp_buffer_end(source->buffers[i], CLP_ACCESS_READ);
     clp_buffer_unref(source->buffers[i]);
   }
   if (source->release)

@@ -19,14 +19,18 @@ GSList *clp_buffer_add_obstacles(GSList *events, ClpBuffer *buffer, ClpAccess ac
   return events;
 }
 
-gboolean clp_queue_after(cl_command_queue queue, GSList *events, GError **error) {
+gboolean clp_queue_after(ClpContext *context, cl_command_queue queue, GSList *events,
+                         GError **error) {
   cl_event *waits = g_newa(cl_event, g_slist_length(events) + 1);
   cl_uint count = 0;
-  for (GSList *link = events; link; link = link->next)
-    if (!clp_event_has_succeeded(link->data))
+  gboolean ok = TRUE;
+  for (GSList *link = events; ok && link; link = link->next) {
+    ok = clp_event_place(context, link->data, error);
+    if (ok && !clp_event_has_succeeded(link->data))
       waits[count++] = ((ClpEvent *)link->data)->cl;
-  gboolean ok = count == 0 || clp_check(clEnqueueBarrierWithWaitList(queue, count, waits, NULL),
-                                        "clEnqueueBarrierWithWaitList", error);
+  }
+  ok = ok && (count == 0 || clp_check(clEnqueueBarrierWithWaitList(queue, count, waits, NULL),
+                                      "clEnqueueBarrierWithWaitList", error));
   g_slist_free_full(events, (GDestroyNotify)clp_event_unref);
   return ok;
 }
@@ -43,18 +47,16 @@ void clp_buffer_record_locked(ClpBuffer *buffer, ClpAccess access, ClpQueue queu
 gboolean clp_buffer_begin(ClpBuffer *buffer, ClpAccess access, GError **error) {
   ClpContext *context = buffer->context;
   GSList *obstacles = clp_buffer_add_obstacles(NULL, buffer, access, CLP_QUEUE_COMPUTE);
-  return !obstacles || (clp_queue_after(context->queue, obstacles, error) &&
+  return !obstacles || (clp_queue_after(context, context->queue, obstacles, error) &&
                         clp_context_after_command(context, error));
 }
 
-gboolean clp_buffer_end(ClpBuffer *buffer, ClpAccess access, GError **error) {
+void clp_buffer_end(ClpBuffer *buffer, ClpAccess access) {
   ClpContext *context = buffer->context;
   g_mutex_lock(&context->lock);
-  ClpEvent *mark = clp_context_mark_locked(context, error);
-  if (mark)
-    clp_buffer_record_locked(buffer, access, CLP_QUEUE_COMPUTE, mark);
+  clp_buffer_record_locked(buffer, access, CLP_QUEUE_COMPUTE,
+                           clp_context_promise_mark_locked(context));
   g_mutex_unlock(&context->lock);
-  return mark != NULL;
 }
 
 gboolean clp_buffer_wait(ClpBuffer *buffer, ClpAccess access, GError **error) {

@@ -43,7 +43,7 @@ static inline ClpAddress clp_buffer_address(const ClpBuffer *buffer) {
 
 /* Bracket the kernels that use a frame buffer. */
 gboolean clp_buffer_begin(ClpBuffer *buffer, ClpAccess access, GError **error);
-gboolean clp_buffer_end(ClpBuffer *buffer, ClpAccess access, GError **error);
+void clp_buffer_end(ClpBuffer *buffer, ClpAccess access);
 
 /* Sleeps until the host may use the buffer. */
 gboolean clp_buffer_wait(ClpBuffer *buffer, ClpAccess access, GError **error);
@@ -56,5 +56,6 @@ gboolean clp_buffer_add_foreign_use(ClpBuffer *buffer, cl_event event, GError **
  * ended, which frees the list, and afterwards record the command under the context's lock. */
 GSList *clp_buffer_add_obstacles(GSList *events, ClpBuffer *buffer, ClpAccess access,
                                  ClpQueue queue);
-gboolean clp_queue_after(cl_command_queue queue, GSList *events, GError **error);
+gboolean clp_queue_after(ClpContext *context, cl_command_queue queue, GSList *events,
+                         GError **error);
 void clp_buffer_record_locked(ClpBuffer *buffer, ClpAccess access, ClpQueue queue, ClpEvent *event);

@@ -24,6 +24,7 @@ cl_command_queue clp_context_queue(ClpContext *context, ClpQueue which, GError *
   if (which == CLP_QUEUE_COMPUTE)
     return context->queue;
   cl_int status = CL_SUCCESS;
+  g_atomic_int_set(&context->has_transferred, TRUE);
   g_mutex_lock(&context->lock);
   if (!context->transfer_queues[which])
     context->transfer_queues[which] =

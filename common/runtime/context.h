@@ -52,8 +52,9 @@ struct ClpContext {
   GQueue spare_buffers;
   guint64 buffer_requests;
   GQueue fillings;
-  ClpEvent *mark; /* follows everything on the compute queue, unless `unmarked` */
-  gint unmarked;  /* atomic */
+  ClpEvent *mark;       /* follows everything on the compute queue, unless `unmarked` */
+  gint unmarked;        /* atomic */
+  gint has_transferred; /* atomic: since clp_context_wants_mark() last said so */
   ClpEvent *last_download;
   GError *failure;
 };

@@ -21,7 +21,8 @@ ClpEvent *clp_event_ref(ClpEvent *event) {
 }
 
 static void release(gpointer event) {
-  clReleaseEvent(((ClpEvent *)event)->cl);
+  if (((ClpEvent *)event)->cl)
+    clReleaseEvent(((ClpEvent *)event)->cl);
 }
 
 void clp_event_unref(ClpEvent *event) {
@@ -43,8 +44,12 @@ static cl_int progress(const ClpEvent *event) {
   return status == CL_SUCCESS ? state : status;
 }
 
+static gboolean is_placed(const ClpEvent *event) {
+  return g_atomic_pointer_get((cl_event *)&event->cl) != NULL;
+}
+
 gboolean clp_event_has_succeeded(const ClpEvent *event) {
-  return !event || progress(event) == CL_COMPLETE;
+  return !event || (is_placed(event) && progress(event) == CL_COMPLETE);
 }
 
 /* Linux lets a sleep overrun by 50 microseconds unless told otherwise. Returns the old slack. */
@@ -79,38 +84,68 @@ static cl_int block_in_driver(const ClpEvent *event) {
   return status == CL_SUCCESS ? progress(event) : status;
 }
 
-gboolean clp_event_wait(ClpContext *context, const ClpEvent *event, GError **error) {
-  cl_int state = event ? progress(event) : CL_COMPLETE;
+static gboolean wait_until_ended(ClpContext *context, const ClpEvent *event, GError **error) {
+  cl_int state = progress(event);
   if (state > CL_COMPLETE)
     state = context->tuning == CLP_TUNING_CPU ? block_in_driver(event) : nap_until_ended(event);
+  return clp_check(state, "Work on the OpenCL device", error);
+}
+
+gboolean clp_event_wait(ClpContext *context, const ClpEvent *event, GError **error) {
   GError *failure = NULL;
-  if (clp_check(state, "Work on the OpenCL device", &failure))
+  if (!event ||
+      (clp_event_place(context, event, &failure) && wait_until_ended(context, event, &failure)))
     return TRUE;
   clp_context_fail(context, failure);
   g_propagate_error(error, failure);
   return FALSE;
 }
 
-ClpEvent *clp_context_mark_locked(ClpContext *context, GError **error) {
-  if (g_atomic_int_compare_and_exchange(&context->unmarked, TRUE, FALSE))
-    g_clear_pointer(&context->mark, clp_event_unref);
-  if (context->mark)
-    return context->mark;
+ClpEvent *clp_context_promise_mark_locked(ClpContext *context) {
+  gboolean has_more_work = g_atomic_int_compare_and_exchange(&context->unmarked, TRUE, FALSE);
+  if (!context->mark || (has_more_work && context->mark->cl)) {
+    clp_event_unref(context->mark);
+    context->mark = clp_event_take(NULL);
+  }
+  return context->mark;
+}
+
+gboolean clp_context_flush(ClpContext *context, GError **error) {
+  return clp_check(clFlush(context->queue), "clFlush", error);
+}
+
+/* A mark has no event until its marker has been started, since a wait for it might never end. */
+static gboolean place_locked(ClpContext *context, ClpEvent *mark, GError **error) {
   cl_event event;
   if (!clp_check(clEnqueueMarkerWithWaitList(context->queue, 0, NULL, &event),
                  "clEnqueueMarkerWithWaitList", error))
-    return NULL;
-  context->mark = clp_event_take(event);
-  if (!clp_check(clFlush(context->queue), "clFlush", error))
-    g_clear_pointer(&context->mark, clp_event_unref);
-  return context->mark;
+    return FALSE;
+  if (!clp_context_flush(context, error)) {
+    clReleaseEvent(event);
+    return FALSE;
+  }
+  g_atomic_pointer_set(&mark->cl, event);
+  return TRUE;
 }
 
 ClpEvent *clp_context_mark(ClpContext *context, GError **error) {
   g_mutex_lock(&context->lock);
-  ClpEvent *mark = clp_event_ref(clp_context_mark_locked(context, error));
+  ClpEvent *mark = clp_context_promise_mark_locked(context);
+  mark = mark->cl || place_locked(context, mark, error) ? clp_event_ref(mark) : NULL;
   g_mutex_unlock(&context->lock);
   return mark;
+}
+
+gboolean clp_event_place(ClpContext *context, const ClpEvent *event, GError **error) {
+  if (is_placed(event))
+    return TRUE;
+  g_autoptr(ClpEvent) mark = clp_context_mark(context, error);
+  return mark != NULL;
+}
+
+gboolean clp_context_wants_mark(ClpContext *context) {
+  return context->shares_memory ||
+         g_atomic_int_compare_and_exchange(&context->has_transferred, TRUE, FALSE);
 }
 
 gboolean clp_context_drain(ClpContext *context, GError **error) {

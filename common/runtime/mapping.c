@@ -27,7 +27,8 @@ gboolean clp_buffer_map(ClpBuffer *buffer, ClpAccess access, GError **error) {
   /* A writer has to wait anyway. Doing so here keeps the queue free for other frames. */
   if (!queue || !clp_buffer_unmap(buffer, error) ||
       (writes && !clp_buffer_wait(buffer, access, error)) ||
-      !clp_queue_after(queue, clp_buffer_add_obstacles(NULL, buffer, access, which), error))
+      !clp_queue_after(buffer->context, queue,
+                       clp_buffer_add_obstacles(NULL, buffer, access, which), error))
     return FALSE;
   cl_event event;
   cl_int status;

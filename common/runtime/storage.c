@@ -86,10 +86,13 @@ static gboolean allocate(ClpBuffer *buffer, GError **error) {
   if (buffer->kind == CLP_BUFFER_FRAME && buffer->context->shares_memory)
     return allocate_shared(buffer, error);
   cl_mem_flags flags = clp_buffer_is_mappable(buffer) ? CL_MEM_ALLOC_HOST_PTR : CL_MEM_READ_WRITE;
-  return create_mem(buffer, flags, NULL, error) &&
-         (!buffer->shape ||
-          (clp_zero(CLP_PASS(buffer->context), clp_buffer_address(buffer), buffer->size, error) &&
-           clp_buffer_end(buffer, CLP_ACCESS_WRITE, error)));
+  if (!create_mem(buffer, flags, NULL, error) ||
+      (buffer->shape &&
+       !clp_zero(CLP_PASS(buffer->context), clp_buffer_address(buffer), buffer->size, error)))
+    return FALSE;
+  if (buffer->shape)
+    clp_buffer_end(buffer, CLP_ACCESS_WRITE);
+  return TRUE;
 }
 
 static gboolean is_idle(const ClpBuffer *buffer) {

@@ -3,32 +3,43 @@
 
 #include <string.h>
 
+static ClpQueue queue_to(const ClpBuffer *to) {
+  return to->kind == CLP_BUFFER_PINNED ? CLP_QUEUE_DOWNLOAD : CLP_QUEUE_UPLOAD;
+}
+
+gboolean clp_buffer_record_transfer(ClpBuffer *to, ClpBuffer *from, cl_event event,
+                                    GError **error) {
+  ClpContext *context = to->context;
+  ClpQueue which = queue_to(to);
+  g_autoptr(ClpEvent) copied = clp_event_take(event);
+  g_mutex_lock(&context->lock);
+  clp_buffer_record_locked(from, CLP_ACCESS_READ, which, copied);
+  clp_buffer_record_locked(to, CLP_ACCESS_WRITE, which, copied);
+  if (which == CLP_QUEUE_DOWNLOAD)
+    clp_event_replace(&context->last_download, copied);
+  cl_command_queue queue = context->transfer_queues[which];
+  g_mutex_unlock(&context->lock);
+  return clp_check(clFlush(queue), "clFlush", error);
+}
+
 gboolean clp_buffer_transfer(ClpBuffer *to, ClpBuffer *from, size_t size, GError **error) {
   ClpContext *context = to->context;
-  gboolean down = to->kind == CLP_BUFFER_PINNED;
-  ClpQueue which = down ? CLP_QUEUE_DOWNLOAD : CLP_QUEUE_UPLOAD;
+  ClpQueue which = queue_to(to);
+  gboolean down = which == CLP_QUEUE_DOWNLOAD;
   cl_command_queue queue = clp_context_queue(context, which, error);
   if (!queue)
     return FALSE;
   GSList *obstacles = clp_buffer_add_obstacles(NULL, from, CLP_ACCESS_READ, which);
-  if (!clp_queue_after(queue, clp_buffer_add_obstacles(obstacles, to, CLP_ACCESS_WRITE, which),
-                       error))
+  if (!clp_queue_after(context, queue,
+                       clp_buffer_add_obstacles(obstacles, to, CLP_ACCESS_WRITE, which), error))
     return FALSE;
 
   cl_event event;
   cl_int status =
       down ? clEnqueueReadBuffer(queue, from->mem, CL_FALSE, 0, size, to->host, 0, NULL, &event)
            : clEnqueueWriteBuffer(queue, to->mem, CL_FALSE, 0, size, from->host, 0, NULL, &event);
-  if (!clp_check(status, down ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer", error))
-    return FALSE;
-  g_autoptr(ClpEvent) copied = clp_event_take(event);
-  g_mutex_lock(&context->lock);
-  clp_buffer_record_locked(from, CLP_ACCESS_READ, which, copied);
-  clp_buffer_record_locked(to, CLP_ACCESS_WRITE, which, copied);
-  if (down)
-    clp_event_replace(&context->last_download, copied);
-  g_mutex_unlock(&context->lock);
-  return clp_check(clFlush(queue), "clFlush", error);
+  return clp_check(status, down ? "clEnqueueReadBuffer" : "clEnqueueWriteBuffer", error) &&
+         clp_buffer_record_transfer(to, from, event, error);
 }
 
 gboolean clp_buffer_upload(ClpBuffer *to, const void *from, size_t size, GError **error) {

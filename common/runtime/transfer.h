@@ -9,6 +9,9 @@
  * one that has `host`. */
 gboolean clp_buffer_transfer(ClpBuffer *to, ClpBuffer *from, size_t size, GError **error);
 
+/* For a copy that the caller has queued: notes its event, which it takes, and starts it. */
+gboolean clp_buffer_record_transfer(ClpBuffer *to, ClpBuffer *from, cl_event event, GError **error);
+
 /* Copies from ordinary memory, which is free again on return. */
 gboolean clp_buffer_upload(ClpBuffer *to, const void *from, size_t size, GError **error);
 

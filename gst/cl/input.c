@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "common/runtime/staging.h"
 #include "common/runtime/storage.h"
 
 /* The bytes that a plane's rows cover. With a negative stride the first row is the last of them. */
@@ -259,8 +260,10 @@ static gboolean place_planes(ClpSource *source, const HostFrame *host, guint fir
     return FALSE;
   for (guint p = first; p < end; p++)
     source->frame.plane[p] = (ClpPlane){buffer->mem, host->data[p] - low, host->stride[p]};
-  return context->shares_memory || (clp_buffer_upload(buffer, low, size, error) &&
-                                    clp_buffer_begin(buffer, CLP_ACCESS_READ, error));
+  return context->shares_memory ||
+         ((clp_staging_pays(context, size) ? clp_buffer_upload_staged
+                                           : clp_buffer_upload)(buffer, low, size, error) &&
+          clp_buffer_begin(buffer, CLP_ACCESS_READ, error));
 }
 
 /* Where frames are mapped, only some need a copy. The rehearsal cannot tell which, so all fuse

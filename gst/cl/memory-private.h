@@ -21,7 +21,7 @@ void gst_cl_memory_set_deferred(GstMemory *memory, ClpDeferred *deferred);
 
 /* Bracket the kernels that write it. */
 gboolean gst_cl_memory_begin_write(GstMemory *memory, ClpFrame *frame, GError **error);
-gboolean gst_cl_memory_end_write(GstMemory *memory, GError **error);
+void gst_cl_memory_end_write(GstMemory *memory);
 
 /* Starts the rendering, and the download if `to_host`, so that a later use only waits. */
 gboolean gst_cl_memory_start(GstMemory *memory, const ClpPass *pass, gboolean to_host,

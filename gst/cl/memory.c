@@ -63,9 +63,9 @@ static void follow_exported_reads(Memory *self) {
   if (!self->exported)
     return;
   self->exported = FALSE;
-  if (!clp_context_after_command(clprim_of(self), &error) ||
-      !clp_buffer_end(self->device, CLP_ACCESS_READ, &error))
+  if (!clp_context_after_command(clprim_of(self), &error))
     clp_context_fail(clprim_of(self), error);
+  clp_buffer_end(self->device, CLP_ACCESS_READ);
 }
 
 static void drop_device_buffer(Memory *self) {
@@ -104,9 +104,9 @@ static gboolean begin_write(Memory *self, ClpFrame *frame, GError **error) {
   return clp_buffer_begin(self->device, CLP_ACCESS_WRITE, error);
 }
 
-static gboolean end_write(Memory *self, GError **error) {
-  self->device_is_current = clp_buffer_end(self->device, CLP_ACCESS_WRITE, error);
-  return self->device_is_current;
+static void end_write(Memory *self) {
+  clp_buffer_end(self->device, CLP_ACCESS_WRITE);
+  self->device_is_current = TRUE;
 }
 
 static gboolean render(Memory *self, const ClpPass *pass, GError **error) {
@@ -114,8 +114,9 @@ static gboolean render(Memory *self, const ClpPass *pass, GError **error) {
   if (!self->deferred.source)
     return TRUE;
   if (!clp_context_is_sound(clprim_of(self), error) || !begin_write(self, &frame, error) ||
-      !clp_deferred_render(pass, &self->deferred, &frame, error) || !end_write(self, error))
+      !clp_deferred_render(pass, &self->deferred, &frame, error))
     return FALSE;
+  end_write(self);
   clp_deferred_clear(&self->deferred);
   return TRUE;
 }
@@ -344,8 +345,8 @@ gboolean gst_cl_memory_begin_write(GstMemory *memory, ClpFrame *frame, GError **
   return begin_write(root_of(memory), frame, error);
 }
 
-gboolean gst_cl_memory_end_write(GstMemory *memory, GError **error) {
-  return end_write(root_of(memory), error);
+void gst_cl_memory_end_write(GstMemory *memory) {
+  end_write(root_of(memory));
 }
 
 gboolean gst_cl_memory_start(GstMemory *memory, const ClpPass *pass, gboolean to_host,

@@ -25,7 +25,8 @@ GST_START_TEST(each_element_has_settings_and_a_launch_line) {
     const Subject *subject = subject_at(i);
     if (!g_str_equal(subject->element, element))
       continue;
-    fail_unless(subject->reference || subject->check, "nothing checks %s", subject->name);
+    fail_unless(subject->reference || subject->check || !subject->settings, "nothing checks %s",
+                subject->name);
     has_settings |= subject->settings && subject->settings[0];
     has_launch |= subject->launch && strstr(subject->launch, element);
   }

@@ -97,6 +97,40 @@ GST_START_TEST(frames_on_the_device_stay_there) {
 }
 GST_END_TEST
 
+GST_START_TEST(frames_on_the_device_share_their_markers) {
+  if (!device_has_own_memory())
+    return;
+  g_autoptr(Pipeline) maker = pipeline_around("cllut ! " ON_DEVICE);
+  g_autoptr(Pipeline) pipeline = pipeline_around("%s ! " ON_DEVICE, main_chain.launch);
+  g_autoptr(TestImage) input = small_frame(1);
+  pipeline_push(maker, input);
+  g_autoptr(GstSample) on_device = pipeline_pull_sample(maker, "out");
+  for (guint i = 0; i < 1 + 32; i++) {
+    gst_app_src_push_sample(GST_APP_SRC(pipeline_element(pipeline, "in")), on_device);
+    gst_sample_unref(pipeline_pull_sample(pipeline, "out"));
+    if (i == 0)
+      test_shim_reset(input->info.size / 2);
+  }
+  fail_unless_equals_int(test_shim_calls("clEnqueueMarkerWithWaitList"), 32 / 8);
+}
+GST_END_TEST
+
+/* Such frames go up in strips, the last of which is short. */
+GST_START_TEST(large_frames_in_other_memory_arrive_whole) {
+  g_autoptr(Pipeline) pipeline = pipeline_around("cllut");
+  TestImage *inputs[4];
+  for (guint i = 0; i < G_N_ELEMENTS(inputs); i++) {
+    inputs[i] = test_image_generate(GST_VIDEO_FORMAT_NV12, 1922, 1082, TEST_CONTENT_NOISE, i);
+    pipeline_push(pipeline, inputs[i]);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS(inputs); i++) {
+    g_autoptr(TestImage) output = pipeline_pull(pipeline, "out");
+    test_assert_image_equal(output, inputs[i], "a large frame");
+    test_image_free(inputs[i]);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(two_host_branches_share_one_download) {
   g_autoptr(Pipeline) pipeline = pipeline_new(APP_SOURCE " ! %s ! tee name=t ! queue ! " APP_SINK
                                                          " t. ! queue ! " APP_SINK_NAMED("other"),
@@ -198,6 +232,8 @@ static Suite *transfers_suite(void) {
   tcase_add_test(tcase, a_chain_moves_a_frame_once_each_way);
   tcase_add_loop_test(tcase, an_element_amid_others_adds_no_transfer, 0, n_filters);
   tcase_add_loop_test(tcase, frames_on_the_device_stay_there, 0, n_filters);
+  tcase_add_test(tcase, frames_on_the_device_share_their_markers);
+  tcase_add_test(tcase, large_frames_in_other_memory_arrive_whole);
   tcase_add_test(tcase, two_host_branches_share_one_download);
   tcase_add_test(tcase, a_branch_that_reads_the_input_adds_no_transfer);
   tcase_add_loop_test(tcase, no_allocation_per_frame, 0, n_filters);

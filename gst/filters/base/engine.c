@@ -190,6 +190,9 @@ gboolean gst_cl_engine_conclude(GstCLEngine *engine, const GError *error) {
 
 gboolean gst_cl_engine_keep_pace(GstCLEngine *engine, GError **error) {
   ClpContext *context = engine->context->clprim;
+  if (!clp_context_wants_mark(context) && ++engine->unmarked_frames < GST_CL_FRAMES_TO_A_MARK)
+    return clp_context_flush(context, error);
+  engine->unmarked_frames = 0;
   ClpEvent **slot = &engine->in_flight[engine->next_in_flight];
   engine->next_in_flight = (engine->next_in_flight + 1) % GST_CL_FRAMES_IN_FLIGHT;
   clp_event_unref(*slot);

@@ -9,6 +9,9 @@
 
 #define GST_CL_FRAMES_IN_FLIGHT 3
 
+/* So many frames count as one if they never leave a GPU, where queued ones share their storage. */
+#define GST_CL_FRAMES_TO_A_MARK 8
+
 typedef struct {
   GstElement *element;
   GstCLSettings settings;
@@ -25,7 +28,7 @@ typedef struct {
   gboolean compiling; /* a progress message has said so, and none has yet said that it is over */
   char *last_error;   /* posted, with no success since */
   ClpEvent *in_flight[GST_CL_FRAMES_IN_FLIGHT];
-  guint next_in_flight;
+  guint next_in_flight, unmarked_frames;
 } GstCLEngine;
 
 void gst_cl_engine_init(GstCLEngine *engine, GstElement *element, const GstCLSchema *schema);

@@ -140,11 +140,10 @@ gboolean gst_cl_job_get_frames(GstCLJob *job, const ClpFrame **in, const ClpFram
   return job->writes_pixels;
 }
 
-gboolean gst_cl_job_finish(GstCLJob *job, gboolean ok, GError **error) {
+void gst_cl_job_finish(GstCLJob *job, gboolean ok) {
   if (job->output && job->writes_pixels)
-    ok = gst_cl_memory_end_write(job->output, ok ? error : NULL) && ok;
+    gst_cl_memory_end_write(job->output);
   else if (job->output && ok)
     gst_cl_memory_set_deferred(job->output, &job->deferred);
   clp_deferred_clear(&job->deferred);
-  return ok;
 }

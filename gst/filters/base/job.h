@@ -87,7 +87,7 @@ gboolean gst_cl_job_get_frames(GstCLJob *job, const ClpFrame **in, const ClpFram
                                GError **error);
 
 /* For the base class. Hands the result to `output`, if `ok`, and lets go of the input. */
-gboolean gst_cl_job_finish(GstCLJob *job, gboolean ok, GError **error);
+void gst_cl_job_finish(GstCLJob *job, gboolean ok);
 
 /* For the base class: a frame with no pixels, to rehearse with. */
 ClpDeferred gst_cl_stand_in(ClpContext *context, const ClpFrame *frame, gboolean borrowed);

@@ -99,7 +99,7 @@ static gboolean rehearse(GstCLFilter *filter, gboolean interlaced, GError **erro
     publish(filter, interlaced,
             (GstCLRehearsed){clp_deferred_copy(&job->deferred),
                              !job->keeps_input || job->input_is_deferred});
-  gst_cl_job_finish(job, ok, NULL);
+  gst_cl_job_finish(job, ok);
   /* What the element cached holds no meaningful values. */
   reset(filter, GST_CL_RESET_ALL);
   self->changed = TRUE;

@@ -191,7 +191,8 @@ static gboolean run_job(GstCLFilter *filter, GError **error) {
       job->keeps_input ||
       (job->writes_pixels ? self->reach != GST_CL_REACH_OTHERS
                           : ok && gst_cl_chain_defers(self->reach, job->deferred.source));
-  if (!gst_cl_job_finish(job, ok, error)) {
+  gst_cl_job_finish(job, ok);
+  if (!ok) {
     /* What the element cached is not to be trusted. */
     reset(filter, GST_CL_RESET_ALL);
     self->changed = TRUE;
