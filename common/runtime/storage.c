@@ -217,10 +217,11 @@ ClpBuffer *clp_buffer_new_filled(ClpContext *context, GBytes *contents, GError *
 }
 
 ClpBuffer *clp_buffer_borrow_host(ClpContext *context, const void *host, size_t size,
-                                  GError **error) {
+                                  ClpAccess access, GError **error) {
   ClpBuffer *buffer = buffer_new(context, CLP_BUFFER_BORROWED, size, 0);
-  return finish_creating(
-      buffer, create_mem(buffer, CL_MEM_USE_HOST_PTR | CL_MEM_READ_ONLY, (void *)host, error));
+  cl_mem_flags flags = access == CLP_ACCESS_WRITE ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+  return finish_creating(buffer,
+                         create_mem(buffer, CL_MEM_USE_HOST_PTR | flags, (void *)host, error));
 }
 
 ClpBuffer *clp_buffer_borrow_mem(ClpContext *context, cl_mem mem, size_t size, cl_event ready,

@@ -24,9 +24,9 @@ ClpBuffer *clp_buffer_new_filled(ClpContext *context, GBytes *contents, GError *
 /* Lets go of the contents that have been copied, or if `wait`, of all. */
 void clp_context_release_fillings(ClpContext *context, gboolean wait);
 
-/* Lets kernels read host memory in place. The context must share memory. */
+/* Lets kernels use host memory in place. The context must share memory. */
 ClpBuffer *clp_buffer_borrow_host(ClpContext *context, const void *host, size_t size,
-                                  GError **error);
+                                  ClpAccess access, GError **error);
 
 /* Retains `mem`, whose contents are ready after `ready`, which may be NULL. */
 ClpBuffer *clp_buffer_borrow_mem(ClpContext *context, cl_mem mem, size_t size, cl_event ready,

@@ -254,7 +254,7 @@ static gboolean place_planes(ClpSource *source, const HostFrame *host, guint fir
   }
   gsize size = high - low;
   ClpBuffer *buffer = source->buffers[first] =
-      context->shares_memory ? clp_buffer_borrow_host(context, low, size, error)
+      context->shares_memory ? clp_buffer_borrow_host(context, low, size, CLP_ACCESS_READ, error)
                              : clp_buffer_new(context, CLP_BUFFER_FRAME, size, 0, error);
   if (!buffer)
     return FALSE;

@@ -10,6 +10,8 @@
 #include "content.h"
 #include "context-private.h"
 
+#define GST_CL_MEMORY_TYPE "CLMemory"
+
 GstAllocator *gst_cl_allocator_new(GstCLContext *context);
 
 /* Memory for an element's output, which comes from no pool. One of the next two fills it. */

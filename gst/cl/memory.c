@@ -9,7 +9,6 @@
 GST_DEBUG_CATEGORY_STATIC(memory_debug);
 #define GST_CAT_DEFAULT memory_debug
 
-#define MEMORY_TYPE "CLMemory"
 #define ALIGNMENT_MASK 127 /* the least that OpenCL gives a buffer */
 
 G_DECLARE_FINAL_TYPE(GstCLAllocator, gst_cl_allocator, GST_CL, ALLOCATOR, GstAllocator)
@@ -312,7 +311,7 @@ static void gst_cl_allocator_class_init(GstCLAllocatorClass *klass) {
 
 static void gst_cl_allocator_init(GstCLAllocator *self) {
   GstAllocator *allocator = GST_ALLOCATOR(self);
-  allocator->mem_type = MEMORY_TYPE;
+  allocator->mem_type = GST_CL_MEMORY_TYPE;
   allocator->mem_map_full = map;
   allocator->mem_unmap_full = unmap;
   allocator->mem_share = share;

@@ -13,6 +13,7 @@ pipeline_support = static_library('test-pipeline', 'filters.c', 'pipeline.c',
 pipeline_suites = {
   'buffers': 'unit',
   'contexts': 'unit',
+  'destinations': 'unit',
   'devices': 'unit',
   'embedding': 'threads',
   'endurance': 'slow',
@@ -44,7 +45,8 @@ foreach name, suite : pipeline_suites
   endforeach
   # As on a discrete GPU and on an integrated one, with kernels that are compiled by now.
   foreach variant, memory : {'copied': 'copy', 'mapped': 'map'}
-    if name in ['buffers', 'embedding', 'faults', 'neighbours', 'starving', 'streaming', 'transfers']
+    if name in ['buffers', 'destinations', 'embedding', 'faults', 'neighbours', 'starving',
+                'streaming', 'transfers']
       is_usual = memory == 'copy' or name in ['buffers', 'embedding', 'transfers']
       test('@0@-@1@'.format(name, variant), program,
         env: test_env + {'CLPRIM_TUNING': 'cpu', 'CLPRIM_MEMORY': memory},

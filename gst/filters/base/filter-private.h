@@ -6,6 +6,7 @@
 
 #include "chain.h"
 #include "engine.h"
+#include "gst/cl/destination.h"
 
 /* What a rehearsal gave, for the next element to rehearse with. */
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
   guint bits;                           /* of the last job's input, if `bits` lowered them, or 0 */
   ClpTable *clamp;                      /* to those bits */
   GstCLReach reach;
+  GstCLDestination destination;
   gboolean leaves_on_device, takes_video_meta; /* by downstream's wish */
   GstCLInput input;                            /* these two are the frame under way */
   GstCLJob job;

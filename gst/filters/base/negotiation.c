@@ -122,6 +122,7 @@ static void forget_rehearsal(gpointer filter) {
 
 void gst_cl_negotiation_forget(GstBaseTransform *transform) {
   GstCLFilterPrivate *self = gst_cl_filter_private(transform);
+  gst_cl_destination_clear(&self->destination);
   forget_rehearsal(transform);
   GST_OBJECT_LOCK(transform);
   gst_clear_caps(&self->in_caps);
@@ -214,7 +215,13 @@ static gboolean decide_allocation(GstBaseTransform *transform, GstQuery *answer)
       gst_cl_caps_are_on_device(self->out_caps) ||
       gst_query_find_allocation_meta(answer, gst_cl_neighbour_api_get_type(), NULL);
   self->takes_video_meta = gst_query_find_allocation_meta(answer, GST_VIDEO_META_API_TYPE, NULL);
-  /* The context recycles the output's storage, so no pool is to be started. */
+  if (self->out.format && self->reach == GST_CL_REACH_OTHERS && !self->leaves_on_device &&
+      !g_atomic_int_get(&self->keeps_input))
+    gst_cl_destination_choose(&self->destination, answer);
+  else
+    gst_cl_destination_clear(&self->destination);
+  /* Otherwise the context recycles the output's storage, so GstBaseTransform is to start no pool.
+   */
   while (gst_query_get_n_allocation_pools(answer) > 0)
     gst_query_remove_nth_allocation_pool(answer, 0);
 

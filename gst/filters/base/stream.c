@@ -154,6 +154,12 @@ static void narrow_to_caps(GstCLFilterPrivate *self) {
       .to = all};
 }
 
+static GstCLContent output_content(const GstCLFilterPrivate *self) {
+  GstCLContent content = self->out;
+  content.frame = self->job.out;
+  return content;
+}
+
 static GstFlowReturn prepare_output_buffer(GstBaseTransform *transform, GstBuffer *input,
                                            GstBuffer **output) {
   GstCLFilterPrivate *self = gst_cl_filter_private(transform);
@@ -172,8 +178,9 @@ static GstFlowReturn prepare_output_buffer(GstBaseTransform *transform, GstBuffe
   }
   if (!klass->moves_pixels)
     narrow_to_caps(self);
-  GstCLContent content = self->out;
-  content.frame = self->job.out;
+  if (self->destination.pool)
+    return gst_buffer_pool_acquire_buffer(self->destination.pool, output, NULL);
+  GstCLContent content = output_content(self);
   self->job.output = gst_cl_memory_new_output(self->engine.allocator, &content);
   *output = gst_buffer_new();
   gst_buffer_append_memory(*output, self->job.output);
@@ -182,9 +189,14 @@ static GstFlowReturn prepare_output_buffer(GstBaseTransform *transform, GstBuffe
   return GST_FLOW_OK;
 }
 
-static gboolean run_job(GstCLFilter *filter, GError **error) {
+static gboolean run_job(GstCLFilter *filter, GstBuffer *output, GError **error) {
   GstCLFilterPrivate *self = gst_cl_filter_private(filter);
   GstCLJob *job = &self->job;
+  GstCLContent content = output_content(self);
+  /* A buffer of downstream's pool is filled from a frame of our own. */
+  g_autoptr(GstMemory) own = NULL;
+  if (!job->keeps_input && !job->output)
+    job->output = own = gst_cl_memory_new_output(self->engine.allocator, &content);
   job->input_is_deferred = gst_cl_input_get_deferred(job->input, job->owner, &job->deferred);
   gboolean ok = gst_cl_stream_process(filter, error);
   gboolean defers =
@@ -198,6 +210,9 @@ static gboolean run_job(GstCLFilter *filter, GError **error) {
     self->changed = TRUE;
     return FALSE;
   }
+  if (own)
+    return gst_cl_destination_fill(&self->destination, output, own, &content, job->pass, error) &&
+           clp_context_is_sound(job->context, error);
   return (defers || (gst_cl_memory_start(job->output, job->pass, !self->leaves_on_device, error) &&
                      gst_cl_engine_keep_pace(&self->engine, error))) &&
          clp_context_is_sound(job->context, error);
@@ -223,7 +238,7 @@ static GstFlowReturn transform_frame(GstBaseTransform *transform, GstBuffer *inp
   g_autoptr(GError) error = NULL;
   if (!job->buffer) /* a gap */
     return GST_FLOW_OK;
-  run_job(GST_CL_FILTER(transform), &error);
+  run_job(GST_CL_FILTER(transform), output, &error);
   if (!gst_cl_engine_conclude(&self->engine, error))
     return GST_FLOW_ERROR;
   if (!job->keeps_input)

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* Writes frames into downstream's memory, where that is of a special kind: a file descriptor, or a
+ * display's or an encoder's buffer. Thread safety: one thread at a time. */
+#pragma once
+
+#include "memory-private.h"
+
+/* Start from {0}. */
+typedef struct {
+  GstBufferPool *pool; /* active; NULL if downstream offers nothing special */
+  GstVideoInfo info;
+} GstCLDestination;
+
+/* Takes the first pool or allocator in an answered allocation query, unless its memory is ordinary.
+ * That is passed over, since ours travels faster. */
+void gst_cl_destination_choose(GstCLDestination *destination, GstQuery *answer);
+
+void gst_cl_destination_clear(GstCLDestination *destination);
+
+/* Puts the frame of `output`, a memory from gst_cl_memory_new_output(), in a buffer of the pool. */
+gboolean gst_cl_destination_fill(const GstCLDestination *destination, GstBuffer *buffer,
+                                 GstMemory *output, const GstCLContent *content,
+                                 const ClpPass *pass, GError **error);

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: MIT */
+/* Output goes into downstream's memory if that is of a special kind, and only then. */
+#define _GNU_SOURCE
+#include "pipeline.h"
+
+#include <gst/allocators/allocators.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+G_DECLARE_FINAL_TYPE(FileAllocator, file_allocator, FILE, ALLOCATOR, GstAllocator)
+
+struct _FileAllocator {
+  GstAllocator parent;
+};
+
+G_DEFINE_TYPE(FileAllocator, file_allocator, GST_TYPE_ALLOCATOR)
+
+static GstMemory *allocate_file(G_GNUC_UNUSED GstAllocator *allocator, gsize size,
+                                G_GNUC_UNUSED GstAllocationParams *params) {
+  g_autoptr(GstAllocator) files = gst_fd_allocator_new();
+  int fd = memfd_create("frame", 0);
+  fail_unless(fd >= 0 && ftruncate(fd, size) == 0);
+  return gst_fd_allocator_alloc(files, fd, size, 0);
+}
+
+static void file_allocator_class_init(FileAllocatorClass *klass) {
+  GST_ALLOCATOR_CLASS(klass)->alloc = allocate_file;
+}
+
+static void file_allocator_init(FileAllocator *self) {
+  self->parent.mem_type = GST_ALLOCATOR_FD;
+}
+
+typedef enum {
+  AN_ALLOCATOR,
+  A_PADDED_POOL,
+  AN_ORDINARY_POOL,
+} Offer;
+
+static GstPadProbeReturn offer(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info, gpointer data) {
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY(info);
+  Offer what = GPOINTER_TO_INT(data);
+  if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION)
+    return GST_PAD_PROBE_OK;
+  g_autoptr(GstAllocator) allocator =
+      gst_object_ref_sink(g_object_new(file_allocator_get_type(), NULL));
+  if (what == AN_ALLOCATOR) {
+    gst_query_add_allocation_param(query, allocator, NULL);
+    return GST_PAD_PROBE_HANDLED;
+  }
+  GstCaps *caps;
+  gst_query_parse_allocation(query, &caps, NULL);
+  g_autoptr(GstBufferPool) pool = gst_video_buffer_pool_new();
+  GstStructure *config = gst_buffer_pool_get_config(pool);
+  GstVideoAlignment padding = {.padding_top = 2, .padding_left = 4, .padding_right = 10};
+  gst_buffer_pool_config_set_params(config, caps, 1 << 20, 0, 0);
+  if (what == A_PADDED_POOL)
+    gst_buffer_pool_config_set_allocator(config, allocator, NULL);
+  gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
+  gst_buffer_pool_config_set_video_alignment(config, &padding);
+  fail_unless(gst_buffer_pool_set_config(pool, config));
+  gst_query_add_allocation_pool(query, pool, 0, 1, 2);
+  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+/* More frames than the pool has buffers, and then another size. */
+static void check(const char *launch, const TestImage *model, Offer what) {
+  g_autoptr(Pipeline) plain = pipeline_around("%s", launch);
+  g_autoptr(Pipeline) pipeline = pipeline_around("%s", launch);
+  gst_pad_add_probe(pipeline_pad(pipeline, "out", "sink"), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
+                    offer, GINT_TO_POINTER(what), NULL);
+  for (guint i = 0; i < 5; i++) {
+    g_autoptr(TestImage) input = i < 4 ? test_image_new_for_info(&model->info) : small_frame(0);
+    test_image_fill(input, TEST_CONTENT_NOISE, i);
+    g_autoptr(TestImage) expected = pipeline_process(plain, input);
+    pipeline_push(pipeline, input);
+    g_autoptr(GstSample) sample = pipeline_pull_sample(pipeline, "out");
+    GstBuffer *buffer = gst_sample_get_buffer(sample);
+    fail_unless(
+        (what == AN_ORDINARY_POOL ? gst_is_cl_memory : gst_is_fd_memory)(sample_memory(sample)));
+    fail_unless_equals_uint64(GST_BUFFER_PTS(buffer), i * FRAME_DURATION);
+    fail_if(what == A_PADDED_POOL && gst_buffer_get_video_meta(buffer)->offset[0] == 0);
+    g_autoptr(TestImage) actual = sample_image(sample);
+    test_assert_image_equal(actual, expected, launch);
+  }
+}
+
+GST_START_TEST(special_memory_is_written_with_its_strides) {
+  static const char *const lines[] = {"clhisteq ! cllut points=0:255,255:0", "clclahe",
+                                      "clconvertscale ! video/x-raw,format=I420"};
+  g_autoptr(TestImage) model =
+      test_image_generate(GST_VIDEO_FORMAT_NV12, 83, 45, TEST_CONTENT_NOISE, 0);
+  for (guint i = 0; i < G_N_ELEMENTS(lines); i++)
+    check(lines[i], model, __i__);
+}
+GST_END_TEST
+
+GST_START_TEST(interlaced_chroma_arrives_whole) {
+  g_autoptr(GstCaps) caps = gst_caps_from_string(
+      "video/x-raw,format=NV12,width=48,height=22,framerate=25/1,interlace-mode=interleaved");
+  GstVideoInfo info;
+  fail_unless(gst_video_info_from_caps(&info, caps));
+  g_autoptr(TestImage) model = test_image_new_for_info(&info);
+  check("cllut points=0:255,255:0", model, AN_ALLOCATOR);
+}
+GST_END_TEST
+
+static Suite *destinations_suite(void) {
+  Suite *suite = suite_create("destinations");
+  TCase *tcase = add_pipeline_case(suite, "destinations");
+  tcase_add_loop_test(tcase, special_memory_is_written_with_its_strides, 0, AN_ORDINARY_POOL + 1);
+  tcase_add_test(tcase, interlaced_chroma_arrives_whole);
+  return suite;
+}
+
+int main(int argc, char **argv) {
+  return test_run_suite(argc, argv, destinations_suite);
+}
