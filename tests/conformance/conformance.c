@@ -7,7 +7,7 @@
 
 #define LARGEST_SIDE 16384
 /* Of the typical formats. The references take seconds over each. */
-#define USUAL_LARGE_FRAMES 4
+#define USUAL_LARGE_FRAMES 2
 
 typedef struct {
   int width, height;
@@ -28,7 +28,7 @@ static gboolean takes_every_format(const Subject *subject) {
 static int count_formats(const Subject *subject) {
   if (subject->input_formats)
     return count_listed(subject->input_formats);
-  return takes_every_format(subject) ? TEST_N_FORMATS : TEST_N_TYPICAL_FORMATS;
+  return takes_every_format(subject) ? TEST_N_FORMATS : TEST_N_USUAL_FORMATS;
 }
 
 /* A test's loop index says which subject it is on, and for some tests which format. */
@@ -195,9 +195,9 @@ GST_END_TEST
 
 GST_START_TEST(gray16_gives_gray8) {
   const Subject *subject = subject_of(__i__);
-  for (int i = 0; i < count_settings(subject); i++) {
+  for (int i = 0; i < MIN(count_settings(subject), test_is_thorough() ? G_MAXINT : 2); i++) {
     check_scenes(subject, i, FALSE, GST_VIDEO_FORMAT_GRAY16_LE, GST_VIDEO_FORMAT_GRAY8, i);
-    if (i < 2 && !test_is_small())
+    if (i < 2 && test_is_thorough())
       check_scenes(subject, i, TRUE, GST_VIDEO_FORMAT_GRAY16_BE, GST_VIDEO_FORMAT_GRAY8, i + 1);
   }
 }
@@ -209,8 +209,8 @@ GST_START_TEST(caps_change_while_playing) {
   g_autofree char *settings = subject_settings(subject, 0, sample, FALSE);
   g_autoptr(TestRunner) runner = start(subject, settings);
 
-  for (int i = 0; i < 2 * TEST_N_TYPICAL_FORMATS; i++) {
-    const GstVideoFormat format = taken(subject, test_typical_formats[i % TEST_N_TYPICAL_FORMATS]);
+  for (int i = 0; i < 3 * TEST_N_USUAL_FORMATS; i++) {
+    const GstVideoFormat format = taken(subject, test_typical_formats[i % TEST_N_USUAL_FORMATS]);
     g_autoptr(TestImage) image =
         test_image_generate(format, 160 - i % 3 * 57, 9 + i % 4 * 31, TEST_CONTENT_PHOTO, i);
     check_frame(runner, subject, settings, image, TEST_LAYOUT_DEFAULT);

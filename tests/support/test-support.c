@@ -47,7 +47,7 @@ const GstVideoFormat test_typical_formats[TEST_N_TYPICAL_FORMATS] = {
 };
 
 int test_count_formats(void) {
-  return test_is_thorough() ? TEST_N_FORMATS : TEST_N_TYPICAL_FORMATS;
+  return test_is_thorough() ? TEST_N_FORMATS : TEST_N_USUAL_FORMATS;
 }
 
 GstVideoFormat test_format_at(int index) {
