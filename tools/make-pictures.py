@@ -91,7 +91,7 @@ def main() -> None:
         (photograph("coffee"), "clkernel location=pipelines/kernels/sobel.cl"),
         (photograph("chelsea"), "clblur method=median size=9"),
         (photograph("chelsea"), "clsharpen amount=2 sigma=1.5"),
-        (photograph("coffee"), "clmorphology operation=close shape=ellipse size=13"),
+        (photograph("coffee"), "clmorphology operation=close shape=ellipse size=13 channels=luma"),
         (photograph("coffee"), "cledges method=canny"),
     ):
         element = filters.split()[0]

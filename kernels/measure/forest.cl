@@ -72,9 +72,15 @@ typedef struct {
   uint left, up_left, up, up_right;
 } Contacts;
 
+/* The 32 bits from `bit` on, out of two words. Oclgrind cannot run what two shifts compile to. */
+INLINE uint word_from(uint low, uint high, uint bit) {
+  return (uint)(upsample(high, low) >> bit);
+}
+
 INLINE Contacts contacts_of(Around words, bool diagonal) {
-  uint left = words.here << 1 | words.left >> 31, up_left = words.up << 1 | words.up_left >> 31;
-  uint up_right = words.up >> 1 | words.up_right << 31;
+  uint left = word_from(words.left, words.here, 31),
+       up_left = word_from(words.up_left, words.up, 31);
+  uint up_right = word_from(words.up, words.up_right, 1);
   uint uncovered = diagonal ? words.here & ~words.up : 0;
   Contacts contacts = {words.here & left & 1, uncovered & up_left & ~left,
                        words.here & words.up & ~(left & up_left),

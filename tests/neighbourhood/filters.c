@@ -116,6 +116,17 @@ GST_START_TEST(a_size_is_made_odd_and_limited) {
 }
 GST_END_TEST
 
+GST_START_TEST(differences_of_chroma_give_a_warning) {
+  static const char *const lines[] = {"clmorphology operation=top-hat", "cledges channels=each",
+                                      "cledges"};
+  g_autoptr(TestImage) input = picture(GST_VIDEO_FORMAT_NV12);
+  g_autoptr(TestRunner) runner = test_runner_new("%s", lines[__i__]);
+  test_image_free(test_runner_process(runner, input, TEST_LAYOUT_DEFAULT));
+  g_autofree char *warning = test_runner_take_warning(runner);
+  fail_unless_equals_int(warning && strstr(warning, "turns it green"), __i__ < 2);
+}
+GST_END_TEST
+
 GST_START_TEST(a_filter_of_no_size_changes_nothing) {
   static const char *const lines[] = {"clblur sigma=0", "clblur method=median size=1",
                                       "clblur method=bilateral sigma-color=0", "clsharpen sigma=0",
@@ -185,6 +196,7 @@ static Suite *make_suite(void) {
   if (small)
     return suite;
   tcase_add_loop_test(tcase, a_size_is_made_odd_and_limited, 0, 4);
+  tcase_add_loop_test(tcase, differences_of_chroma_give_a_warning, 0, 3);
   tcase_add_loop_test(tcase, a_filter_of_no_size_changes_nothing, 0, 5);
   tcase_add_test(tcase, what_a_crop_hides_does_not_bleed_in);
   tcase_add_test(tcase, bits_scale_the_levels);

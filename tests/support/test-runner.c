@@ -99,7 +99,7 @@ TestRunner *test_runner_new(const char *launch_format, ...) {
 }
 
 gboolean test_is_advice(const char *warning) {
-  return strstr(warning, "Use channels=rgb") || strstr(warning, "Set level-bits=");
+  return strstr(warning, "Use channels=") || strstr(warning, "Set level-bits=");
 }
 
 void test_runner_free(TestRunner *runner) {

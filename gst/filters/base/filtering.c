@@ -59,6 +59,14 @@ void gst_cl_filtering_class_add_properties(GstCLFilterClass *klass, ClpChannels 
   gst_cl_filter_class_add_bits(klass, offsetof(GstCLFilteringSettings, bits));
 }
 
+void gst_cl_job_check_differences(const GstCLJob *job, const ClpSubject *subject) {
+  if (job->changed && subject->channels == CLP_CHANNELS_EACH &&
+      subject->layout.model == CLP_MODEL_YUV)
+    gst_cl_job_warn_once(job,
+                         "channels=each changes U and V of YUV video as if they were gray, "
+                         "which turns it green. Use channels=luma, or convert to gray or RGB.");
+}
+
 GParamSpec *gst_cl_size_param(const char *blurb, guint fallback) {
   return g_param_spec_uint("size", "Size", blurb, 1, CLP_MAX_RECT_SIZE, fallback,
                            GST_CL_CONTROLLABLE);

@@ -23,6 +23,9 @@ struct _GstCLFilteringClass {
 /* Adds `channels`, with that default, and `bits`. */
 void gst_cl_filtering_class_add_properties(GstCLFilterClass *klass, ClpChannels channels);
 
+/* For a filter that gives differences: warns if it does so on U and V. */
+void gst_cl_job_check_differences(const GstCLJob *job, const ClpSubject *subject);
+
 /* The property `size`, up to CLP_MAX_RECT_SIZE. */
 GParamSpec *gst_cl_size_param(const char *blurb, guint fallback);
 

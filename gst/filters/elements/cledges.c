@@ -18,6 +18,7 @@ struct _GstCLEdges {
 G_DEFINE_TYPE(GstCLEdges, gst_cl_edges, GST_TYPE_CL_FILTERING)
 
 static ClpStep *make_step(const GstCLJob *job, const ClpSubject *subject) {
+  gst_cl_job_check_differences(job, subject);
   return clp_edges_step(subject, &((const Settings *)job->settings)->params);
 }
 

@@ -22,6 +22,8 @@ G_DEFINE_TYPE(GstCLMorphology, gst_cl_morphology, GST_TYPE_CL_FILTERING)
 static ClpStep *make_step(const GstCLJob *job, const ClpSubject *subject) {
   ClpMorphology params = ((const Settings *)job->settings)->params;
   params.size = gst_cl_job_odd_size(job, params.size, clp_largest_shape(params.shape), "shape");
+  if (params.operation >= CLP_GRADIENT)
+    gst_cl_job_check_differences(job, subject);
   return clp_morphology_step(subject, &params);
 }
 
