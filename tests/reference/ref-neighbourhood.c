@@ -62,7 +62,7 @@ static void apply(const RefGray *gray, Filter filter, guint16 *output) {
 static double *weigh(const Plane *plane, const double *weights, int radius, gboolean down) {
   double *result = new_levels(plane);
   const int size = down ? plane->height : plane->width;
-  g_autofree int *places = g_new(int, size + 2 * radius);
+  g_autofree int *places = g_new0(int, size + 2 * radius);
   for (int i = 0; i < size + 2 * radius; i++)
     places[i] = ref_mirror(i - radius, size);
   for (int y = 0; y < plane->height; y++)
@@ -90,19 +90,20 @@ static double *gaussian_along(const Plane *plane, double sigma, int radius, doub
   return weigh(plane, weights, radius, down);
 }
 
-static double *gaussian(const Plane *plane, double sigma, gboolean as_opencv) {
+static double *gaussian_one_way(const Plane *plane, double sigma, gboolean as_opencv,
+                                gboolean down) {
   const gboolean is_shallow = as_opencv && plane->maximum == 255;
+  const double own = sigma / (1 + (down ? plane->halved_y : plane->halved_x));
+  const int radius =
+      as_opencv ? (int)lrint((is_shallow ? 6 : 8) * own + 1) / 2 : (int)lrint(4 * own);
+  return gaussian_along(plane, own, radius, is_shallow && sigma <= 16 ? 1.0 / 256 : 0, down);
+}
+
+static double *gaussian(const Plane *plane, double sigma, gboolean as_opencv) {
   Plane partly = *plane;
-  g_autofree double *first = NULL;
-  for (int down = 0; down < 2; down++) {
-    const double own = sigma / (1 + (down ? plane->halved_y : plane->halved_x));
-    const int radius =
-        as_opencv ? (int)lrint((is_shallow ? 6 : 8) * own + 1) / 2 : (int)lrint(4 * own);
-    first = down ? partly.levels : NULL;
-    partly.levels =
-        gaussian_along(&partly, own, radius, is_shallow && sigma <= 16 ? 1.0 / 256 : 0, down);
-  }
-  return partly.levels;
+  g_autofree double *across = gaussian_one_way(plane, sigma, as_opencv, FALSE);
+  partly.levels = across;
+  return gaussian_one_way(&partly, sigma, as_opencv, TRUE);
 }
 
 static double *box_along(const Plane *plane, gboolean down) {

@@ -102,24 +102,23 @@ static gboolean render(const ClpPass *pass, const ClpStep *step, const ClpFrame 
   gboolean of_gray = filters_gray_of_rgb(&self->subject);
   ClpStepTables rest = *tables;
   ClpFrame between;
-  g_autoptr(ClpBuffer) storage = NULL;
   if (in->layout.sample.bytes != bytes || (of_gray && has_any(tables->before))) {
     memset(rest.before, 0, sizeof rest.before);
-    return (storage = allocate(pass, self, in, &between, error)) &&
-           apply_tables(pass, in, tables->before, &between, error) &&
+    g_autoptr(ClpBuffer) storage = allocate(pass, self, in, &between, error);
+    return storage && apply_tables(pass, in, tables->before, &between, error) &&
            render(pass, step, &between, &rest, out, error);
   }
   gboolean takes_tables_after = !of_gray && !tables->gray && !self->filter->ends_in_planes;
   if (out->layout.sample.bytes != bytes || (!takes_tables_after && has_any(tables->after))) {
     memset(rest.after, 0, sizeof rest.after);
-    return (storage = allocate(pass, self, out, &between, error)) &&
-           render(pass, step, in, &rest, &between, error) &&
+    g_autoptr(ClpBuffer) storage = allocate(pass, self, out, &between, error);
+    return storage && render(pass, step, in, &rest, &between, error) &&
            apply_tables(pass, &between, tables->after, out, error);
   }
   if (tables->gray) {
     rest.gray = NULL;
-    return (storage = allocate(pass, self, out, &between, error)) &&
-           render(pass, step, in, &rest, &between, error) &&
+    g_autoptr(ClpBuffer) storage = allocate(pass, self, out, &between, error);
+    return storage && render(pass, step, in, &rest, &between, error) &&
            clp_map_luma(pass, &between, out, tables->gray, tables->colourless, error);
   }
   return run_on_visible(pass, self, in, tables, out, error);
