@@ -21,6 +21,7 @@
 #include <clprim/frame.h>
 #include <clprim/histogram.h>
 #include <clprim/image.h>
+#include <clprim/motion.h>
 #include <clprim/redact.h>
 #include <clprim/scan.h>
 #include <clprim/scratch.h>

@@ -1,4 +1,5 @@
 plugin_sources = files(
+  'base/arrays.c',
   'base/caps.c',
   'base/chain.c',
   'base/colours.c',
@@ -17,6 +18,7 @@ plugin_sources = files(
   'base/regions.c',
   'base/settings.c',
   'base/stream.c',
+  'elements/clblobs.c',
   'elements/clblur.c',
   'elements/clclahe.c',
   'elements/clcolormap.c',
@@ -29,6 +31,7 @@ plugin_sources = files(
   'elements/cllevels.c',
   'elements/cllut.c',
   'elements/clmorphology.c',
+  'elements/clmotion.c',
   'elements/clredact.c',
   'elements/clsharpen.c',
   'elements/clstats.c',

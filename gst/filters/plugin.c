@@ -3,6 +3,7 @@
  * afterwards. A missing device is an error when an element starts. */
 #include <gst/gst.h>
 
+GType gst_cl_blobs_get_type(void);
 GType gst_cl_blur_get_type(void);
 GType gst_cl_clahe_get_type(void);
 GType gst_cl_color_map_get_type(void);
@@ -14,6 +15,7 @@ GType gst_cl_kernel_launch_get_type(void);
 GType gst_cl_levels_get_type(void);
 GType gst_cl_lut_get_type(void);
 GType gst_cl_morphology_get_type(void);
+GType gst_cl_motion_get_type(void);
 GType gst_cl_redact_get_type(void);
 GType gst_cl_sharpen_get_type(void);
 GType gst_cl_stats_get_type(void);
@@ -26,6 +28,7 @@ static gboolean plugin_init(GstPlugin *plugin) {
     const char *name;
     GType (*get_type)(void);
   } elements[] = {
+      {"clblobs", gst_cl_blobs_get_type},
       {"clblur", gst_cl_blur_get_type},
       {"clclahe", gst_cl_clahe_get_type},
       {"clcolormap", gst_cl_color_map_get_type},
@@ -37,6 +40,7 @@ static gboolean plugin_init(GstPlugin *plugin) {
       {"cllevels", gst_cl_levels_get_type},
       {"cllut", gst_cl_lut_get_type},
       {"clmorphology", gst_cl_morphology_get_type},
+      {"clmotion", gst_cl_motion_get_type},
       {"clredact", gst_cl_redact_get_type},
       {"clsharpen", gst_cl_sharpen_get_type},
       {"clstats", gst_cl_stats_get_type},

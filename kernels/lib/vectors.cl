@@ -82,6 +82,13 @@ typedef float Reals;
 #define odds_of(type, low, high) (type)((low).odd, (high).odd)
 #endif
 
+INLINE uint or_of_lanes(Uints bits) {
+  uint all = 0;
+  UNROLLED_FOR (i, WIDTH)
+    all |= ((const uint *)&bits)[i];
+  return all;
+}
+
 /* Adding this leaves a value in a float's low bits, rounded to nearest with ties to even, and is
  * several times faster than a conversion on a GPU. */
 #define ROUNDER 0x1.8p23f

@@ -17,13 +17,7 @@ INLINE Uints load_luma(const Image *image, uint form, int x, int y) {
 
 /* Bit n is lane n of a comparison. */
 INLINE uint bits_of_lanes(Ints holds) {
-  Uints bits = as_uints(holds) & (Uints)1 << as_uints(LANE_NUMBERS);
-#if WIDTH == 8
-  uint4 four = bits.lo | bits.hi;
-#else
-  uint4 four = bits;
-#endif
-  return four.x | four.y | four.z | four.w;
+  return or_of_lanes(as_uints(holds) & (Uints)1 << as_uints(LANE_NUMBERS));
 }
 
 /* The bits of the word at pixel `x` that lie in the row. */

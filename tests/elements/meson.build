@@ -1,5 +1,6 @@
 # The one list of elements. Each has a file of its name here; see subjects.h.
 elements = [
+  'clblobs',
   'clblur',
   'clclahe',
   'clcolormap',
@@ -11,6 +12,7 @@ elements = [
   'cllevels',
   'cllut',
   'clmorphology',
+  'clmotion',
   'clredact',
   'clsharpen',
   'clstats',

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "ref-blobs.h"
 
+#include <gst/check/gstcheck.h>
+
 static RefBlob flood(const TestComponent *picture, int level, int connectivity, int start,
                      int number, int *numbers, int *stack) {
   int width = picture->width, height = picture->height, right = 0, bottom = 0, depth = 0;
@@ -55,4 +57,27 @@ guint ref_count_blobs(const GArray *blobs, guint min_area) {
   while (count < blobs->len && (guint)g_array_index(blobs, RefBlob, count).area >= min_area)
     count++;
   return count;
+}
+
+static int by_id(gconstpointer first, gconstpointer second) {
+  const GstVideoRegionOfInterestMeta *const *a = first, *const *b = second;
+  return (*a)->id - (*b)->id;
+}
+
+GPtrArray *ref_regions(GstBuffer *buffer, const char *type) {
+  GPtrArray *regions = g_ptr_array_new();
+  gpointer state = NULL;
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta_filtered(
+                           buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE));)
+    if (((GstVideoRegionOfInterestMeta *)meta)->roi_type == g_quark_from_string(type))
+      g_ptr_array_add(regions, meta);
+  g_ptr_array_sort(regions, by_id);
+  return regions;
+}
+
+void ref_assert_region(const GstVideoRegionOfInterestMeta *region, const RefBlob *blob) {
+  if ((int)region->x != blob->x || (int)region->y != blob->y || (int)region->w != blob->width ||
+      (int)region->h != blob->height)
+    ck_abort_msg("region %d is %ux%u at %u,%u, not %dx%d at %d,%d", region->id, region->w,
+                 region->h, region->x, region->y, blob->width, blob->height, blob->x, blob->y);
 }

@@ -16,3 +16,7 @@ GArray *ref_blobs(const TestComponent *picture, int level, int connectivity, int
 
 /* How many of them have `min_area`. */
 guint ref_count_blobs(const GArray *blobs, guint min_area);
+
+/* The buffer's GstVideoRegionOfInterestMetas of one type, by their ids. */
+GPtrArray *ref_regions(GstBuffer *buffer, const char *type);
+void ref_assert_region(const GstVideoRegionOfInterestMeta *region, const RefBlob *blob);

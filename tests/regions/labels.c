@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Labelling and hysteresis, on the pictures that are hardest for them. */
+#include <math.h>
+
 #include "common/image/arguments.h"
 #include "common/ops/measure/label.h"
 #include "ref-blobs.h"
@@ -265,6 +267,53 @@ GST_START_TEST(bad_searches_are_refused) {
 }
 GST_END_TEST
 
+GST_START_TEST(motion_is_listed_and_painted) {
+  ClpImage image, mask;
+  g_autoptr(Mirror) pixels = rig_image_new(&image, CLP_FORMAT_GRAY8, 45, 20, 1);
+  g_autoptr(Mirror) painted = rig_image_new(&mask, CLP_FORMAT_GRAY8, 45, 20, 2);
+  g_autoptr(Mirror) results = mirror_new(CLP_BLOBS_SIZE(1));
+  g_autoptr(Mirror) scratch = mirror_new(clp_blobs_scratch_size(rig_context, 45, 20, &rig_error));
+  g_autoptr(ClpBackground) background = clp_background_new(rig_context, &rig_error);
+  ClpVideoFrame src = {image.format, image.width, image.height,
+                       .plane[0] = {image.mem, image.offset, image.stride}, .roi = image.roi};
+  ClpMotion params = {0.01, 4, 3, .min_area = 10, .max_blobs = 1};
+  ClpBlob blob;
+  for (guint frame = 0, count; frame < 2; frame++) {
+    for (guint i = 0; i < 45 * 20; i++) {
+      gboolean moved = frame && i % 45 >= 30 && i / 45 >= 15;
+      rig_set(pixels, &image, i, moved ? 20 : 90);
+      rig_set(painted, &mask, i, moved ? 255 : 0);
+    }
+    mirror_upload(pixels);
+    ASSERT_OK(clp_find_motion(rig_context, &src, background, &params, results->mem, 0, &mask,
+                              scratch->mem, &rig_error));
+    ASSERT_OK(clp_read_blobs(rig_context, results->mem, 0, 1, &blob, &count, &rig_error));
+    fail_unless_equals_int(count, frame);
+    mirror_assert_same(painted);
+  }
+  assert_blob(&blob, &(RefBlob){1, 75, 30, 15, 15, 5, 37, 17});
+
+  const struct {
+    const char *name;
+    ClpBackground *background;
+    const ClpMotion *params;
+    const ClpImage *mask;
+  } cases[] = {
+      {"background", .params = &params},
+      {"params", background, .params = NULL},
+      {"params->learning_rate", background, .params = &(ClpMotion){.learning_rate = NAN}},
+      {"params->threshold", background, .params = &(ClpMotion){.threshold = -1}},
+      {"results", background, .params = &(ClpMotion){.max_blobs = 2}},
+      {"mask", background, &params, &image},
+      {"mask", background, &params, &(ClpImage){painted->mem, .width = 44, .height = 20}},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++)
+    assert_refused(clp_find_motion(rig_context, &src, cases[i].background, cases[i].params,
+                                   results->mem, 0, cases[i].mask, NULL, &rig_error),
+                   cases[i].name);
+}
+GST_END_TEST
+
 static Suite *labels_suite(void) {
   Suite *suite = suite_create("labels");
   TCase *cases = test_add_case(suite, "labels");
@@ -275,6 +324,7 @@ static Suite *labels_suite(void) {
   tcase_add_test(cases, the_largest_are_kept_and_small_ones_left_out);
   tcase_add_loop_test(cases, other_formats_are_labelled, 0, test_is_thorough() ? 4 : 1);
   tcase_add_test(cases, bad_searches_are_refused);
+  tcase_add_test(cases, motion_is_listed_and_painted);
   return suite;
 }
 

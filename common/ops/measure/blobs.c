@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/image/arguments.h"
-
 /* So few take no longer to read than the count alone, so they come with it. */
 #define BLOBS_IN_FIRST_READ 256
 
@@ -71,8 +69,8 @@ void clp_blob_list_clear(ClpBlobList *list) {
   *list = (ClpBlobList){0};
 }
 
-gboolean clp_blob_list_read(const ClpPass *pass, ClpAddress results, guint max_blobs,
-                            ClpBlobList *list, GError **error) {
+static gboolean read_list(const ClpPass *pass, ClpAddress results, guint max_blobs,
+                          ClpBlobList *list, GError **error) {
   clp_blob_list_clear(list);
   guint first = MIN(max_blobs, BLOBS_IN_FIRST_READ);
   g_autofree StoredList *stored = g_malloc(CLP_BLOBS_SIZE(first));
@@ -96,6 +94,15 @@ gboolean clp_blob_list_read(const ClpPass *pass, ClpAddress results, guint max_b
   return TRUE;
 }
 
+gboolean clp_fetch_blobs(const ClpPass *pass, const ClpMask *mask, guint max_blobs,
+                         const ClpFrame *out, ClpBlobList *list, GError **error) {
+  g_autoptr(ClpBuffer) results =
+      clp_buffer_new_work(pass->context, CLP_BLOBS_SIZE(max_blobs), error);
+  return results && clp_list_blobs(pass, mask, max_blobs, clp_buffer_address(results), error) &&
+         (!out || clp_paint_objects(pass, mask, out, error)) &&
+         read_list(pass, clp_buffer_address(results), max_blobs, list, error);
+}
+
 static gboolean validate_list(const char *name, guint max_blobs, size_t offset, GError **error) {
   if (max_blobs > CLP_MAX_BLOBS)
     return clp_reject(error, "%s is %u. Use at most %d.", name, max_blobs, CLP_MAX_BLOBS);
@@ -103,13 +110,24 @@ static gboolean validate_list(const char *name, guint max_blobs, size_t offset, 
          clp_reject(error, "offset is %zu. It counts bytes, and must be a multiple of 4.", offset);
 }
 
-static gboolean validate_search(const ClpBlobSearch *params, size_t offset, GError **error) {
+/* Kernels add to the results, so they read them too. */
+gboolean clp_validate_blob_list(ClpContext *context, ClpAddress results, guint max_blobs,
+                                ClpRegion *written, GError **error) {
+  size_t size = CLP_BLOBS_SIZE(max_blobs);
+  *written = clp_region_at("results", results, size);
+  return validate_list("params->max_blobs", max_blobs, results.offset, error) &&
+         clp_validate_mem(context, "results", results.mem, results.offset, size, CLP_ACCESS_READ,
+                          error) &&
+         clp_validate_mem(context, "results", results.mem, results.offset, size, CLP_ACCESS_WRITE,
+                          error);
+}
+
+static gboolean validate_search(const ClpBlobSearch *params, GError **error) {
   if (!params)
     return clp_reject(error, "params is NULL. Pass a ClpBlobSearch.");
   if (params->connectivity != 0 && params->connectivity != 4 && params->connectivity != 8)
     return clp_reject(error, "params->connectivity is %u. Use 4 or 8.", params->connectivity);
-  return validate_list("params->max_blobs", params->max_blobs, offset, error) &&
-         clp_validate_reserved("params", params->reserved, error);
+  return clp_validate_reserved("params", params->reserved, error);
 }
 
 static gboolean validate_labels(ClpContext *context, const ClpArray *labels, const ClpFrame *frame,
@@ -131,18 +149,15 @@ gboolean clp_find_blobs(ClpContext *context, const ClpImage *src, const ClpBlobS
                         GError **error) {
   ClpFrame frame;
   if (!clp_validate_image(context, "src", src, CLP_ACCESS_READ, &frame, error) ||
-      !validate_search(params, offset, error))
+      !validate_search(params, error))
     return FALSE;
   ClpMask mask = {NULL, frame.width, frame.height, params->connectivity != 4,
                   clp_mask_min_area(params->min_area)};
   ClpAddress list = {results, offset}, memory;
   ClpRegion read = clp_image_region("src", &frame);
-  ClpRegion written = clp_region_at("results", list, CLP_BLOBS_SIZE(params->max_blobs));
+  ClpRegion written;
   g_autoptr(ClpBuffer) owned = NULL;
-  /* Kernels add to the results, so they read them too. */
-  if (!clp_validate_mem(context, "results", results, offset, written.row, CLP_ACCESS_READ, error) ||
-      !clp_validate_mem(context, "results", results, offset, written.row, CLP_ACCESS_WRITE,
-                        error) ||
+  if (!clp_validate_blob_list(context, list, params->max_blobs, &written, error) ||
       !clp_validate_apart(written, read, FALSE, error) ||
       !clp_take_scratch(context, scratch, clp_mask_size(&mask), &memory, &owned, error) ||
       !clp_validate_scratch_apart(scratch, read, written, error) ||
@@ -167,8 +182,7 @@ gboolean clp_read_blobs(ClpContext *context, cl_mem results, size_t offset, guin
   if (!count)
     return clp_reject(error, "count is NULL. Pass the address of a guint.");
   g_auto(ClpBlobList) list = {0};
-  if (!clp_blob_list_read(CLP_PASS(context), (ClpAddress){results, offset}, max_blobs, &list,
-                          error))
+  if (!read_list(CLP_PASS(context), (ClpAddress){results, offset}, max_blobs, &list, error))
     return FALSE;
   *count = list.count;
   if (blobs && list.length > 0)

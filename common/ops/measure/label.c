@@ -33,6 +33,12 @@ size_t clp_mask_size(const ClpMask *mask) {
          (areas + MIN(most_apart, pixels / mask->min_area)) * sizeof(cl_uint);
 }
 
+ClpBuffer *clp_mask_allocate(ClpContext *context, ClpMask *mask, GError **error) {
+  ClpBuffer *buffer = clp_buffer_new_work(context, clp_mask_size(mask), error);
+  mask->memory = clp_buffer_address(buffer).mem;
+  return buffer;
+}
+
 void clp_mask_call_start(ClpMaskCall *call, const ClpMask *mask) {
   clp_call_start(&call->call);
   call->call.options.gpu_group_size = GPU_TILE_COLUMNS * TILE_ROWS;

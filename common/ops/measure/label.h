@@ -22,6 +22,10 @@ static inline guint clp_mask_min_area(guint wanted) {
 /* Bytes of `memory`. */
 size_t clp_mask_size(const ClpMask *mask);
 
+/* Gives `mask` the memory of a work buffer, which the caller unrefs once its launches are queued.
+ */
+ClpBuffer *clp_mask_allocate(ClpContext *context, ClpMask *mask, GError **error);
+
 /* Labels the pixels of `luma`, from clp_frame_luma(), that are above `level`. If `luma` is NULL, a
  * kernel has written the bits. */
 gboolean clp_label(const ClpPass *pass, const ClpMask *mask, const ClpFrame *luma, guint level,
@@ -54,5 +58,5 @@ guint clp_mask_tiles(const ClpContext *context, const ClpMask *mask);
 gboolean clp_mask_call_run(const ClpPass *pass, const ClpMaskCall *call, const ClpMask *mask,
                            const char *file, const char *name, GError **error);
 
-/* Adds a frame from clp_frame_luma() as `in`, for pack.cl. */
+/* Adds a frame as `in`, with the IN_IS_RGB that tells how to get its luma. */
 void clp_call_add_luma(ClpCall *call, const ClpFrame *luma);

@@ -154,15 +154,16 @@ void gst_cl_filter_class_describe(GstCLFilterClass *klass, const GstCLFilterInfo
   add_pad(klass, "sink", GST_PAD_SINK, info->sink_caps);
 }
 
-static GstCaps *same_caps(G_GNUC_UNUSED GstBaseTransform *transform,
-                          G_GNUC_UNUSED GstPadDirection direction, GstCaps *caps, GstCaps *filter) {
+GstCaps *gst_cl_filter_same_caps(G_GNUC_UNUSED GstBaseTransform *transform,
+                                 G_GNUC_UNUSED GstPadDirection direction, GstCaps *caps,
+                                 GstCaps *filter) {
   return filter ? gst_caps_intersect_full(filter, caps, GST_CAPS_INTERSECT_FIRST)
                 : gst_caps_ref(caps);
 }
 
 /* Not through `other_caps`, as the kind of memory must stay the same too. */
 void gst_cl_filter_class_only_inspect(GstCLFilterClass *klass) {
-  GST_BASE_TRANSFORM_CLASS(klass)->transform_caps = same_caps;
+  GST_BASE_TRANSFORM_CLASS(klass)->transform_caps = gst_cl_filter_same_caps;
   klass->keeps_input = always;
 }
 

@@ -49,6 +49,10 @@ struct _GstCLFilterClass {
   /* Optional. */
   void (*reset)(GstCLFilter *filter, GstCLReset reason);
 
+  /* The frames that it passes on are often never read. So upstream leaves them on the device until
+   * somebody maps them, and does not start a download ahead. */
+  gboolean often_ends_the_work;
+
   /* Private. */
   gboolean moves_pixels, has_bits, states_range;
   gsize bits_offset;
@@ -69,6 +73,10 @@ void gst_cl_filter_class_describe(GstCLFilterClass *klass, const GstCLFilterInfo
 
 /* Sets the methods of an element that passes every buffer on. */
 void gst_cl_filter_class_only_inspect(GstCLFilterClass *klass);
+
+/* Its `transform_caps`, for an element that only does so at times. */
+GstCaps *gst_cl_filter_same_caps(GstBaseTransform *transform, GstPadDirection direction,
+                                 GstCaps *caps, GstCaps *filter);
 
 /* A number, boolean or enum at `offset` in the settings struct. */
 void gst_cl_filter_class_add(GstCLFilterClass *klass, gsize offset, GParamSpec *pspec);

@@ -200,6 +200,8 @@ static gboolean propose_allocation(GstBaseTransform *transform, G_GNUC_UNUSED Gs
     /* But upstream must crop for itself, or the regions that we find would not fit the caps. */
     for (guint at; gst_query_find_allocation_meta(question, GST_VIDEO_CROP_META_API_TYPE, &at);)
       gst_query_remove_nth_allocation_meta(question, at);
+    if (class_of(transform)->often_ends_the_work)
+      gst_query_add_allocation_meta(question, gst_cl_neighbour_api_get_type(), NULL);
     return gst_query_get_n_allocation_pools(question) > 0 ||
            gst_cl_propose_pool(question, allocator);
   }

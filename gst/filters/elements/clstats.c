@@ -5,6 +5,7 @@
  */
 #include "common/ops/measure/statistics.h"
 #include "common/runtime/storage.h"
+#include "gst/filters/base/arrays.h"
 #include "gst/filters/base/measuring.h"
 
 #define META_NAME "GstCLStatsMeta"
@@ -34,24 +35,6 @@ struct _GstCLStats {
 
 G_DEFINE_TYPE(GstCLStats, gst_cl_stats, GST_TYPE_CL_FILTER)
 
-static void append_uint(GValue *array, guint number) {
-  GValue value = G_VALUE_INIT;
-  g_value_set_uint(g_value_init(&value, G_TYPE_UINT), number);
-  gst_value_array_append_and_take_value(array, &value);
-}
-
-static void append_uint64(GValue *array, guint64 number) {
-  GValue value = G_VALUE_INIT;
-  g_value_set_uint64(g_value_init(&value, G_TYPE_UINT64), number);
-  gst_value_array_append_and_take_value(array, &value);
-}
-
-static void append_double(GValue *array, double number) {
-  GValue value = G_VALUE_INIT;
-  g_value_set_double(g_value_init(&value, G_TYPE_DOUBLE), number);
-  gst_value_array_append_and_take_value(array, &value);
-}
-
 static void append_histogram(GValue *histograms, const guint32 *counts, guint depth, guint bins) {
   GValue histogram = G_VALUE_INIT;
   gst_value_array_init(&histogram, bins);
@@ -60,7 +43,7 @@ static void append_histogram(GValue *histograms, const guint32 *counts, guint de
     guint count = 0;
     for (; level * bins >> depth == bin; level++)
       count += counts[level];
-    append_uint(&histogram, count);
+    gst_cl_append_uint(&histogram, count);
   }
   gst_value_array_append_and_take_value(histograms, &histogram);
 }
@@ -105,14 +88,14 @@ static void take_results(GstCLStats *self, GstStructure *structure) {
   for (guint i = 0; i < G_N_ELEMENTS(names); i++)
     gst_value_array_init(&arrays[i], self->colours);
   for (guint c = 0; c < self->colours; c++) {
-    append_uint(&arrays[0], (guint)self->statistics[c].min);
-    append_uint(&arrays[1], (guint)self->statistics[c].max);
-    append_uint64(&arrays[2], self->statistics[c].integer_sum);
-    append_double(&arrays[3], self->statistics[c].mean);
-    append_double(&arrays[4], self->statistics[c].deviation);
+    gst_cl_append_uint(&arrays[0], (guint)self->statistics[c].min);
+    gst_cl_append_uint(&arrays[1], (guint)self->statistics[c].max);
+    gst_cl_append_uint64(&arrays[2], self->statistics[c].integer_sum);
+    gst_cl_append_double(&arrays[3], self->statistics[c].mean);
+    gst_cl_append_double(&arrays[4], self->statistics[c].deviation);
     for (guint end = 0; end < 2; end++) {
-      append_uint(&arrays[5 + 2 * end], self->extremes[c].at[end].x - self->visible.x);
-      append_uint(&arrays[6 + 2 * end], self->extremes[c].at[end].y - self->visible.y);
+      gst_cl_append_uint(&arrays[5 + 2 * end], self->extremes[c].at[end].x - self->visible.x);
+      gst_cl_append_uint(&arrays[6 + 2 * end], self->extremes[c].at[end].y - self->visible.y);
     }
   }
   for (guint i = 0; i < G_N_ELEMENTS(names); i++)

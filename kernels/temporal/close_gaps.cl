@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* Makes a mask of the moved pixels, closed with a square so that an object's parts hang together.
+ */
+#define WIDTH (TUNE_CPU ? 8 : 1)
+#include "lib/vectors.cl"
+#include "measure/mask.cl"
+#include "temporal/moved.cl"
+
+#define SIDE (2 * REACH + 1)
+
+#if TUNE_CPU
+typedef struct __attribute__((packed)) {
+  Uints words;
+} Unaligned;
+#define load_vector(at) ((__global const Unaligned *)(at))->words
+#else
+#define load_vector(at) (*(at))
+#endif
+
+/* A word is worked on in halves, each in the middle of 32 bits with its neighbours around it. */
+INLINE Uints load_half(__global const uint *word, uint upper) {
+  return upper ? load_vector(word) >> 8 | load_vector(word + 1) << 24
+               : load_vector(word) << 8 | load_vector(word - 1) >> 24;
+}
+
+INLINE Uints widened(Uints bits) {
+  Uints wide = bits;
+  UNROLLED_FOR (i, REACH)
+    wide |= bits << (i + 1) | bits >> (i + 1);
+  return wide;
+}
+
+INLINE Uints closed_half(__global const uint *word, int stride, uint upper) {
+  Uints rows[2 * SIDE - 1], closed = ~0u;
+  UNROLLED_FOR (i, 2 * SIDE - 1)
+    rows[i] = load_half(word + ((int)i - ROWS_AROUND) * stride, upper);
+  UNROLLED_FOR (first, SIDE) {
+    Uints grown = 0;
+    UNROLLED_FOR (i, SIDE)
+      grown |= rows[first + i];
+    closed &= widened(grown);
+  }
+  return ~widened(~closed) >> 8 & 0xffffu;
+}
+
+KERNEL void close_gaps(MASK_PARAMS, __global uint *moved) {
+  OPEN_MASK;
+  Tile tile = own_tile(&mask);
+  FOR_EACH_IN_TILE (column, row, tile) {
+    __global const uint *word = moved_row(moved, mask.width, tile.top + row) + tile.left + column;
+    int stride = moved_stride(mask.width);
+    Uints closed = closed_half(word, stride, 0) | closed_half(word, stride, 1) << 16;
+    UNROLLED_FOR (i, WIDTH)
+      if (column + i < tile.columns)
+        mask.bits[word_in_mask(&mask, tile, column + i, row)] = ((const uint *)&closed)[i];
+    column += WIDTH - 1;
+  }
+}
