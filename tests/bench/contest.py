@@ -48,6 +48,7 @@ class Work:
     becomes: Frames | None = None  # the result, if it is unlike the source
     measures: bool = False  # whether the source is read once more, ahead of the pass that writes
     passes_on: bool = False  # whether the element's output is its input, not the result
+    shows: Callable | None = None  # a reference for that output, if earlier elements change it
     remembers: bool = False  # whether the result depends on earlier frames
     cube: int = 0  # the side of its 3D table
 

@@ -11,6 +11,8 @@ import numpy as np
 
 ROTATION = 4
 GRAIN = 10  # the deviation of the noise on a grainy frame, whose camera stands still
+# A mask of discs; a thresholded photograph; discs on a dim scene; a few that come and go on it.
+OBJECT_CONTENTS = "objects", "specks", "parts", "traffic"
 # Samples to a pixel, and their type. The last three are arrays, not video.
 FORMATS = {
     "GRAY8": (1, "u1"),
@@ -41,7 +43,7 @@ class Frames:
     width: int
     height: int
     format: str = "GRAY8"
-    content: str = "photo"  # or flat, noise, thermal, grainy
+    content: str = "photo"  # or flat, noise, thermal, grainy, or one of OBJECT_CONTENTS
     colorimetry: str = FULL_RANGE  # of YUV. Peers that take a plane for gray need full range
 
     @property
@@ -203,9 +205,33 @@ def _first_planes(frames: Frames) -> list[np.ndarray]:
     return [luma, chroma] if frames.format == "NV12" else [luma, chroma[..., 0], chroma[..., 1]]
 
 
+def discs(frames: Frames, index: int) -> np.ndarray:
+    """Where a frame has its discs: one in each cell of a grid, or in traffic in a tenth of them."""
+    cell = max(frames.width // 19, 40)
+    random, mask = np.random.default_rng(index), np.zeros((frames.height, frames.width), bool)
+    y, x = np.mgrid[:cell, :cell] / cell - 0.5
+    for number, (row, column) in enumerate(np.ndindex(frames.height // cell, frames.width // cell)):
+        if frames.content != "traffic" or 0 < index == number % 10:
+            disc = np.hypot(x, y) < random.uniform(0.2, 0.4)
+            mask[row * cell :, column * cell :][:cell, :cell] = disc
+    return mask
+
+
+def _with_objects(frames: Frames, index: int) -> np.ndarray:
+    if frames.content == "objects":
+        return discs(frames, index) * 255
+    scene = _scene(frames.width, frames.height)
+    if frames.content == "specks":
+        return (np.roll(scene, 20 * index, axis=1) > 0.5) * 255
+    noise = np.random.default_rng(index).standard_normal(scene.shape, np.float32) * 2
+    return (30 + scene * 60 + discs(frames, index) * 130 + noise).round()
+
+
 @functools.lru_cache(maxsize=8)
 def _rotation(frames: Frames) -> np.ndarray:
     """The camera pans, and a growing corner is dimmed so that the histograms differ too."""
+    if frames.content in OBJECT_CONTENTS:
+        return np.uint8([_with_objects(frames, index).ravel() for index in range(frames.count)])
     firsts = _first_planes(frames)
     rotation = np.empty((frames.count, sum(plane.size for plane in firsts)), frames.dtype)
     for index, frame in enumerate(rotation):

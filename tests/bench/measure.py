@@ -5,6 +5,7 @@ import contextlib
 import functools
 import os
 import statistics
+from dataclasses import replace
 from pathlib import Path
 
 import contest
@@ -124,6 +125,8 @@ def _check(work: Work, contenders: dict, entries: list[Entry]) -> dict:
         right = _expected(work, entry.reference) if entry.reference else expected
         if work.passes_on and entry.label.startswith("element"):
             right = work.source.samples()[CHECKED_FRAME]
+            if work.shows:
+                right = _expected(replace(work, becomes=None), work.shows)
         differences[entry.label] = worst, mean = _difference(right, output)
         if not (worst <= entry.within.worst and mean <= entry.within.mean):
             failures.append(f"{entry.label} is off by up to {worst:.3g}, {mean:.3g} on average")

@@ -7,7 +7,7 @@ bench_programs = [
     export_dynamic: true,
   ),
 ]
-foreach calls : ['frames', 'images', 'neighbourhoods', 'transfers']
+foreach calls : ['frames', 'images', 'neighbourhoods', 'objects', 'transfers']
   bench_programs += shared_module('bench-' + calls, 'calls-' + calls + '.c', 'calls.c', 'device.c',
     dependencies: clprim_dep,
   )

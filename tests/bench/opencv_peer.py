@@ -311,3 +311,52 @@ def redact(job: Job, blurs: bool):
                 cv2.resize(cells, (int(side), int(side)), out[part], interpolation=how)
 
     return call
+
+
+def blobs(job: Job, labels_type: str = "i4"):
+    labels = np.zeros((job.source.height, job.source.width), labels_type)
+    depth = cv2.CV_32S if labels_type == "i4" else cv2.CV_16U
+
+    def call(src):
+        areas = cv2.connectedComponentsWithStats(src, labels, ltype=depth)[2][1:, cv2.CC_STAT_AREA]
+        kept = min(len(areas), len(job.buffer) - 1)
+        job.buffer[0], job.buffer[1 + kept :] = len(areas), 0
+        if kept:
+            job.buffer[1 : 1 + kept] = np.sort(np.partition(areas, -kept)[-kept:])[::-1]
+
+    return call
+
+
+def blobs_16(job: Job):
+    return blobs(job, "u2")
+
+
+def motion(job: Job):
+    models = {}
+
+    def strip(src, rows: slice):
+        if rows.start not in models:
+            models[rows.start] = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
+        models[rows.start].apply(src[rows], job.out[0][rows], 0.01)
+
+    def output(index: int) -> bytes:
+        """From a new model, since MOG2 learns objects that keep coming back to the same places."""
+        models.clear()
+        job.call(*job.frames[0])
+        return Job.output(job, index)
+
+    job.output = output
+    return lambda src: job.each_part(lambda part: strip(src, part(len(src))))
+
+
+def inspection(job: Job):
+    first, second = np.zeros((2, job.source.height, job.source.width), "u1")
+    square, labels = np.ones((3, 3), "u1"), np.zeros(first.shape, "i4")
+
+    def call(src):
+        cv2.GaussianBlur(src, (0, 0), 2, first)
+        cv2.threshold(first, 0, 255, cv2.THRESH_OTSU, first)
+        cv2.morphologyEx(first, cv2.MORPH_OPEN, square, second)
+        job.buffer[0] = cv2.connectedComponentsWithStats(second, labels)[0] - 1
+
+    return call

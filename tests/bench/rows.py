@@ -8,6 +8,7 @@ from pathlib import Path
 
 import geometry_works as geometry
 import neighbourhood_works as near
+import object_works as objects
 import tone_works as tone
 import video_works as video
 from contest import Entry, Work, module, pipeline
@@ -60,7 +61,7 @@ class Plan:
 
     def rows(self) -> list[Row]:
         rows = []
-        for table in self.tone, self.geometry, self.neighbourhoods, self.video:
+        for table in self.tone, self.geometry, self.neighbourhoods, self.video, self.objects:
             rows += [*table("4k"), *table("1080p")]
         rows += [*self.thermal(), *self.library(), *self.jobs(), *self.transfers()]
         rows += [*self.fusion(), *self.growth(), *self.formats(), *self.contents()]
@@ -183,6 +184,25 @@ class Plan:
                 yield self.contest("video", video.redact(self.frames(size, "NV12"), method), size)
             yield self.contest("video", video.redact_all(self.frames(size, "NV12")), size)
 
+    def objects(self, size: str) -> Iterator[Row]:
+        blobs = objects.blobs(self.frames(size, content="objects"))
+        motion = objects.motion(self.frames(size, content="traffic"))
+        specks = objects.blobs(self.frames(size, content="specks"))
+        if not self.gpu:
+            yield self.contest("objects", blobs, size, cpu=2)
+            yield self.contest("objects", specks, size)
+            # A pool may give the same buffer each time, and then nothing would move.
+            yield replace(self.contest("objects", motion, size, cpu=4, at="1080p"), feed="own")
+            return
+        for work in blobs, specks, motion:
+            yield replace(self.contest("objects", work, size), over_call_us=None)
+        for work, touched in (blobs, blobs.bytes_touched), (motion, objects.motion_bytes(motion)):
+            call = replace(work, name=f"{work.name}-call", elements="")
+            if size == "4k":
+                yield Row(
+                    "objects", call, size, self.feed, yardsticks=[objects.copy(touched)], at_most=5
+                )
+
     def thermal(self) -> Iterator[Row]:
         for size in "640x512", "4k":
             thermal = self.frames(size, "GRAY16_LE", content="thermal")
@@ -207,11 +227,13 @@ class Plan:
         hdr = geometry.hdr_to_sdr(self.frames("1080p", "I420_10LE", colorimetry="bt2100-hlg"))
         grainy = self.frames("1080p", "NV12", content="grainy")
         night = video.night_camera(grainy, *self.shrunk(1280, 720))
+        inspection = objects.inspection(self.frames("1080p", content="parts"))
         if not self.gpu:  # where the detector's feed is the tensor row
+            yield self.contest("jobs", inspection, "1080p", cpu=3, at="1080p")
             yield self.contest("jobs", night, "1080p", cpu=3, at="1080p")
             yield self.contest("jobs", hdr, "1080p", cpu=3, at="1080p")
             return
-        for work in self.tensor("1080p"), night, hdr:
+        for work in self.tensor("1080p"), night, inspection, hdr:
             yield self.cost(
                 "transfers", work, "1080p", "pool", self.bare("up", "down"), at_most=1.3
             )
