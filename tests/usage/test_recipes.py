@@ -139,6 +139,26 @@ class Recipes(UsageTest):
         self.assertLess(frame[:, :200][page[:, :200] < 45].max(), 5)
         self.assertGreater(frame[page == page.max()].min(), 250)
 
+    def test_hide_motion_pixelates_a_ball_and_nothing_else(self):
+        frame, _ = self.run_recipe("hide-motion", camera("ball", 240, 60))
+        changed = np.argwhere(abs(frame[..., 1] - 60) > 3)
+        (top, left), (bottom, right) = changed.min(axis=0), changed.max(axis=0)
+        self.assertLess(len(changed), 5000)
+        self.assertGreater(frame.max(), 200)
+        # A ball 40 pixels wide has as many different rows. Cells of about 8 pixels have few.
+        rows = frame[top : bottom + 1, left : right + 1, 1] // 8
+        self.assertLess(len(np.unique(rows, axis=0)), 16)
+
+    def test_count_coins_counts_scikit_images(self):
+        try:
+            from skimage.data import coins
+        except ImportError:
+            self.skipTest("scikit-image is not installed")
+        coins().tofile(self.folder / "coins")
+        source = "filesrc location=coins ! rawvideoparse format=gray8 width=384 height=303"
+        printed = self.run_command(SOURCE / "pipelines" / "count-coins", CAMERA=source)
+        self.assertEqual(printed, "count 24\n")
+
     def test_exposure_gives_each_verdict(self):
         sources = {
             0: camera("solid-color", 0, video_format="RGB16"),
