@@ -6,6 +6,7 @@ TABLES = {
     "geometry": "Conversion, scaling, turns, warps and tensors",
     "neighbourhoods": "Blurs, morphology and edges",
     "video": "Denoising and redaction",
+    "objects": "Objects and motion",
     "thermal": "16-bit thermal frames",
     "library": "Calls that have no element",
     "jobs": "Whole jobs",
