@@ -48,6 +48,7 @@ typedef struct {
 typedef struct {
   int step;               /* bytes from a sample to its neighbour */
   int radius_x, radius_y; /* in neighbours */
+  bool is_usual;          /* see WITH_SHAPE */
 } Shape;
 
 typedef struct {
@@ -94,6 +95,7 @@ INLINE void open_tile(Tile *tile, const Tiling *tiling, IN_TILE uchar *memory) {
   tile->replicates = tiling->replicates;
   tile->filters = sheet->role == FILTERED;
   tile->shape.step = sheet->step;
+  tile->shape.is_usual = false;
   tile->shape.radius_x = tile->filters ? tiling->radius_x[sheet->halved_x] : 0;
   tile->shape.radius_y = tile->filters ? tiling->radius_y[sheet->halved_y] : 0;
   tile->reach_x = tile->shape.radius_x * sheet->step * tiling->rounds;
@@ -184,7 +186,7 @@ INLINE bool spot_number(const Tile *tile, int around_x, int around_y, int number
 #define WITH_SHAPE(tile, statement)                                                                \
   if (USUAL_RADIUS && (tile)->shape.step == USUAL_STEP &&                                          \
       (tile)->shape.radius_x == USUAL_RADIUS && (tile)->shape.radius_y == USUAL_RADIUS) {          \
-    const Shape shape = {USUAL_STEP, USUAL_RADIUS, USUAL_RADIUS};                                  \
+    const Shape shape = {USUAL_STEP, USUAL_RADIUS, USUAL_RADIUS, true};                            \
     statement;                                                                                     \
   } else {                                                                                         \
     const Shape shape = {(tile)->shape.step, (tile)->shape.radius_x, (tile)->shape.radius_y};      \

@@ -73,10 +73,15 @@ INLINE int my_run(const Sheet *sheet, int *x) {
   return item / runs;
 }
 
-INLINE __global Reals *floats_at(const Sheet *sheet, const NodeRows *rows, __global float *floats,
-                                 int x, int row) {
-  return (__global Reals *)(floats + rows->first[sheet->index] +
-                            row * (size_t)rows->pitch[sheet->index] + x / SAMPLE_BYTES);
+/* A pack's floats, which a GPU moves in one access. */
+typedef struct __attribute__((aligned(TUNE_CPU ? PACK_BYTES : 4 * PHASES))) {
+  Reals part[PHASES];
+} Floats;
+
+INLINE __global Floats *floats_at(const Sheet *sheet, const NodeRows *rows, __global float *floats,
+                                  int x, int row) {
+  return (__global Floats *)(floats + rows->first[sheet->index] +
+                             row * (size_t)rows->pitch[sheet->index] + x / SAMPLE_BYTES);
 }
 
 #ifdef KERNEL_shrink_rows
@@ -109,10 +114,10 @@ KERNEL void shrink_rows(NodeRows rows, __global float *floats, SHEET_PARAMS) {
       }
     }
   }
-  __global Reals *to = floats_at(&sheet, &rows, floats, x, node);
+  __global Floats *to = floats_at(&sheet, &rows, floats, x, node);
   for (int p = 0; p < packs; p++)
     UNROLLED_FOR (i, PHASES)
-      to[p * PHASES + i] = sums[p][i] * (1 / total);
+      to[p].part[i] = sums[p][i] * (1 / total);
 }
 
 #else
@@ -120,7 +125,7 @@ KERNEL void shrink_rows(NodeRows rows, __global float *floats, SHEET_PARAMS) {
 /* The rows that a work-item writes, which then finds the floats in its cache. */
 #define RUN_ROWS (TUNE_CPU ? 32 : 2)
 
-INLINE void enlarge_chunk(const Sheet *sheet, __global const Reals *const *from,
+INLINE void enlarge_chunk(const Sheet *sheet, __global const Floats *const *from,
                           const float *weights, int first, bool sharpens,
                           const Sharpening *sharpening, Uints *chunk) {
   UNROLLED_FOR (j, CHUNK_PACKS) {
@@ -129,7 +134,7 @@ INLINE void enlarge_chunk(const Sheet *sheet, __global const Reals *const *from,
     UNROLLED_FOR (i, PHASES) {
       levels[i] = 0;
       UNROLLED_FOR (tap, 3)
-        levels[i] = multiply_add(from[tap][(first + j) * PHASES + i], weights[tap], levels[i]);
+        levels[i] = multiply_add(from[tap][first + j].part[i], weights[tap], levels[i]);
       if (sharpens)
         levels[i] = clamp_to(sharpened(sharpening, original[i], levels[i]), sheet->maximum);
     }
@@ -146,7 +151,7 @@ KERNEL void enlarge_rows(NodeRows rows, __global float *floats, uint sharpens,
       TUNE_CPU ? min(RUN_PACKS, (sheet.bytes - x + PACK_BYTES - 1) / PACK_BYTES) : RUN_PACKS;
   ROLLED_FOR (int y = top; y < min(top + RUN_ROWS, sheet.rows); y++) {
     float place = y / rows.spacing[sheet.index], weights[3];
-    __global const Reals *from[3];
+    __global const Floats *from[3];
     UNROLLED_FOR (tap, 3) {
       int node = (int)(place + 0.5f) - 1 + (int)tap;
       weights[tap] = spline(node - place);

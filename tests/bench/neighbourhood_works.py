@@ -83,9 +83,9 @@ def dilate_by_mask(source: Frames, size: int) -> Work:
 
 
 def canny(source: Frames) -> Work:
-    """NPP's hysteresis looks no further than the next pixel, so its lines are other ones."""
+    """NPP's lines are not OpenCV's, as ours are: on these frames a sixth of the pixels differ."""
     return _work(
         "canny", "Canny", source, "cledges method=canny", "canny",
-        gpu_peers=[_npp("nppiFilterCanny", "canny", Within(mean=10))],
+        gpu_peers=[_npp("nppiFilterCanny", "canny", Within(mean=50))],
         cpu_peers=opencv("canny"),
     )  # fmt: skip

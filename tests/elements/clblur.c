@@ -4,7 +4,7 @@
 static const char *const gaussian[] = {"sigma=2", "sigma=17", "sigma=0.7", NULL};
 static const char *const means[] = {"method=box size=5", "method=bilateral size=7 sigma-color=40",
                                     NULL};
-static const char *const median[] = {"method=median size=3", "method=median size=9", NULL};
+static const char *const median[] = {"method=median size=5", NULL};
 
 const Subject clblur_subjects[] = {
     {

@@ -14,9 +14,10 @@ typedef struct {
 } Case;
 
 /* The first few are for a simulated device and the usual GPU run too. */
-#define N_SMALL_CASES 4
+#define N_SMALL_CASES 5
 static const Case cases[] = {
     {GST_VIDEO_FORMAT_Y42B, "clblur", "method=median size=5", ref_blur, 0},
+    {GST_VIDEO_FORMAT_GRAY16_LE, "clblur", "method=median size=7", ref_blur, 0},
     {GST_VIDEO_FORMAT_NV12, "clmorphology", "operation=top-hat size=41", ref_morphology, 0},
     {GST_VIDEO_FORMAT_RGB, "clblur", "method=box size=21", ref_blur, 1},
     {GST_VIDEO_FORMAT_A420, "clsharpen", "sigma=5", ref_sharpen, 1},

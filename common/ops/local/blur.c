@@ -11,7 +11,8 @@ typedef struct {
 } BilateralArg;
 
 static gboolean box(const ClpPass *pass, const ClpSheets *sheets, guint radius, GError **error) {
-  ClpWalk walk = {"local/box.cl", "box", .full_layers = 1, .inner_layers = 1};
+  ClpWalk walk = {"local/box.cl", "box", .full_layers = 1, .inner_layers = 1,
+                  .wants_more_items = TRUE};
   clp_walk_set_radius(&walk, radius);
   ClpCall call;
   clp_call_start(&call);
@@ -35,8 +36,12 @@ static cl_float falloff_of(double sigma) {
 
 static gboolean bilateral(const ClpPass *pass, const ClpSheets *sheets, const ClpBlur *params,
                           GError **error) {
-  ClpWalk walk = {"local/bilateral.cl", "bilateral", .full_layers = 1, .inner_layers = 1,
-                  .unrolls = params->size <= 5};
+  ClpWalk walk = {"local/bilateral.cl",
+                  "bilateral",
+                  .full_layers = 1,
+                  .inner_layers = 1,
+                  .unrolls = params->size <= 5,
+                  .wants_more_items = TRUE};
   clp_walk_set_radius(&walk, params->size / 2);
   cl_float whole = falloff_of(params->sigma), halved = falloff_of(params->sigma / 2);
   BilateralArg falloff = {

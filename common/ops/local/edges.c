@@ -63,6 +63,7 @@ static gboolean canny(const ClpPass *pass, const ClpSubject *subject, const ClpS
                   {1, 1},
                   .rounds = 2,
                   .replicates = TRUE,
+                  .wants_more_items = TRUE,
                   .full_layers = 1 + sizeof(cl_float) / sheets->in.layout.sample.bytes};
   ClpCall call;
   clp_call_start(&call);

@@ -119,7 +119,7 @@ static void add_options(ClpOptions *options, const ClpContext *context, const Cl
   gboolean on_gpu = context->tuning == CLP_TUNING_GPU;
   guint radius = walk->radius_x[0];
   gboolean unrolls = on_gpu && walk->unrolls && radius == walk->radius_y[0];
-  options->gpu_group_size = GPU_GROUP_SIZE;
+  options->gpu_group_size = walk->wants_more_items ? 2 * GPU_GROUP_SIZE : GPU_GROUP_SIZE;
   clp_options_add(options, "TILE_MEMORY", limits_of(context)->memory);
   clp_options_add(options, "TILE_BYTES", on_gpu ? tiling->bytes : 0);
   clp_options_add(options, "TILE_MARGIN", on_gpu ? tiling->margin : 0);
