@@ -42,7 +42,16 @@
  *
  * In a loop that unrolls, do not fill a struct and then copy it whole, by assigning or passing it.
  * Mesa 25.0 overlooks that the copy reads it, and drops the stores of all turns but the last. */
-#define UNROLLED_FOR(i, count) _Pragma("unroll") for (uint i = 0; i < (count); i++)
+#define UNROLLED_FOR(i, count) FULLY_UNROLLED for (uint i = 0; i < (count); i++)
+
+/* Asked only to "unroll", LLVM does so by fours where the count is a function's parameter, and then
+ * never again. */
+#if defined(__clang__) && !defined(__NV_CL_C_VERSION)
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define FULLY_UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define FULLY_UNROLLED _Pragma("unroll")
+#endif
 
 /* For a long body, which takes the compiler as much longer as it is repeated. It takes no
  * arguments, since OpenCL C has no variadic macros, and NVIDIA's compiler holds to that. */
