@@ -194,16 +194,16 @@ void clp_context_release_fillings(ClpContext *context, gboolean wait) {
   }
 }
 
-ClpBuffer *clp_buffer_new_filled(ClpContext *context, GBytes *contents, GError **error) {
+gboolean clp_buffer_fill(ClpBuffer *buffer, GBytes *contents, GError **error) {
+  ClpContext *context = buffer->context;
   gsize size;
   const void *host = g_bytes_get_data(contents, &size);
-  g_autoptr(ClpBuffer) buffer = clp_buffer_new_work(context, size, error);
   cl_event event;
-  if (!buffer || !clp_context_before_command(context, error) ||
+  if (!clp_context_before_command(context, error) ||
       !clp_check(clEnqueueWriteBuffer(context->queue, buffer->mem, CL_FALSE, 0, size, host, 0, NULL,
                                       &event),
                  "clEnqueueWriteBuffer", error))
-    return NULL;
+    return FALSE;
   Filling *filling = g_new(Filling, 1);
   *filling = (Filling){clp_event_take(event), g_bytes_ref(contents)};
   g_mutex_lock(&context->lock);
@@ -211,9 +211,14 @@ ClpBuffer *clp_buffer_new_filled(ClpContext *context, GBytes *contents, GError *
   g_mutex_unlock(&context->lock);
   if (clp_context_after_command(context, error) &&
       clp_check(clFlush(context->queue), "clFlush", error))
-    return g_steal_pointer(&buffer);
+    return TRUE;
   clFinish(context->queue);
-  return NULL;
+  return FALSE;
+}
+
+ClpBuffer *clp_buffer_new_filled(ClpContext *context, GBytes *contents, GError **error) {
+  g_autoptr(ClpBuffer) buffer = clp_buffer_new_work(context, g_bytes_get_size(contents), error);
+  return buffer && clp_buffer_fill(buffer, contents, error) ? g_steal_pointer(&buffer) : NULL;
 }
 
 ClpBuffer *clp_buffer_borrow_host(ClpContext *context, const void *host, size_t size,

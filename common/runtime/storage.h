@@ -21,6 +21,9 @@ ClpBuffer *clp_buffer_new(ClpContext *context, ClpBufferKind kind, size_t size, 
 /* A work buffer that gets `contents`, in order with the kernels. It does not wait. */
 ClpBuffer *clp_buffer_new_filled(ClpContext *context, GBytes *contents, GError **error);
 
+/* The same for the start of a work buffer that is there. */
+gboolean clp_buffer_fill(ClpBuffer *buffer, GBytes *contents, GError **error);
+
 /* Lets go of the contents that have been copied, or if `wait`, of all. */
 void clp_context_release_fillings(ClpContext *context, gboolean wait);
 

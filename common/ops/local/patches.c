@@ -9,7 +9,6 @@
 #define SMALLEST_CELL 4
 
 #define USUAL_CELLS 6
-#define SMALLEST_BUFFER (16 << 10)
 
 /* As Patch in redact.cl. */
 typedef struct {
@@ -108,10 +107,6 @@ static void visit_tiles(const ClpFrame *frame, const GArray *patches, guint acro
   }
 }
 
-size_t clp_patches_round_size(size_t size) {
-  return (size_t)1 << g_bit_storage(MAX(size, SMALLEST_BUFFER) - 1);
-}
-
 ClpPatches clp_patches_plan(const ClpFrame *frame, const ClpRedaction *redaction) {
   g_autoptr(GArray) patches = list_patches(frame, redaction);
   ClpPatches plan = {.n_patches = patches->len};
@@ -130,7 +125,7 @@ ClpPatches clp_patches_plan(const ClpFrame *frame, const ClpRedaction *redaction
   for (guint tile = 0; tile < n_tiles; tile++)
     cursors[tile + 1] += cursors[tile];
 
-  size_t size = clp_patches_round_size(cursors[n_tiles] * sizeof(cl_uint));
+  size_t size = cursors[n_tiles] * sizeof(cl_uint);
   cl_uint *words = g_malloc0(size);
   if (patches->len)
     memcpy(words, patches->data, patches->len * sizeof(Patch));

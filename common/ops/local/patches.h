@@ -15,7 +15,7 @@ typedef struct {
 } ClpRedaction;
 
 /* The words that kernels/local/redact.cl reads: the patches, where each tile's list starts, and the
- * lists. Its size is a power of two, so that frames with different areas share their buffers. */
+ * lists. */
 typedef struct {
   GBytes *words;
   guint n_patches;
@@ -24,6 +24,3 @@ typedef struct {
 
 /* The caller unrefs `words`. */
 ClpPatches clp_patches_plan(const ClpFrame *frame, const ClpRedaction *redaction);
-
-/* The least power of two that holds `size`, and is not tiny. */
-size_t clp_patches_round_size(size_t size);

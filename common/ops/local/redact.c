@@ -6,6 +6,7 @@
 #include "common/image/video.h"
 
 #define FILE_NAME "local/redact.cl"
+#define SMALLEST_BUFFER (16 << 10)
 #define MOST_CELLS (1U << 26)
 #define AVERAGING_GROUP_SIZE 64
 #define AVERAGING_GROUPS_PER_UNIT 32
@@ -48,8 +49,30 @@ static gboolean average(const ClpPass *pass, ClpCall *call, guint n_cells, GErro
                            call->n_args, error);
 }
 
-gboolean clp_redact_frame(const ClpPass *pass, const ClpFrame *in, const ClpFrame *out,
-                          const ClpRedaction *redaction, GError **error) {
+/* Sizes are powers of two, so that frames with different areas share their buffers. */
+static ClpBuffer *new_buffer(ClpContext *context, size_t size, GError **error) {
+  return clp_buffer_new_work(context, (size_t)1 << g_bit_storage(MAX(size, SMALLEST_BUFFER) - 1),
+                             error);
+}
+
+static gboolean upload(ClpContext *context, ClpRedactor *redactor, GBytes *words, GError **error) {
+  if (redactor->words && g_bytes_equal(redactor->words, words))
+    return TRUE;
+  clp_redactor_clear(redactor);
+  redactor->uploaded = new_buffer(context, g_bytes_get_size(words), error);
+  if (!redactor->uploaded || !clp_buffer_fill(redactor->uploaded, words, error))
+    return FALSE;
+  redactor->words = g_bytes_ref(words);
+  return TRUE;
+}
+
+void clp_redactor_clear(ClpRedactor *redactor) {
+  g_clear_pointer(&redactor->words, g_bytes_unref);
+  g_clear_pointer(&redactor->uploaded, clp_buffer_unref);
+}
+
+gboolean clp_redact_frame(const ClpPass *pass, ClpRedactor *redactor, const ClpFrame *in,
+                          const ClpFrame *out, const ClpRedaction *redaction, GError **error) {
   ClpPatches patches = clp_patches_plan(in, redaction);
   g_autoptr(GBytes) contents = patches.words;
   if (patches.n_cells > MOST_CELLS)
@@ -60,17 +83,17 @@ gboolean clp_redact_frame(const ClpPass *pass, const ClpFrame *in, const ClpFram
   PlanArg plan = {levels_of_colour(&in->layout, redaction->how.colour), redaction->how.method,
                   patches.n_patches,
                   redaction->how.method == CLP_REDACT_FILL ? 0 : (cl_uint)patches.n_cells};
-  g_autoptr(ClpBuffer) words = clp_buffer_new_filled(pass->context, contents, error);
-  size_t size = clp_patches_round_size(plan.n_cells * sizeof(cl_float4));
-  g_autoptr(ClpBuffer) means = words ? clp_buffer_new_work(pass->context, size, error) : NULL;
+  if (!upload(pass->context, redactor, contents, error))
+    return FALSE;
+  g_autoptr(ClpBuffer) means = new_buffer(pass->context, plan.n_cells * sizeof(cl_float4), error);
   if (!means)
     return FALSE;
 
   ClpCall call;
-  start_call(&call, &plan, words, means, in);
+  start_call(&call, &plan, redactor->uploaded, means, in);
   if ((plan.n_cells || pass->builds_only) && !average(pass, &call, plan.n_cells, error))
     return FALSE;
-  start_call(&call, &plan, words, means, in);
+  start_call(&call, &plan, redactor->uploaded, means, in);
   clp_call_add_frame(&call, "OUT_", out);
   return clp_call_run_on_blocks(pass, &call, FILE_NAME, "hide", in, error);
 }
@@ -91,9 +114,10 @@ gboolean clp_redact(ClpContext *context, const ClpVideoFrame *src, const ClpVide
                     const ClpArea *areas, guint n_areas, const ClpRedact *params, GError **error) {
   ClpRedaction redaction = {params ? *params : (ClpRedact){0}, areas, n_areas, 0};
   ClpFrame in, out;
+  g_auto(ClpRedactor) redactor = {0};
   if (n_areas && !areas)
     return clp_reject(error, "areas is NULL. Pass %u of them.", n_areas);
   return clp_validate_video_pair(context, src, dst, &in, &out, error) &&
          validate_params(&redaction.how, error) &&
-         clp_redact_frame(CLP_PASS(context), &in, &out, &redaction, error);
+         clp_redact_frame(CLP_PASS(context), &redactor, &in, &out, &redaction, error);
 }

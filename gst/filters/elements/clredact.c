@@ -19,6 +19,7 @@ G_DECLARE_FINAL_TYPE(GstCLRedact, gst_cl_redact, GST_CL, REDACT, GstCLFilter)
 
 struct _GstCLRedact {
   GstCLFilter parent;
+  ClpRedactor redactor;
 };
 
 G_DEFINE_TYPE(GstCLRedact, gst_cl_redact, GST_TYPE_CL_FILTER)
@@ -77,7 +78,7 @@ static void shift_areas(GArray *areas, guint first, gint64 right, gint64 down) {
   }
 }
 
-static gboolean process(G_GNUC_UNUSED GstCLFilter *filter, GstCLJob *job, GError **error) {
+static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   const Settings *settings = job->settings;
   if (gst_cl_misses_detections())
     gst_cl_job_warn_once(job,
@@ -103,7 +104,12 @@ static gboolean process(G_GNUC_UNUSED GstCLFilter *filter, GstCLJob *job, GError
   };
   const ClpFrame *in, *out;
   return gst_cl_job_get_frames(job, &in, &out, error) &&
-         clp_redact_frame(job->pass, in, out, &redaction, error);
+         clp_redact_frame(job->pass, &GST_CL_REDACT(filter)->redactor, in, out, &redaction, error);
+}
+
+static void reset(GstCLFilter *filter, GstCLReset reason) {
+  if (reason == GST_CL_RESET_ALL)
+    clp_redactor_clear(&GST_CL_REDACT(filter)->redactor);
 }
 
 static void gst_cl_redact_init(G_GNUC_UNUSED GstCLRedact *self) {}
@@ -139,6 +145,7 @@ static void gst_cl_redact_class_init(GstCLRedactClass *own_class) {
                                           .settings_size = sizeof(Settings),
                                       });
   klass->process = process;
+  klass->reset = reset;
 
   gst_cl_filter_class_add(klass, offsetof(Settings, method),
                           g_param_spec_enum("method", "Method", "How a box is hidden",
