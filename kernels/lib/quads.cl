@@ -165,22 +165,37 @@ INLINE void store_quads(Quads *quads, __global uchar *to, uint size, uint count)
 #endif
 }
 
+/* The 32 bits from `bit` on, out of two words. Oclgrind cannot run what two shifts compile to. */
+INLINE Uints bits_from(Uints low, Uints high, uint bit) {
+#if WIDTH == 1
+  return (uint)(upsample(high, low) >> bit);
+#else
+  return low >> bit | high << (32 - bit);
+#endif
+}
+
 INLINE Sites phase_of_quads(const Quads *quads, uint size, uint phase) {
   uint word = phase * size / 4, bit = phase * size % 4 * 8;
   Sites sites = {quads->words[word] >> bit, quads->words[size == 8 ? word + 1 : word]};
   if (bit + 8 * size > 32 && size < 4)
-    sites.low |= quads->words[word + 1] << (32 - bit);
+    sites.low = bits_from(quads->words[word], quads->words[word + 1], bit);
   return sites;
 }
 
-/* Sets bits: those of `sites`, which has none beyond its size. */
+/* Puts the phases in, from the first to the last. `sites` has no bits beyond its size. */
 INLINE void add_phase(Quads *quads, uint size, uint phase, const Sites *sites) {
   uint word = phase * size / 4, bit = phase * size % 4 * 8;
-  quads->words[word] |= sites->low << bit;
+  Uints *words = quads->words + word;
+  if (bit == 0)
+    words[0] = sites->low;
+  else if (size == 3)
+    words[0] = bits_from(words[0] << (32 - bit), sites->low, 32 - bit);
+  else
+    words[0] |= sites->low << bit;
   if (size == 8)
-    quads->words[word + 1] |= sites->high;
+    words[1] = sites->high;
   else if (bit + 8 * size > 32)
-    quads->words[word + 1] |= sites->low >> (32 - bit);
+    words[1] = sites->low >> (32 - bit);
 }
 
 #endif

@@ -15,7 +15,7 @@ INLINE void compare_cells(const Image *in, const Share *share, float scale, uint
   UNROLLED_FOR (i, count) {
     uint c = first + i;
     Reals change = 0, power = 0;
-    UNROLLED_FOR (y, 4) {
+    FOR_EACH_LOAD (y, 4) {
       Means means;
       load_means(share, c, cell, top + y, &means);
       UNROLLED_FOR (phase, 4) {
@@ -32,15 +32,15 @@ INLINE void compare_cells(const Image *in, const Share *share, float scale, uint
 
 KERNEL void compare(History history, __global uchar *memory, IMAGE_PARAMS(in, IN_PLANES),
                     NoiseSettings noise) {
-  __local uint bins[2 * NOISE_BINS];
+  __local uint bins[2 * HISTOGRAM_WORDS];
   OPEN_IMAGE(in, IN_PLANES);
   estimate_noise(&in, &history, &noise, memory, bins);
   Share share;
-  take_share(&share, &history, memory);
+  take_share(&share, &history, memory, get_group_id(0));
   turn_to_part(&in, &share);
   ROLLED_FOR (int top = share.top; top < share.bottom; top += 4)
-    FOR_EACH_CELL(cell, &share)
-  WITH_PART(&share, compare_cells(&in, &share, history.scale, first, count, cell, top));
+    FOR_EACH_CELL (cell, &share)
+      WITH_PART(&share, compare_cells(&in, &share, history.scale, first, count, cell, top));
 }
 #endif
 
@@ -60,15 +60,17 @@ KERNEL void compare(History history, __global uchar *memory, IMAGE_PARAMS(in, IN
 INLINE Reals around(const Share *share, uint c, uint which, int cell, int row) {
   Reals columns[3];
   UNROLLED_FOR (i, 3) {
-    int x = cell + (int)i - 1;
+    int x = TUNE_CPU ? cell + (int)i - 1 : clamp(cell + (int)i - 1, 0, share->last_cell);
     columns[i] = multiply_add(
         load_cells(cell_at(share, c, which, x, row)), 2,
         load_cells(cell_at(share, c, which, x, max(row - 1, 0))) +
             load_cells(cell_at(share, c, which, x, min(row + 1, share->cell_rows - 1))));
   }
-  Reals left = cell + LANE_NUMBERS > 0 ? columns[0] : columns[1];
-  Reals right = cell + LANE_NUMBERS < share->last_cell ? columns[2] : columns[1];
-  return multiply_add(columns[1], 2, left + right) * (1.0f / 16);
+#if TUNE_CPU
+  columns[0] = cell + LANE_NUMBERS > 0 ? columns[0] : columns[1];
+  columns[2] = cell + LANE_NUMBERS < share->last_cell ? columns[2] : columns[1];
+#endif
+  return multiply_add(columns[1], 2, columns[0] + columns[2]) * (1.0f / 16);
 }
 
 INLINE void blend_cells(const Image *in, const Share *share, const History *history, uint first,
@@ -80,10 +82,10 @@ INLINE void blend_cells(const Image *in, const Share *share, const History *hist
     __global Reals *doubt = (__global Reals *)cell_at(share, c, DOUBT, cell, top / 4);
     Means means[4];
     Reals gain = 1, per_outlier = 0;
-    UNROLLED_FOR (y, 4)
+    FOR_EACH_LOAD (y, 4)
       means[y].first = means[y].second = 0;
     if (!history->restarts) {
-      UNROLLED_FOR (y, 4)
+      FOR_EACH_LOAD (y, 4)
         load_means(share, c, cell, top + y, &means[y]);
       Reals per_variance = reciprocal((Reals)share->variance[c]), expected = 1 + *doubt;
       Reals change = around(share, c, CHANGE, cell, top / 4);
@@ -96,7 +98,7 @@ INLINE void blend_cells(const Image *in, const Share *share, const History *hist
       per_outlier = per_variance * reciprocal(SAMPLE_BY_CHANCE * expected);
     }
     *doubt = gain;
-    UNROLLED_FOR (y, 4) {
+    FOR_EACH_LOAD (y, 4) {
       Reals phases[4];
       UNROLLED_FOR (phase, 4) {
         Reals mean = mean_in(&means[y], phase);
@@ -113,12 +115,12 @@ INLINE void blend_cells(const Image *in, const Share *share, const History *hist
 KERNEL void blend(History history, __global uchar *memory, IMAGE_PARAMS(in, IN_PLANES)) {
   OPEN_IMAGE(in, IN_PLANES);
   Share share;
-  take_share(&share, &history, memory);
+  take_share(&share, &history, memory, get_group_id(0));
   read_noise(&share, &history, memory);
   turn_to_part(&in, &share);
   ROLLED_FOR (int top = share.top; top < share.bottom; top += 4)
-    FOR_EACH_CELL(cell, &share)
-  WITH_PART(&share, blend_cells(&in, &share, &history, first, count, cell, top));
+    FOR_EACH_CELL (cell, &share)
+      WITH_PART(&share, blend_cells(&in, &share, &history, first, count, cell, top));
 }
 #endif
 
@@ -131,11 +133,12 @@ KERNEL void smooth(History history, __global uchar *memory, IMAGE_PARAMS(in, IN_
   OPEN_IMAGE(in, IN_PLANES);
   OPEN_IMAGE(out, OUT_PLANES);
   Share share;
-  take_share(&share, &history, memory);
+  /* Chroma first: with two components its work-items take longest. */
+  take_share(&share, &history, memory, get_num_groups(0) - 1 - get_group_id(0));
   read_noise(&share, &history, memory);
   turn_to_part(&out, &share);
   float to_levels = BYTES_OF(OUT_FORM) < BYTES_OF(IN_FORM) ? 1.0f / 257 : 1 / history.scale;
-  FOR_EACH_CELL(cell, &share)
-  WITH_PART(&share, smooth_column(&in, &out, &share, to_levels, first, count, cell));
+  FOR_EACH_CELL (cell, &share)
+    WITH_PART(&share, smooth_column(&in, &out, &share, to_levels, first, count, cell));
 }
 #endif

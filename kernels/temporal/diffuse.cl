@@ -15,72 +15,98 @@
 #define FIRST_EDGE 5.0f
 #define SHARPER (1 / (0.8f * 0.8f))
 
-/* What a column remembers of the rows above the one that it reads. */
+/* A row of a column, with the cells to its left and right. */
 typedef struct {
-  Reals across[4], near_flow[4];    /* after two rounds, one row up; and what flowed above that */
-  Reals down[2][4], far_flow[2][4]; /* after three, two and three rows up; and the same */
-  Reals resistance[2];              /* one and two rows up */
+  Means means[3];
+  Reals doubt;
+} Row;
+
+/* What a column remembers of the rows above the one that it reads. A *half done* value has had the
+ * next round's flow from above, but not yet that from below. */
+typedef struct {
+  Reals across[4], across_half_done[4];   /* after two rounds, one row up */
+  Reals down[2][4], down_half_done[2][4]; /* after three, two and three rows up */
+  Reals resistance[2];                    /* one and two rows up */
+  Row next;
 } Column;
 
-INLINE Reals flow(Reals from, Reals to, Reals resistance) {
-  Reals difference = to - from;
-  return difference * greater(multiply_add(difference * difference, resistance, RATE), 0);
+/* Adds to `*first` and takes from `*second` what flows between their values before this round. */
+INLINE void exchange(Reals first_was, Reals second_was, Reals resistance, Reals *first,
+                     Reals *second) {
+  Reals difference = second_was - first_was;
+  Reals rate = at_least_zero(multiply_add(difference * resistance, difference, RATE));
+  *first = multiply_add(difference, rate, *first);
+  *second = multiply_add(-difference, rate, *second);
 }
 
-INLINE void smooth_across(const Share *share, uint c, int cell, int y, Reals resistance,
+INLINE void smooth_across(const Share *share, const Row *from, int cell, Reals resistance,
                           Reals *result) {
-  Reals row[4 + 2 * REACH], flows[9], once[8];
-  Means means[3];
-  UNROLLED_FOR (i, 3)
-    load_means(share, c, cell + (int)i - 1, y, &means[i]);
+  Reals row[10], once[10], twice[10];
   UNROLLED_FOR (i, 10)
-    row[i] = mean_in(&means[(i + 1) / 4], (i + 1) % 4);
+    row[i] = mean_in(&from->means[(i + 1) / 4], (i + 1) % 4);
   if (RARELY(cell == 0 || cell + WIDTH > share->last_cell)) {
     UNROLLED_FOR (i, REACH) {
       row[i] = cell + LANE_NUMBERS > 0 ? row[i] : row[REACH];
       row[9 - i] = cell + LANE_NUMBERS < share->last_cell ? row[9 - i] : row[9 - REACH];
     }
   }
+  UNROLLED_FOR (i, 10)
+    once[i] = row[i];
   UNROLLED_FOR (i, 9)
-    flows[i] = flow(row[i], row[i + 1], resistance);
-  UNROLLED_FOR (i, 8)
-    once[i] = row[i + 1] + (flows[i + 1] - flows[i]);
+    exchange(row[i], row[i + 1], resistance, &once[i], &once[i + 1]);
+  UNROLLED_FOR (i, 10)
+    twice[i] = once[i];
   UNROLLED_FOR (i, 6)
-    flows[i] = flow(once[i], once[i + 2], resistance * SHARPER);
+    exchange(once[i + 1], once[i + 3], resistance * SHARPER, &twice[i + 1], &twice[i + 3]);
   UNROLLED_FOR (i, 4)
-    result[i] = once[i + 2] + (flows[i + 2] - flows[i]);
+    result[i] = twice[REACH + i];
 }
 
-/* Reads row `y`, and gives the one REACH rows up. */
+INLINE void read_row(Row *row, const Share *share, uint c, int cell, int y) {
+  uint inside = clamp(y, 0, share->height - 1);
+  fetch_means(share, c, cell + CELLS_AHEAD, inside);
+  UNROLLED_FOR (i, 3)
+    load_means(share, c, cell + (int)i - 1, inside, &row->means[i]);
+  row->doubt = load_cells(cell_at(share, c, DOUBT, cell, inside / 4));
+}
+
+/* Takes in row `y`, and gives the one REACH rows up. A GPU reads each row a turn before its use. */
 INLINE void advance(Column *column, const Share *share, uint c, int cell, int y, Reals *result) {
-  y = clamp(y, 0, share->height - 1);
-  fetch_means(share, c, cell + CELLS_AHEAD, y);
-  Reals left = load_cells(cell_at(share, c, DOUBT, cell, y / 4)) * share->variance[c];
-  Reals resistance = -RATE / (FIRST_EDGE * FIRST_EDGE) * reciprocal(left), across[4];
-  smooth_across(share, c, cell, y, resistance, across);
+  if (TUNE_CPU)
+    read_row(&column->next, share, c, cell, y);
+  Reals resistance =
+      -RATE / (FIRST_EDGE * FIRST_EDGE) * reciprocal(column->next.doubt * share->variance[c]);
+  Reals across[4];
+  smooth_across(share, &column->next, cell, resistance, across);
+  if (!TUNE_CPU)
+    read_row(&column->next, share, c, cell, y + 1);
   UNROLLED_FOR (i, 4) {
-    Reals near_flow = flow(column->across[i], across[i], resistance * (SHARPER * SHARPER));
-    Reals down = column->across[i] + (near_flow - column->near_flow[i]);
-    Reals far_flow =
-        flow(column->down[1][i], down, column->resistance[1] * (SHARPER * SHARPER * SHARPER));
-    result[i] = column->down[1][i] + (far_flow - column->far_flow[1][i]);
+    Reals down = column->across_half_done[i];
+    column->across_half_done[i] = across[i];
+    exchange(column->across[i], across[i], resistance * (SHARPER * SHARPER), &down,
+             &column->across_half_done[i]);
     column->across[i] = across[i];
-    column->near_flow[i] = near_flow;
+
+    result[i] = column->down_half_done[1][i];
+    column->down_half_done[1][i] = column->down_half_done[0][i];
+    column->down_half_done[0][i] = down;
+    exchange(column->down[1][i], down, column->resistance[1] * (SHARPER * SHARPER * SHARPER),
+             &result[i], &column->down_half_done[0][i]);
     column->down[1][i] = column->down[0][i];
     column->down[0][i] = down;
-    column->far_flow[1][i] = column->far_flow[0][i];
-    column->far_flow[0][i] = far_flow;
   }
   column->resistance[1] = column->resistance[0];
   column->resistance[0] = resistance;
 }
 
-INLINE void clear_column(Column *column) {
+INLINE void start_column(Column *column, const Share *share, uint c, int cell) {
   UNROLLED_FOR (i, 4) {
-    column->across[i] = column->near_flow[i] = 0;
+    column->across[i] = column->across_half_done[i] = 0;
     UNROLLED_FOR (up, 2)
-      column->down[up][i] = column->far_flow[up][i] = column->resistance[up] = 0;
+      column->down[up][i] = column->down_half_done[up][i] = column->resistance[up] = 0;
   }
+  if (!TUNE_CPU)
+    read_row(&column->next, share, c, cell, share->top - REACH);
 }
 
 /* Each round is a weighted mean, so the results need no clamping. */
@@ -91,8 +117,6 @@ INLINE void store_row(const Image *in, const Image *out, const Share *share, uin
   Quads quads, kept;
   if (keeps)
     load_row(in, share, first, cell, y, &kept);
-  UNROLLED_FOR (i, size)
-    quads.words[i] = 0;
   UNROLLED_FOR (phase, 4) {
     Sites sites, own;
     clear_sites(&sites);
@@ -114,12 +138,19 @@ INLINE void store_row(const Image *in, const Image *out, const Share *share, uin
   store_quads(&quads, site_in(out, OUT_FORM, first, 4 * cell, y), size, share->width - 4 * cell);
 }
 
+/* After two turns a column's values are back in their registers, so none has to be moved. */
+#if TUNE_CPU
+#define FOR_EACH_ROW ROLLED_FOR
+#else
+#define FOR_EACH_ROW _Pragma("unroll 2") for
+#endif
+
 INLINE void smooth_column(const Image *in, const Image *out, const Share *share, float to_levels,
                           uint first, uint count, int cell) {
   Column columns[3];
   UNROLLED_FOR (i, count)
-    clear_column(&columns[i]);
-  ROLLED_FOR (int y = share->top - REACH; y < share->bottom + REACH; y++) {
+    start_column(&columns[i], share, first + i, cell);
+  FOR_EACH_ROW (int y = share->top - REACH; y < share->bottom + REACH; y++) {
     Reals results[3][4];
     UNROLLED_FOR (i, count)
       advance(&columns[i], share, first + i, cell, y, results[i]);

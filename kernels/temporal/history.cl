@@ -66,12 +66,18 @@ typedef struct {
 #define FOR_EACH_CELL(cell, share)                                                                 \
   ROLLED_FOR (int cell = (share)->first_cell; cell < (share)->end_cell; cell += WIDTH)
 
+/* A GPU needs the loads of all turns in flight at once. On a CPU that only costs compiling time. */
+#if TUNE_CPU
+#define FOR_EACH_LOAD(i, count) ROLLED_FOR (uint i = 0; i < (count); i++)
+#else
+#define FOR_EACH_LOAD UNROLLED_FOR
+#endif
+
 #define ONE_OF_THREE(index, array)                                                                 \
   ((index) == 0 ? (array)[0] : (index) == 1 ? (array)[1] : (array)[2])
 
 /* A group before the first part's gets no cells. */
-INLINE void take_share(Share *share, const History *history, __global uchar *memory) {
-  uint group = get_group_id(0);
+INLINE void take_share(Share *share, const History *history, __global uchar *memory, uint group) {
   uint part = (group >= history->first_group[1]) + (group >= history->first_group[2]);
   const Component *first = &history->of[0], *second = &history->of[1];
   share->part = part;
@@ -203,12 +209,17 @@ INLINE void fetch_row(const Image *image, uint form, uint c, int cell, int y) {
 /* The four rows of a part's cells. It fetches what those below will need. */
 INLINE void load_rows(const Image *in, const Share *share, uint first, uint count, int cell,
                       int top, Quads *quads) {
-  UNROLLED_FOR (y, 4) {
+  FOR_EACH_LOAD (y, 4) {
     fetch_row(in, IN_FORM, first, cell, top + 4 + y);
     UNROLLED_FOR (i, count)
       fetch_means(share, first + i, cell, top + 4 + y);
     load_row(in, share, first, cell, top + y, &quads[y]);
   }
+}
+
+/* For values up to 1. A GPU does it for free as it multiplies or adds. */
+INLINE Reals at_least_zero(Reals value) {
+  return TUNE_CPU ? greater(value, 0) : clamp(value, 0.0f, 1.0f);
 }
 
 /* A GPU's own is good to a few units in the last place, and far faster than a division. */

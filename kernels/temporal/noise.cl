@@ -14,10 +14,13 @@
 #define OCTILE_OF_NOISE 0.5f
 #define LEEWAY 1.5f
 
-/* A bin is the top bits of a variance's float, eight to an octave. Bin 0 has the flat cells. */
+/* A bin is the top bits of a variance's float, eight to an octave. Bin 0 has the flat cells. After
+ * the bins, a histogram has the sum of each octave. */
 #define BIN_SHIFT 20
 #define LOWEST_BITS ((127 - 4) << 23)
-#define NOISE_BINS (8 * 37)
+#define OCTAVES 38
+#define NOISE_BINS (8 * OCTAVES)
+#define HISTOGRAM_WORDS (NOISE_BINS + OCTAVES)
 
 /* As NoiseArg. */
 typedef struct {
@@ -26,49 +29,46 @@ typedef struct {
   uint had_estimate;
 } NoiseSettings;
 
-INLINE float residual_variance(const float *cell) {
-  float squares = 0, lines = 0, total = 0;
-  UNROLLED_FOR (i, 4) {
-    float row = 0, column = 0;
-    UNROLLED_FOR (j, 4) {
-      float value = cell[4 * i + j] - cell[0];
-      squares += value * value;
-      row += value;
-      column += cell[4 * j + i] - cell[0];
-    }
-    lines += row * row + column * column;
-    total += row;
+INLINE float residual_variance(const float4 *rows) {
+  float4 squares = 0, columns = 0;
+  float lines = 0;
+  UNROLLED_FOR (y, 4) {
+    float4 values = rows[y] - rows[0].x;
+    float row = values.x + values.y + values.z + values.w;
+    squares += values * values;
+    columns += values;
+    lines += row * row;
   }
-  return (squares - lines / 4 + total * total / 16) / FREEDOM;
+  float4 parts = squares - columns * columns / 4;
+  float total = columns.x + columns.y + columns.z + columns.w;
+  return (parts.x + parts.y + parts.z + parts.w - lines / 4 + total * total / 16) / FREEDOM;
 }
 
 INLINE void count_variance(__local uint *bins, float variance) {
-  atomic_inc(
-      &bins[clamp((as_int(fmax(variance, 0.0f)) - LOWEST_BITS) >> BIN_SHIFT, 0, NOISE_BINS - 1)]);
+  int bin = clamp((as_int(fmax(variance, 0.0f)) - LOWEST_BITS) >> BIN_SHIFT, 0, NOISE_BINS - 1);
+  atomic_inc(&bins[bin]);
+  atomic_inc(&bins[NOISE_BINS + bin / 8]);
 }
 
-/* The variances that two counts of the cells that are not flat lie below. */
-INLINE float2 quantiles(__local const uint *bins, float2 counts) {
-  int2 below = 0, bin = 1, limits = convert_int2(ceil(counts));
-  int sum = 0;
-  for (int i = 1; i < NOISE_BINS; i++) {
-    sum += bins[i];
-    below = (int2)sum < limits ? (int2)sum : below;
-    bin -= (int2)sum < limits;
-  }
-  float2 within = (counts - convert_float2(below)) / (float2)(bins[bin.x], bins[bin.y]);
-  return as_float2(LOWEST_BITS + (bin << BIN_SHIFT) + convert_int2(within * (1 << BIN_SHIFT)));
+/* The variance that a `share` of the cells that are not flat lie below. */
+INLINE float quantile(__local const uint *bins, float share) {
+  float left = bins[0] + share * (PROBES - bins[0]);
+  uint bin = 0;
+  ROLLED_FOR (; bins[NOISE_BINS + bin / 8] < left; bin += 8)
+    left -= bins[NOISE_BINS + bin / 8];
+  ROLLED_FOR (; bins[bin] < left; bin++)
+    left -= bins[bin];
+  return as_float(LOWEST_BITS + (bin << BIN_SHIFT) + (uint)(left / bins[bin] * (1 << BIN_SHIFT)));
 }
 
 /* Flat cells, as in black bars or a burnt-out sky, say nothing of the rest. But a picture that is
  * nearly all flat is clean. The median suits noise that varies over the picture, and the quietest
  * cells limit it where most have detail. */
 INLINE float typical_variance(__local const uint *bins) {
-  uint others = PROBES - bins[0];
-  if (others < PROBES / 4)
+  if (bins[0] > PROBES * 3 / 4)
     return 0;
-  float2 found = quantiles(bins, (float2)(0.5f, 0.125f) * (float)others);
-  return fmin(found.x / MEDIAN_OF_NOISE, found.y * (LEEWAY / OCTILE_OF_NOISE));
+  return fmin(quantile(bins, 0.5f) / MEDIAN_OF_NOISE,
+              quantile(bins, 0.125f) * (LEEWAY / OCTILE_OF_NOISE));
 }
 
 /* The probes follow a sequence that fills the plane evenly, with no period to meet a pattern's. */
@@ -88,27 +88,29 @@ INLINE void probe(const Image *in, const History *history, __global uchar *memor
   __global const uchar *samples =
       ONE_OF_THREE(plane, in->plane) + (step == 1 ? 0 : ONE_OF_THREE(c, in->lane)) * bytes;
   size_t stride = ONE_OF_THREE(plane, in->stride);
-  float values[16], clipped = 0;
-  UNROLLED_FOR (i, 16) {
-    int x = min(4 * cell + (int)i % 4, share.width - 1),
-        y = min(4 * row + (int)i / 4, share.height - 1);
-    uint level = load_sample(in, IN_FORM, samples + y * stride + x * step * bytes);
-    clipped += level == 0 || level == in->maximum;
-    values[i] = level * history->scale;
+  float4 rows[4], differences[4];
+  int4 clipped = 0;
+  float expected = history->restarts ? 1 : 1 + *cell_at(&share, 0, DOUBT, cell, row);
+  FOR_EACH_LOAD (y, 4) {
+    __global const uchar *line = samples + min(4 * row + (int)y, share.height - 1) * stride;
+    __global const uint *means = means_at(&share, 0, cell, 4 * row + y);
+    uint four[4];
+    UNROLLED_FOR (x, 4)
+      four[x] =
+          load_sample(in, IN_FORM, line + min(4 * cell + (int)x, share.width - 1) * step * bytes);
+    uint4 levels = (uint4)(four[0], four[1], four[2], four[3]);
+    uint2 words =
+        history->restarts ? (uint2)0 : (uint2)(means[0], means[TUNE_CPU ? share.pitch : 1]);
+    clipped -= levels == (uint4)0 | levels == (uint4)in->maximum;
+    rows[y] = convert_float4(levels) * history->scale;
+    differences[y] = rows[y] - convert_float4(words.xxyy >> (uint4)(0, 16, 0, 16) & 0xffffu);
   }
-  float variance = residual_variance(values);
+  float variance = residual_variance(rows),
+        share_clipped = (clipped.x + clipped.y + clipped.z + clipped.w) / 16.0f;
   /* Noise that is clipped half of the time keeps a third of its variance. */
-  float factor = variance > 0 ? 1 / (1 - 1.3f * fmin(clipped / 16, 0.5f)) : 0;
+  float factor = variance > 0 ? 1 / (1 - 1.3f * fmin(share_clipped, 0.5f)) : 0;
   count_variance(bins, factor * variance);
-  if (history->restarts)
-    return;
-  UNROLLED_FOR (i, 16) {
-    uint word =
-        means_at(&share, 0, cell, 4 * row + i / 4)[i % 4 / 2 * (TUNE_CPU ? share.pitch : 1)];
-    values[i] -= word >> i % 2 * 16 & 0xffffu;
-  }
-  count_variance(bins + NOISE_BINS,
-                 factor * residual_variance(values) / (1 + *cell_at(&share, 0, DOUBT, cell, row)));
+  count_variance(bins + HISTOGRAM_WORDS, factor * residual_variance(differences) / expected);
 }
 
 /* Every group calls it, and those before the first part's do the work. `bins` is two histograms. */
@@ -116,7 +118,7 @@ INLINE void estimate_noise(const Image *in, const History *history, const NoiseS
                            __global uchar *memory, __local uint *bins) {
   uint c = get_group_id(0), item = get_local_id(0);
   bool is_chosen = c < history->first_group[0], estimates = is_chosen && settings->given < 0;
-  for (uint i = item; estimates && i < 2 * NOISE_BINS; i += GROUP)
+  for (uint i = item; estimates && i < 2 * HISTOGRAM_WORDS; i += GROUP)
     bins[i] = 0;
   group_barrier();
   ROLLED_FOR (uint i = item; estimates && i < PROBES; i += GROUP)
@@ -127,9 +129,9 @@ INLINE void estimate_noise(const Image *in, const History *history, const NoiseS
   __global Noise *noise = (__global Noise *)memory;
   float variance = settings->given;
   if (estimates) {
-    variance = typical_variance(bins);
-    if (!history->restarts)
-      variance = fmin(variance, typical_variance(bins + NOISE_BINS));
+    variance = INFINITY;
+    ROLLED_FOR (uint i = 0; i < 2; i++)
+      variance = fmin(variance, typical_variance(bins + i * HISTOGRAM_WORDS));
     if (settings->had_estimate)
       variance = 0.5f * (variance + noise->variance[c]);
   }

@@ -14,11 +14,19 @@
 #define CELL_ALIGNMENT 16 /* the widest vector */
 #define SLACK 128 /* at the start, for the noise; and at both ends, for a cell beside a row */
 
-/* Rows for a work-item. Smoothing reads six more. */
-#define CPU_BAND 32
-#define GPU_BAND 4
-#define GPU_SMOOTHING_BAND 16
-#define GPU_GROUP_SIZE 128
+typedef struct {
+  const char *name;
+  guint gpu_group_size;
+  guint
+      gpu_band[2]; /* rows for a work-item: as a rule, and where that gives very many work-items */
+} Stage;
+
+/* Smoothing reads six rows more than it writes. */
+static const Stage comparing = {"compare", 256, {4, 8}}, blending = {"blend", 128, {4, 8}},
+                   smoothing = {"smooth", 64, {12, 28}};
+
+#define CPU_BAND 64
+#define MANY_PIXELS_PER_UNIT 32768
 
 #define EVERY_PART 7U
 
@@ -79,22 +87,26 @@ static guint count_parts(const ClpLayout *layout) {
 /* The kernel's own arguments follow these. */
 static void start_call(ClpCall *call, const Work *work, const ClpFrame *in) {
   clp_call_start(call);
-  call->options.gpu_group_size = GPU_GROUP_SIZE;
   CLP_CALL_ADD(call, work->history);
   clp_call_add_mem(call, work->memory);
   clp_call_add_frame(call, "IN_", in);
 }
 
 /* `groups` come before those of the `parts`, which has a bit for each. */
-static gboolean launch(Work *work, const ClpCall *call, const char *name, guint groups, guint parts,
-                       guint gpu_band, GError **error) {
+static gboolean launch(Work *work, ClpCall *call, const Stage *stage, guint groups, guint parts,
+                       GError **error) {
+  call->options.gpu_group_size = stage->gpu_group_size;
   ClpKernel *kernel =
-      clp_kernel_get(work->pass, "temporal/denoise.cl", name, &call->options, error);
+      clp_kernel_get(work->pass, "temporal/denoise.cl", stage->name, &call->options, error);
   if (!kernel)
     return FALSE;
   HistoryArg *history = &work->history;
-  gboolean on_cpu = work->pass->context->tuning == CLP_TUNING_CPU;
-  history->band = on_cpu ? CPU_BAND : gpu_band;
+  const ClpContext *context = work->pass->context;
+  gboolean on_cpu = context->tuning == CLP_TUNING_CPU;
+  guint pixels = (guint)history->of[0].width * history->of[0].height;
+  history->band =
+      on_cpu ? CPU_BAND
+             : stage->gpu_band[pixels / context->device->compute_units > MANY_PIXELS_PER_UNIT];
   for (guint p = 0; p < CLP_MAX_COLOURS; p++) {
     history->first_group[p] = groups;
     if (p >= count_parts(work->layout) || !(parts >> p & 1))
@@ -112,8 +124,8 @@ static gboolean update_means(Work *work, const ClpFrame *in, const NoiseArg *noi
   CLP_CALL_ADD(&compare, *noise);
   start_call(&blend, work, in);
   guint compared = work->history.restarts ? 0 : EVERY_PART;
-  return launch(work, &compare, "compare", in->layout.n_colours, compared, GPU_BAND, error) &&
-         launch(work, &blend, "blend", 0, EVERY_PART, GPU_BAND, error);
+  return launch(work, &compare, &comparing, in->layout.n_colours, compared, error) &&
+         launch(work, &blend, &blending, 0, EVERY_PART, error);
 }
 
 static gboolean smooth_parts(Work *work, guint parts, const ClpFrame *others, const ClpFrame *out,
@@ -121,7 +133,7 @@ static gboolean smooth_parts(Work *work, guint parts, const ClpFrame *others, co
   ClpCall call;
   start_call(&call, work, others);
   clp_call_add_frame(&call, "OUT_", out);
-  return launch(work, &call, "smooth", 0, parts, GPU_SMOOTHING_BAND, error);
+  return launch(work, &call, &smoothing, 0, parts, error);
 }
 
 static gboolean write_output(Work *work, const ClpFrame *in, const ClpFrame *out, GError **error) {
