@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
   Reals c[4];
 #ifdef MIXES_BORDER
+  bool is_inside; /* no lane has any, and `outside` is not set */
   Reals outside;
 #endif
 } Values;
@@ -126,9 +127,10 @@ INLINE void change_colours(const Job *job, uint grid, uint count, const Values *
     relight(job, count, to);
 #ifdef MIXES_BORDER
   UNROLLED_FOR (i, count)
-    UNROLLED_FOR (c, 4)
-      to[i].c[c] =
-          multiply_add(part_of(job->numbers->border, c) - to[i].c[c], from[i].outside, to[i].c[c]);
+    if (RARELY(!from[i].is_inside))
+      UNROLLED_FOR (c, 4)
+        to[i].c[c] = multiply_add(part_of(job->numbers->border, c) - to[i].c[c], from[i].outside,
+                                  to[i].c[c]);
 #endif
 }
 

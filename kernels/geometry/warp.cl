@@ -13,6 +13,12 @@
 #include "geometry/warp_places.cl"
 #include "geometry/warp_taps.cl"
 
+/* A map may hold anything between any two positions, so it follows no course. */
+#define HAS_WINDOWS (WIDTH == 16 && !MAPPED)
+#if HAS_WINDOWS
+#include "geometry/warp_avx512.cl"
+#endif
+
 /* Chroma is made with the pixels in 4:2:2, and apart from them in 4:2:0. */
 #define ROWS ROWS_OF(OUT_FORM)
 #define COLUMNS (ROWS == 1 ? COLUMNS_OF(OUT_FORM) : 1)
@@ -28,9 +34,18 @@ typedef struct {
 } Spot;
 
 typedef struct {
-  Spot spots[2]; /* on the input's two grids */
+  Spot spots[2];  /* on the input's two grids */
+  bool is_inside; /* as in Values */
   Reals outside;
 } Place;
+
+typedef struct {
+  Place places[RUN];
+#if HAS_WINDOWS
+  uint in_windows;      /* a bit for each block that has a course in place of its place */
+  Course courses[2][2]; /* on the input's two grids, across and down */
+#endif
+} Run;
 
 INLINE uint grid_in(uint c) {
   return is_per_pixel(IN_FORM, c) ? PIXELS : SITES;
@@ -52,33 +67,97 @@ INLINE void open_plane(const Job *job, uint c, int y, Plane *plane) {
   plane->rows = BY_FIELDS ? (rows - field + 1) >> 1 : rows;
 }
 
-INLINE void split(Reals position, int length, Ints *whole, Reals *part) {
-  position = clamp_to(TAPS == 1 ? position + 0.5f : position, length - 1);
+INLINE void split(Reals position, int length, bool is_inside, Ints *whole, Reals *part) {
+  if (TAPS == 1)
+    position += 0.5f;
+  if (!is_inside)
+    position = clamp_to(position, length - 1);
   *whole = to_ints(position);
-  if (TAPS == 2)
+  if (TAPS == 2 && !is_inside)
     *whole = min(*whole, max(length - 2, 0));
   *part = position - to_reals(*whole);
+}
+
+/* Whether the output's `grid` is made from the input's grid `from`, whose first component has the
+ * same number. */
+INLINE bool draws_on(uint grid, uint from) {
+  return IS_SUBSAMPLED(IN_FORM) ? is_needed(grid, from) : from == PIXELS;
+}
+
+/* From the picture's centre to the samples of a plane on the grid `from`. */
+INLINE void onto_grid(const Job *job, const Warp *warp, uint from, int y, const Points *points,
+                      Reals *across, Reals *down) {
+  const float *centre = warp->numbers->centre[from];
+  *across = from == SITES ? multiply_add(points->x, 0.5f, centre[0]) : points->x + centre[0];
+  *down = from == SITES && ROWS_OF(IN_FORM) == 2 ? multiply_add(points->y, 0.5f, centre[1])
+                                                 : points->y + centre[1];
+  if (BY_FIELDS)
+    *down = (*down - (float)field_in(job, from, y)) * 0.5f;
+}
+
+INLINE void find_spots(const Job *job, const Warp *warp, uint grid, int y, const Points *points,
+                       bool is_inside, Place *place) {
+  place->is_inside = is_inside;
+  UNROLLED_FOR (from, 2) {
+    if (!draws_on(grid, from))
+      continue;
+    Plane plane;
+    Reals across, down;
+    Spot *spot = &place->spots[from];
+    open_plane(job, from, y, &plane);
+    onto_grid(job, warp, from, y, points, &across, &down);
+    split(across, plane.width, is_inside, &spot->x, &spot->right);
+    split(down, plane.rows, is_inside, &spot->y, &spot->down);
+  }
 }
 
 INLINE void find_place(const Job *job, const Warp *warp, uint grid, int x, int step, int y,
                        Place *place) {
   Points points;
   find_sources(warp, job->out, grid, x, step, y, &points);
+  if (!BY_FIELDS && are_well_inside(warp->numbers, &points)) {
+    find_spots(job, warp, grid, y, &points, true, place);
+    return;
+  }
   place->outside = share_outside(warp->numbers, grid, &points);
-  UNROLLED_FOR (c, 2) {
-    if (c != grid_in(c) || (!is_needed(grid, c) && IS_SUBSAMPLED(IN_FORM)))
-      continue;
-    const float *centre = warp->numbers->centre[c];
-    Reals across = c ? multiply_add(points.x, 0.5f, centre[0]) : points.x + centre[0];
-    Reals down =
-        c && ROWS_OF(IN_FORM) == 2 ? multiply_add(points.y, 0.5f, centre[1]) : points.y + centre[1];
-    if (BY_FIELDS)
-      down = (down - (float)field_in(job, c, y)) * 0.5f;
+  find_spots(job, warp, grid, y, &points, false, place);
+}
+
+#if HAS_WINDOWS
+INLINE void find_courses(const Job *job, const Warp *warp, uint grid, int x, int step, int y,
+                         Run *run) {
+  Reals nodes[2][2][NODES];
+  Ints fits = BYTES_OF(IN_FORM) * LANES_OF(IN_FORM) <= 4 ? -1 : 0;
+  ROLLED_FOR (int i = 0; i < NODES; i++) {
+    Points points;
+    find_sources(warp, job->out, grid, x + NODE_AT(i) * step, WIDTH * step, y, &points);
+    fits &= share_outside(warp->numbers, grid, &points) == 0.0f;
+    UNROLLED_FOR (from, 2)
+      if (draws_on(grid, from))
+        onto_grid(job, warp, from, y, &points, &nodes[from][0][i], &nodes[from][1][i]);
+  }
+  UNROLLED_FOR (from, 2) {
     Plane plane;
-    Spot *spot = &place->spots[c];
-    open_plane(job, c, y, &plane);
-    split(across, plane.width, &spot->x, &spot->right);
-    split(down, plane.rows, &spot->y, &spot->down);
+    open_plane(job, from, y, &plane);
+    if (draws_on(grid, from))
+      fits &= plot_course(nodes[from][0], plane.width, WINDOW_WIDTH, &run->courses[from][0]) &
+              plot_course(nodes[from][1], plane.rows, WINDOW_ROWS, &run->courses[from][1]);
+  }
+  run->in_windows = bits_of_lanes(fits);
+}
+#endif
+
+/* For `count` blocks of every `step`th sample from (x, y) on. */
+INLINE void find_run(const Job *job, const Warp *warp, uint grid, int x, int step, int y, int count,
+                     Run *run) {
+#if HAS_WINDOWS
+  find_courses(job, warp, grid, x, step, y, run);
+  for (uint rest = ~run->in_windows & ((1u << count) - 1); rest; rest &= rest - 1) {
+    int n = __builtin_ctz(rest);
+#else
+  for (int n = 0; n < count; n++) {
+#endif
+    find_place(job, warp, grid, x + n * WIDTH * step, step, y, &run->places[n]);
   }
 }
 
@@ -92,21 +171,26 @@ INLINE Reals raised_level(const Job *job, uint c, const Sites *sites) {
   return as_reals(level_in(job, c, sites) | as_uint(0x1p23f));
 }
 
-INLINE void take_linear(const Job *job, uint grid, uint leader, const Plane *plane,
-                        const Spot *spot, Values *values) {
-  Square square;
-  fetch_square(plane, &spot->x, &spot->y, &square);
+INLINE void mix_square(const Job *job, uint grid, uint leader, const Square *square,
+                       const Spot *spot, Values *values) {
   UNROLLED_FOR (c, 4) {
     if (!goes_with(grid, leader, c))
       continue;
-    Reals upper = raised_level(job, c, &square.at[0][0]);
-    Reals lower = raised_level(job, c, &square.at[1][0]);
-    Reals upper_slope = raised_level(job, c, &square.at[0][1]) - upper;
-    Reals lower_slope = raised_level(job, c, &square.at[1][1]) - lower;
+    Reals upper = raised_level(job, c, &square->at[0][0]);
+    Reals lower = raised_level(job, c, &square->at[1][0]);
+    Reals upper_slope = raised_level(job, c, &square->at[0][1]) - upper;
+    Reals lower_slope = raised_level(job, c, &square->at[1][1]) - lower;
     values->c[c] =
         multiply_add(multiply_add(lower_slope - upper_slope, spot->right, lower - upper),
                      spot->down, multiply_add(upper_slope, spot->right, upper - 0x1p23f));
   }
+}
+
+INLINE void take_linear(const Job *job, uint grid, uint leader, const Plane *plane,
+                        const Spot *spot, Values *values) {
+  Square square;
+  fetch_square(plane, &spot->x, &spot->y, &square);
+  mix_square(job, grid, leader, &square, spot, values);
 }
 
 INLINE void take_nearest(const Job *job, uint grid, uint leader, const Plane *plane, Ints x, Ints y,
@@ -149,7 +233,34 @@ INLINE void take_cubic(const Job *job, uint grid, uint leader, const Plane *plan
   }
 }
 
-INLINE void take_values(const Job *job, uint grid, int y, const Place *place, Values *values) {
+#if HAS_WINDOWS
+INLINE void take_from_windows(const Job *job, uint grid, int y, const Run *run, int n,
+                              Values *values) {
+  values->is_inside = true;
+  UNROLLED_FOR (c, 4) {
+    if (!leads(grid, c))
+      continue;
+    Plane plane;
+    Spot spot;
+    Square square;
+    open_plane(job, c, y, &plane);
+    int left = follow_course(&run->courses[grid_in(c)][0], n, &spot.x, &spot.right);
+    int top = follow_course(&run->courses[grid_in(c)][1], n, &spot.y, &spot.down);
+    pick_square(&plane, left, top, as_uints(spot.x), as_uints(spot.y), &square);
+    mix_square(job, grid, c, &square, &spot, values);
+  }
+}
+#endif
+
+INLINE void take_values(const Job *job, uint grid, int y, const Run *run, int n, Values *values) {
+#if HAS_WINDOWS
+  if (!RARELY(~run->in_windows >> n & 1)) {
+    take_from_windows(job, grid, y, run, n, values);
+    return;
+  }
+#endif
+  const Place *place = &run->places[n];
+  values->is_inside = place->is_inside;
   values->outside = place->outside;
   UNROLLED_FOR (c, 4) {
     if (!leads(grid, c))
@@ -173,31 +284,28 @@ INLINE int blocks_from(const Job *job, int x, int width) {
 
 INLINE void warp_pixels(const Job *job, const Warp *warp, int x, int y) {
   const int width = WIDTH * COLUMNS, count = blocks_from(job, x, width);
-  Place places[RUN][COLUMNS], site_places[RUN];
-  for (int n = 0; n < count; n++) {
-    UNROLLED_FOR (i, COLUMNS)
-      find_place(job, warp, PIXELS, x + n * width + i, COLUMNS, y, &places[n][i]);
-    if (COLUMNS == 2)
-      find_place(job, warp, SITES, (x + n * width) / 2, 1, y, &site_places[n]);
-  }
+  Run runs[COLUMNS], site_run;
+  UNROLLED_FOR (i, COLUMNS)
+    find_run(job, warp, PIXELS, x + i, COLUMNS, y, count, &runs[i]);
+  if (COLUMNS == 2)
+    find_run(job, warp, SITES, x / 2, 1, y, count, &site_run);
   for (int n = 0; n < count; n++) {
     Values pixels[COLUMNS], sites;
     UNROLLED_FOR (i, COLUMNS)
-      take_values(job, PIXELS, y, &places[n][i], &pixels[i]);
+      take_values(job, PIXELS, y, &runs[i], n, &pixels[i]);
     if (COLUMNS == 2)
-      take_values(job, SITES, y, &site_places[n], &sites);
+      take_values(job, SITES, y, &site_run, n, &sites);
     finish_block(job, COLUMNS, x + n * width, y, pixels, &sites);
   }
 }
 
 INLINE void warp_chroma(const Job *job, const Warp *warp, int site, int row) {
   const int count = blocks_from(job, 2 * site, 2 * WIDTH);
-  Place places[RUN];
-  for (int n = 0; n < count; n++)
-    find_place(job, warp, SITES, site + n * WIDTH, 1, row, &places[n]);
+  Run run;
+  find_run(job, warp, SITES, site, 1, row, count, &run);
   for (int n = 0; n < count; n++) {
     Values sites;
-    take_values(job, SITES, row, &places[n], &sites);
+    take_values(job, SITES, row, &run, n, &sites);
     finish_chroma(job, 2 * (site + n * WIDTH), row, &sites);
   }
 }

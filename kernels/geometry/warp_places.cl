@@ -32,6 +32,10 @@ typedef struct {
 
 #define NOWHERE 1e9f
 
+INLINE Reals magnitude_of(Reals value) {
+  return TUNE_CPU ? as_reals(as_uints(value) & 0x7fffffffu) : fabs(value);
+}
+
 INLINE Reals row_times(const float *row, Reals x, Reals y) {
   return multiply_add(x, row[0], multiply_add(y, row[1], row[2]));
 }
@@ -119,24 +123,25 @@ INLINE Reals read_map(const Warp *warp, const Image *out, uint which, int u, int
 }
 
 /* A site is at the mean of the pixels that it lies on or between. */
-INLINE Reals mapped(const Warp *warp, const Image *out, uint grid, uint which, int x, int y) {
+INLINE Reals mapped(const Warp *warp, const Image *out, uint grid, uint which, int x, int step,
+                    int y) {
   const Numbers *numbers = warp->numbers;
   if (grid == PIXELS)
-    return read_map(warp, out, which, x, 1, y) - numbers->centre[PIXELS][which];
+    return read_map(warp, out, which, x, step, y) - numbers->centre[PIXELS][which];
   Reals sum = 0;
   ROLLED_FOR (int i = 0; i < 4; i++)
-    sum += read_map(warp, out, which, 2 * x + (i % 2 && numbers->out_site[0] > 0), 2,
+    sum += read_map(warp, out, which, 2 * x + (i % 2 && numbers->out_site[0] > 0), 2 * step,
                     2 * y + (i / 2 && numbers->out_site[1] > 0));
   return sum * 0.25f - numbers->centre[PIXELS][which];
 }
 
-/* For every `step`th sample of the output's `grid` from (x, y) on. Maps take only a step of 1. */
+/* For every `step`th sample of the output's `grid` from (x, y) on. */
 INLINE void find_sources(const Warp *warp, const Image *out, uint grid, int x, int step, int y,
                          Points *points) {
   const Numbers *numbers = warp->numbers;
   if (MAPPED) {
-    points->x = mapped(warp, out, grid, 0, x, y);
-    points->y = mapped(warp, out, grid, 1, x, y);
+    points->x = mapped(warp, out, grid, 0, x, step, y);
+    points->y = mapped(warp, out, grid, 1, x, step, y);
     return;
   }
   Reals u = (float)x + to_reals(step * LANE_NUMBERS);
@@ -149,7 +154,7 @@ INLINE void find_sources(const Warp *warp, const Image *out, uint grid, int x, i
 
 /* 1 where the input ends `half_size` from its centre, or further; 0 well outside, and for NaN. */
 INLINE Reals share_inside(Reals position, float half_size, float sharpness) {
-  Reals distance = as_reals(as_uints(position) & 0x7fffffffu);
+  Reals distance = magnitude_of(position);
   if (TAPS == 1)
     return distance <= half_size ? (Reals)1 : (Reals)0;
   return clamp_to(multiply_add(distance, -sharpness, half_size * sharpness + 0.5f), 1);
@@ -160,4 +165,11 @@ INLINE Reals share_outside(const Numbers *numbers, uint grid, const Points *poin
   return multiply_add(-share_inside(points->x, numbers->half_size[grid][0], numbers->sharpness),
                       share_inside(points->y, numbers->half_size[grid][1], numbers->sharpness),
                       1.0f);
+}
+
+/* Whether all have samples on every side of them, in chroma too. */
+INLINE bool are_well_inside(const Numbers *numbers, const Points *points) {
+  const float *half_size = numbers->half_size[PIXELS];
+  return all(magnitude_of(points->x) < half_size[0] - 2 &
+             magnitude_of(points->y) < half_size[1] - 2);
 }

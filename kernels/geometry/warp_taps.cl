@@ -91,75 +91,9 @@ INLINE void gather_square(const Plane *plane, Ints x, Ints y, bool aligned, Squa
                square->at[1]);
 }
 
-#if WIDTH == 16
-
-#define WINDOW_WIDTH 32
-#define WINDOW_ROWS 4
-
-typedef ushort Shorts __attribute__((ext_vector_type(32), aligned(1)));
-typedef uchar WindowBytes __attribute__((ext_vector_type(32), aligned(1)));
-typedef short X86WideShorts __attribute__((vector_size(64)));
-typedef int X86WideInts __attribute__((vector_size(64)));
-
-#define AS_X86_INTS(vector) __builtin_astype(vector, X86WideInts)
-
-/* The sites `across` from `from`, and those to their right. */
-INLINE void pick_pairs(__global const uchar *from, uint size, Uints across, Uints *pair) {
-  if (size <= 2) {
-    Shorts row = size == 2 ? *(__global const Shorts *)from
-                           : __builtin_convertvector(*(__global const WindowBytes *)from, Shorts);
-    pair[0] =
-        __builtin_astype(__builtin_ia32_permvarhi512(
-                             __builtin_astype(row, X86WideShorts),
-                             __builtin_astype((across << 16 | across) + 0x10000u, X86WideShorts)),
-                         Uints);
-    return;
-  }
-  Uints low = load_sites(from, size, WIDTH * size).low;
-  Uints high = load_sites(from + WIDTH * size, size, WIDTH * size).low;
-  UNROLLED_FOR (i, 2)
-    pair[i] = __builtin_astype(
-        __builtin_ia32_vpermi2vard512(AS_X86_INTS(low), AS_X86_INTS(across + i), AS_X86_INTS(high)),
-        Uints);
-}
-
-/* Unless the warp turns or shrinks much, a block's squares lie in a small window. Permuting its
- * rows is several times faster than gathering. */
-INLINE bool pick_square(const Plane *plane, const Ints *x, const Ints *y, Square *square) {
-  const uint size = plane->site_bytes;
-  const int *xs = (const int *)x, *ys = (const int *)y;
-  int left = min(min(xs[0], xs[WIDTH - 1]), plane->width - WINDOW_WIDTH);
-  int top = min(min(ys[0], ys[WIDTH - 1]), plane->rows - WINDOW_ROWS);
-  Uints across = as_uints(*x - left), down = as_uints(*y - top);
-  Ints beyond = across > WINDOW_WIDTH - 2u | down > WINDOW_ROWS - 2u;
-  if (RARELY(size > 4 || (left | top) < 0 || __builtin_ia32_cvtd2mask512(AS_X86_INTS(beyond))))
-    return false;
-  __global const uchar *from = plane->first + top * (size_t)plane->stride + left * size;
-  FETCH(from + (WINDOW_ROWS + 1) * (size_t)plane->stride);
-  Uints rows[WINDOW_ROWS][2];
-  UNROLLED_FOR (row, WINDOW_ROWS)
-    pick_pairs(from + row * (size_t)plane->stride, size, across, rows[row]);
-  UNROLLED_FOR (row, 2) {
-    UNROLLED_FOR (i, size <= 2 ? 1 : 2)
-      square->at[row][i].low = down == 0u   ? rows[row][i]
-                               : down == 1u ? rows[row + 1][i]
-                                            : rows[row + 2][i];
-    if (size <= 2)
-      square->at[row][1].low = square->at[row][0].low >> 16;
-    square->at[row][0].high = square->at[row][1].high = 0;
-  }
-  return true;
-}
-
-#endif
-
 /* The squares whose upper left sites are at (x, y). They lie in the plane, unless it is only one
  * site wide or high. */
 INLINE void fetch_square(const Plane *plane, const Ints *x, const Ints *y, Square *square) {
-#if WIDTH == 16
-  if (pick_square(plane, x, y, square))
-    return;
-#endif
   FETCH(plane->first + (*(const int *)y + 4) * (size_t)plane->stride +
         *(const int *)x * plane->site_bytes);
   if (is_aligned(plane))
