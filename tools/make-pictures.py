@@ -11,7 +11,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageOps
+from scipy import ndimage
 from skimage import data
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -27,6 +29,23 @@ def photograph(name: str, black: int = 0, white: int = 255) -> Image.Image:
 
 def tinted(image: Image.Image) -> Image.Image:
     return Image.blend(image, Image.new("RGB", image.size, (20, 90, 200)), 0.45)
+
+
+def through_barrel(image: Image.Image) -> Image.Image:
+    """With a grid drawn on it, as a lens with k1=-0.13 shows it."""
+    width, height = image.size
+    for line in range(10, width, 40):
+        ImageDraw.Draw(image).line([(line, 0), (line, height)], fill="white")
+        ImageDraw.Draw(image).line([(0, line + 10), (width, line + 10)], fill="white")
+    centre = np.reshape([height - 1, width - 1], (2, 1, 1)) / 2
+    bent = ray = (np.indices((height, width)) - centre) / np.hypot(*centre)
+    for _ in range(50):
+        ray = bent / (1 - 0.13 * (ray**2).sum(0))
+    places = ray * np.hypot(*centre) + centre
+    planes = [
+        ndimage.map_coordinates(np.asarray(plane), places, order=1) for plane in image.split()
+    ]
+    return Image.fromarray(np.dstack(planes))
 
 
 def shaded_page() -> Image.Image:
@@ -89,6 +108,8 @@ def main() -> None:
         (photograph("camera"), "clcolormap palette=inferno"),
         (photograph("chelsea"), "clstats bins=32"),
         (photograph("coffee"), "clkernel location=pipelines/kernels/sobel.cl"),
+        (through_barrel(photograph("chelsea")), "clwarp k1=-0.13"),
+        (photograph("coffee"), "clwarp corners=70,0;250,10;290,200;20,190 angle=8"),
         (photograph("chelsea"), "clblur method=median size=9"),
         (photograph("chelsea"), "clsharpen amount=2 sigma=1.5"),
         (photograph("coffee"), "clmorphology operation=close shape=ellipse size=13 channels=luma"),
@@ -99,7 +120,7 @@ def main() -> None:
         pair = Image.new("RGB", (2 * WIDTH + 4, HEIGHT), "white")
         pair.paste(before)
         pair.paste(histogram_chart(messages) if element == "clstats" else after, (WIDTH + 4, 0))
-        name = f"{element}-rgb" if "channels=rgb" in filters else element
+        name = element + "-rgb" * ("channels=rgb" in filters) + "-corners" * ("corners=" in filters)
         pair.save(folder / f"{name}.jpg", quality=80, optimize=True)
 
 
