@@ -136,7 +136,9 @@ static gboolean read_yaml(char *text, GNode *root, GError **error) {
     yaml_event_delete(&event);
   }
   if (ok && !ended)
-    g_set_error(error, CLP_ERROR, CLP_ERROR_PARSE, "it is not valid YAML or JSON: line %zu: %s",
+    g_set_error(error, CLP_ERROR, CLP_ERROR_PARSE,
+                "it is not valid YAML or JSON: line %zu: %s. Look there for a tab, a no-break "
+                "space, a stray mark or an open bracket.",
                 parser.problem_mark.line + 1, parser.problem ? parser.problem : "out of memory");
   yaml_parser_delete(&parser);
   return ok && ended;
