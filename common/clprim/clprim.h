@@ -22,6 +22,7 @@
 #include <clprim/histogram.h>
 #include <clprim/image.h>
 #include <clprim/motion.h>
+#include <clprim/raw.h>
 #include <clprim/redact.h>
 #include <clprim/scan.h>
 #include <clprim/scratch.h>

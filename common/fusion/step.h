@@ -26,7 +26,8 @@ struct ClpStep {
   void (*clear)(ClpStep *step);
   ClpTable *leading; /* may be NULL: a table that ends those of the first component */
   gboolean
-      rereads; /* it reads a sample so often that earlier tables are faster in their own pass */
+      rereads;     /* it reads a sample so often that earlier tables are faster in their own pass */
+  gboolean clamps; /* it takes samples above the depth that it was made for, so needs no table */
 };
 
 /* Both take NULL. */

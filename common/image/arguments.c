@@ -9,6 +9,11 @@ static gboolean query(cl_mem mem, cl_mem_info what, size_t size, void *value, GE
   return clp_check(clGetMemObjectInfo(mem, what, size, value, NULL), "clGetMemObjectInfo", error);
 }
 
+gboolean clp_validate_choice(const char *field, guint value, guint last, const char *type,
+                             GError **error) {
+  return value <= last || clp_reject(error, "params->%s is %d. Use a %s.", field, (int)value, type);
+}
+
 gboolean clp_validate_reserved(const char *name, const guint64 reserved[4], GError **error) {
   if (reserved[0] || reserved[1] || reserved[2] || reserved[3])
     return clp_reject(error, "%s->reserved is not 0. Fill the struct with an initialiser.", name);

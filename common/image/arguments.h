@@ -8,6 +8,10 @@
 
 gboolean clp_validate_context(const ClpContext *context, GError **error);
 
+/* `params->field` is a value of the enum `type`, which ends with `last`. */
+gboolean clp_validate_choice(const char *field, guint value, guint last, const char *type,
+                             GError **error);
+
 /* The `reserved` field of the struct `name` is zero, so that a later release can give it a use. */
 gboolean clp_validate_reserved(const char *name, const guint64 reserved[4], GError **error);
 

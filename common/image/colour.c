@@ -33,7 +33,7 @@ double clp_level_unit(const ClpLayout *layout, guint bits) {
   return bits == 0 ? 1 : layout->black > 0 ? (max + 1) / levels : max / (levels - 1);
 }
 
-static ClpAffine followed_by(ClpAffine first, ClpAffine then) {
+ClpAffine clp_affine_then(ClpAffine first, ClpAffine then) {
   ClpAffine both = {0};
   for (guint output = 0; output < 3; output++) {
     both.row[output][3] = then.row[output][3];
@@ -80,13 +80,13 @@ static ClpAffine rgb_to_values(const ClpLayout *layout) {
 }
 
 ClpAffine clp_colour_from_rgb(const ClpLayout *layout) {
-  return followed_by(rgb_to_values(layout), values_to_levels(layout));
+  return clp_affine_then(rgb_to_values(layout), values_to_levels(layout));
 }
 
 ClpAffine clp_colour_to_rgb(const ClpLayout *layout) {
   static const ClpAffine spread = {{{1, 0, 0, 0}, {1, 0, 0, 0}, {1, 0, 0, 0}}};
   if (layout->model == CLP_MODEL_GRAY)
-    return followed_by(inverse_of(values_to_levels(layout)), spread);
+    return clp_affine_then(inverse_of(values_to_levels(layout)), spread);
   return inverse_of(clp_colour_from_rgb(layout));
 }
 
@@ -96,7 +96,7 @@ ClpAffine clp_colour_between(const ClpLayout *in, const ClpLayout *out) {
     target.kr = in->kr;
     target.kb = in->kb;
   }
-  ClpAffine affine = followed_by(clp_colour_to_rgb(in), clp_colour_from_rgb(&target));
+  ClpAffine affine = clp_affine_then(clp_colour_to_rgb(in), clp_colour_from_rgb(&target));
   for (guint i = 0; i < 12; i++) {
     double *entry = &affine.row[i / 4][i % 4], tidy = rint(*entry * 256) / 256;
     *entry = fabs(*entry - tidy) < 1e-9 ? tidy : *entry;
@@ -121,11 +121,11 @@ static ClpAffine primaries_to_xyz(ClpPrimaries primaries) {
   ClpAffine back = inverse_of(unscaled);
   for (guint c = 0; c < 3; c++)
     amounts.row[c][c] = clp_affine_apply(&back, c, white);
-  return followed_by(amounts, unscaled);
+  return clp_affine_then(amounts, unscaled);
 }
 
 ClpAffine clp_colour_between_primaries(ClpPrimaries in, ClpPrimaries out) {
-  return followed_by(primaries_to_xyz(in), inverse_of(primaries_to_xyz(out)));
+  return clp_affine_then(primaries_to_xyz(in), inverse_of(primaries_to_xyz(out)));
 }
 
 cl_float4 clp_colour_luminances(ClpPrimaries primaries) {

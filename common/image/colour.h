@@ -42,6 +42,7 @@ cl_float4 clp_colour_luminances(ClpPrimaries primaries);
 /* What V adds to R, U and V add to G, and U adds to B, all as values. */
 cl_float4 clp_colour_differences(double kr, double kb);
 
+ClpAffine clp_affine_then(ClpAffine first, ClpAffine then);
 double clp_affine_apply(const ClpAffine *affine, guint output, const double input[3]);
 void clp_affine_to_floats(ClpAffine affine, cl_float4 rows[3]);
 

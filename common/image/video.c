@@ -67,8 +67,8 @@ gboolean clp_validate_frames_apart(const ClpFrame *dst, const ClpFrame *src, GEr
   return ok;
 }
 
-static gboolean validate_part(ClpContext *context, const char *name, const ClpVideoFrame *video,
-                              ClpAccess access, ClpFrame *part, GError **error) {
+gboolean clp_validate_video_part(ClpContext *context, const char *name, const ClpVideoFrame *video,
+                                 ClpAccess access, ClpFrame *part, GError **error) {
   ClpRect roi;
   if (!clp_validate_video(context, name, video, access, part, &roi, error))
     return FALSE;
@@ -82,8 +82,8 @@ static gboolean validate_part(ClpContext *context, const char *name, const ClpVi
 gboolean clp_validate_video_pair(ClpContext *context, const ClpVideoFrame *src,
                                  const ClpVideoFrame *dst, ClpFrame *in, ClpFrame *out,
                                  GError **error) {
-  if (!validate_part(context, "src", src, CLP_ACCESS_READ, in, error) ||
-      !validate_part(context, "dst", dst, CLP_ACCESS_WRITE, out, error))
+  if (!clp_validate_video_part(context, "src", src, CLP_ACCESS_READ, in, error) ||
+      !clp_validate_video_part(context, "dst", dst, CLP_ACCESS_WRITE, out, error))
     return FALSE;
   if (src->format != dst->format || in->width != out->width || in->height != out->height)
     return clp_reject(error, "dst has another format or size than src. Make them the same.");

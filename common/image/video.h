@@ -15,6 +15,10 @@ gboolean clp_validate_video(ClpContext *context, const char *name, const ClpVide
 /* Makes the ROI a frame of its own, for a call that must touch nothing outside it. */
 gboolean clp_narrow_video(const char *name, ClpFrame *frame, ClpRect roi, GError **error);
 
+/* Gives the ROI as a frame. It must start on a chroma sample. */
+gboolean clp_validate_video_part(ClpContext *context, const char *name, const ClpVideoFrame *video,
+                                 ClpAccess access, ClpFrame *part, GError **error);
+
 /* No plane of `dst` shares a byte with another, or with one of `src`. */
 gboolean clp_validate_frames_apart(const ClpFrame *dst, const ClpFrame *src, GError **error);
 

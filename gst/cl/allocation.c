@@ -99,8 +99,11 @@ gboolean gst_cl_propose_pool(GstQuery *query, GstAllocator *allocator) {
   gst_query_parse_allocation(query, &caps, &wants_pool);
   if (!caps || !gst_video_info_from_caps(&info, caps))
     return FALSE;
-  g_autoptr(GstBufferPool) pool = wants_pool ? pool_new(allocator, caps, info.size) : NULL;
-  gst_query_add_allocation_pool(query, pool, info.size, MIN_BUFFERS, 0);
+  /* A video pool cannot size a Bayer mosaic, so that gets only the allocator. */
+  if (GST_VIDEO_INFO_FORMAT(&info) != GST_VIDEO_FORMAT_ENCODED) {
+    g_autoptr(GstBufferPool) pool = wants_pool ? pool_new(allocator, caps, info.size) : NULL;
+    gst_query_add_allocation_pool(query, pool, info.size, MIN_BUFFERS, 0);
+  }
   g_autoptr(GstAllocator) proxy = proxy_new(allocator);
   gst_query_add_allocation_param(query, proxy, NULL);
   return TRUE;

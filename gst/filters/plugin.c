@@ -3,12 +3,14 @@
  * afterwards. A missing device is an error when an element starts. */
 #include <gst/gst.h>
 
+GType gst_cl_balance_get_type(void);
 GType gst_cl_blobs_get_type(void);
 GType gst_cl_blur_get_type(void);
 GType gst_cl_clahe_get_type(void);
 GType gst_cl_color_map_get_type(void);
 GType gst_cl_convert_scale_get_type(void);
 GType gst_cl_denoise_get_type(void);
+GType gst_cl_debayer_get_type(void);
 GType gst_cl_edges_get_type(void);
 GType gst_cl_hist_eq_get_type(void);
 GType gst_cl_kernel_launch_get_type(void);
@@ -28,12 +30,14 @@ static gboolean plugin_init(GstPlugin *plugin) {
     const char *name;
     GType (*get_type)(void);
   } elements[] = {
+      {"clbalance", gst_cl_balance_get_type},
       {"clblobs", gst_cl_blobs_get_type},
       {"clblur", gst_cl_blur_get_type},
       {"clclahe", gst_cl_clahe_get_type},
       {"clcolormap", gst_cl_color_map_get_type},
       {"clconvertscale", gst_cl_convert_scale_get_type},
       {"cldenoise", gst_cl_denoise_get_type},
+      {"cldebayer", gst_cl_debayer_get_type},
       {"cledges", gst_cl_edges_get_type},
       {"clhisteq", gst_cl_hist_eq_get_type},
       {"clkernel", gst_cl_kernel_launch_get_type},

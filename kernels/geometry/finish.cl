@@ -5,6 +5,11 @@
 #include "lib/light.cl"
 #include "lib/tables.cl"
 
+/* A kernel whose R, G and B cannot leave their range defines this as 1 first. */
+#ifndef PIXELS_ARE_IN_RANGE
+#define PIXELS_ARE_IN_RANGE 0
+#endif
+
 /* As ClpAxis. */
 typedef struct {
   uint start, taps;
@@ -163,7 +168,8 @@ INLINE void round_to_levels(const Job *job, uint grid, Ints x, int y, const Valu
                   ? value
                   : (Reals)part_of(numbers->border, c);
     }
-    value = clamp_to(value, numbers->maximum);
+    if (grid == SITES || !PIXELS_ARE_IN_RANGE)
+      value = clamp_to(value, numbers->maximum);
     if (FLOATS)
       value = multiply_add(value, part_of(numbers->gain, c), part_of(numbers->bias, c));
     levels->c[c] = !FLOATS                   ? rounded(value)

@@ -1,20 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* Part of convert.cl: subsampled YUV to packed RGB, all of 8 bits, in 16-bit arithmetic. */
-#include "lib/rows_avx2.cl"
+#include "lib/rgb_avx2.cl"
 
-#define BLOCK 32 /* pixels */
 #define LONGEST_ROW 16384
-#define PIXEL_BYTES LANES_OF(OUT_FORM)
-
-/* A frame this large leaves the caches anyway, so its lines need not be read before they are
- * written. */
-#define STREAMED_BYTES (12 << 20)
 
 typedef struct {
   short16 luma, u[3], v[3], bias; /* for results with 6 bits of fraction */
-  Bytes order;                    /* from R, G, B and 255 to the output's lanes */
-  bool streams;
-  ByteTables before, after;
+  ByteTables before;
+  RgbWriter writer;
 } Recipe;
 
 /* Four times the levels of a row, with its first and last repeated on either side. */
@@ -27,7 +20,6 @@ INLINE short16 fixed_point(float value, int bits) {
 }
 
 INLINE void prepare(const Job *job, Recipe *recipe) {
-  const Image *out = job->out;
   recipe->luma = fixed_point(job->numbers->matrix[0].x, 14);
   UNROLLED_FOR (c, 3) {
     float4 row = job->numbers->matrix[c];
@@ -36,19 +28,9 @@ INLINE void prepare(const Job *job, Recipe *recipe) {
   }
   /* Neutral chroma gives gray, so one bias serves all three. */
   recipe->bias = fixed_point(job->numbers->matrix[0].w + 128 * job->numbers->matrix[0].z + 0.5f, 6);
-  uchar order[16];
-  ROLLED_FOR (uint i = 0; i < 16; i++)
-    order[i] = i / 4 * 4 + ALPHA;
-  ROLLED_FOR (uint i = 0; i < 12; i++)
-    order[i / 3 * PIXEL_BYTES + out->lane[i % 3]] = i / 3 * 4 + i % 3;
-  recipe->order = in_both_halves(*(LooseHalf *)order);
-  recipe->streams = PIXEL_BYTES == 4 && !TABLE_OF_GRAY &&
-                    ((size_t)out->plane[0] | out->stride[0]) % 32 == 0 &&
-                    (size_t)out->stride[0] * out->height >= STREAMED_BYTES;
   if (TABLES_BEFORE)
     load_byte_tables(&recipe->before, job->tables->before);
-  if (TABLES_AFTER)
-    load_byte_tables(&recipe->after, job->tables->after);
+  open_rgb_writer(&recipe->writer, job->out, job->tables);
 }
 
 /* U and V of the 16 sites from `site` on, of which `count` exist. */
@@ -133,36 +115,8 @@ INLINE void make_rgb(const Recipe *recipe, Bytes luma, const ChromaRow *chroma, 
       levels[c][i] = add_saturating(gray, tint) >> 6;
     }
   }
-  UNROLLED_FOR (c, 3) {
-    rgb[c] = shuffle_row(pack_shorts(levels[c][0], levels[c][1]),
-                         in_both_halves(as_uint4((uchar16)(ZIP_8(0, 8)))));
-    if (TABLES_AFTER && !TABLE_OF_GRAY)
-      rgb[c] = through(&recipe->after, c, rgb[c]);
-  }
-}
-
-/* Pixels of three bytes spoil the four bytes that follow the block. */
-INLINE void store_rgb(const Recipe *recipe, const Bytes *rgb, bool streams, uchar *to) {
-  short16 red_green[2], blue_alpha[2], zipped[4];
-  uint8 fours[4];
-  zip_bytes(rgb[0], rgb[1], red_green);
-  zip_bytes(rgb[2], (Bytes)255, blue_alpha);
-  UNROLLED_FOR (i, 2)
-    zip_shorts(red_green[i], blue_alpha[i], &zipped[2 * i]);
-  UNROLLED_FOR (i, 4)
-    fours[i] = AS_UINTS(shuffle_row(AS_BYTES(zipped[i]), recipe->order));
-  UNROLLED_FOR (i, 4) {
-    uint8 first = fours[i % 2 * 2], second = fours[i % 2 * 2 + 1];
-    uint8 eight = i < 2 ? (uint8)(first.lo, second.lo) : (uint8)(first.hi, second.hi);
-    if (PIXEL_BYTES == 3) {
-      *(LooseHalf *)(to + 24 * i) = eight.lo;
-      *(LooseHalf *)(to + 24 * i + 12) = eight.hi;
-    } else if (streams) {
-      STREAM(eight, (uint8 *)to + i);
-    } else {
-      ((Bytes *)to)[i] = AS_BYTES(eight);
-    }
-  }
+  UNROLLED_FOR (c, 3)
+    rgb[c] = finish_levels(&recipe->writer, c, levels[c]);
 }
 
 /* The blocks before `end`, which are whole. */
@@ -171,7 +125,7 @@ INLINE void convert_blocks(const Job *job, const Recipe *recipe, const ChromaRow
   ROLLED_FOR (size_t x = 0; x < end; x += BLOCK) {
     Bytes rgb[3];
     make_rgb(recipe, load_luma(job, from + x * LANES_OF(IN_FORM)), chroma, x / 2, rgb);
-    store_rgb(recipe, rgb, streams, to + x * PIXEL_BYTES);
+    store_rgb(&recipe->writer, rgb, streams, to + x * PIXEL_BYTES);
   }
 }
 
@@ -179,8 +133,8 @@ INLINE void convert_row(const Job *job, const Recipe *recipe, const ChromaRow *c
   const uint luma_bytes = LANES_OF(IN_FORM);
   const uchar *from = ANYWHERE(row_in(job->in, 0, y));
   uchar *to = ANYWHERE(row_in(job->out, 0, y));
-  int width = job->in->width, whole = max(width - (PIXEL_BYTES == 3 ? 2 : 0), 0) / BLOCK * BLOCK;
-  if (recipe->streams)
+  int width = job->in->width, whole = stored_in_place(width);
+  if (recipe->writer.streams)
     convert_blocks(job, recipe, chroma, from, whole, true, to);
   else
     convert_blocks(job, recipe, chroma, from, whole, false, to);
@@ -190,15 +144,10 @@ INLINE void convert_row(const Job *job, const Recipe *recipe, const ChromaRow *c
     int count = min(width - x, BLOCK);
     copy_bytes(spare_in, from + x * luma_bytes, count * luma_bytes);
     make_rgb(recipe, load_luma(job, spare_in), chroma, x / 2u, rgb);
-    store_rgb(recipe, rgb, false, spare_out);
+    store_rgb(&recipe->writer, rgb, false, spare_out);
     copy_bytes(to + x * PIXEL_BYTES, spare_out, count * PIXEL_BYTES);
   }
-  /* A table of the gray value needs whole pixels, which are still in the cache. */
-  ROLLED_FOR (int x = 0; TABLE_OF_GRAY && x < width; x += WIDTH) {
-    Levels pixel;
-    load_block(job->out, OUT_FORM, 1, x, y, width - x, &pixel);
-    write_block(job->out, OUT_FORM, job->tables, 1, x, y, &pixel, &pixel);
-  }
+  finish_row(job->out, job->tables, y);
 }
 
 KERNEL void convert(JOB_PARAMS) {

@@ -66,13 +66,22 @@ INLINE Reals decode(uint transfer, Reals signal) {
 
 /* To BT.709 or sRGB. The power 1 / 2.4 is good to 3e-4, a fifteenth of a level at 8 bits. */
 INLINE Reals encode(uint transfer, Reals light) {
-  light = clamp_to(light, 1);
+  light = clamp_to_one(light);
   const float8 terms =
       (float8)(0, 0, 0.7881235f, -2.680219f, 3.646245f, -2.676338f, 1.872894f, 0.04929548f);
   Reals fourth = sqrt(sqrt(light)), root = polynomial(fourth, terms) * fourth;
   if (transfer == TRANSFER_SRGB)
     return light <= 0.0031308f ? light * 12.92f : multiply_add(root, 1.055f, -0.055f);
   return root;
+}
+
+/* BT.709's own curve for a camera, which is darker than the inverse of a display's. Good to 3e-4.
+ */
+INLINE Reals encode_as_camera(Reals light) {
+  light = clamp_to_one(light);
+  const float8 terms =
+      (float8)(0, 0, 0, -0.0809481f, 0.2636972f, -0.3834052f, 1.2852813f, -0.0846253f);
+  return light < 0.018f ? light * 4.5f : polynomial(sqrt(light), terms);
 }
 
 INLINE Colours scaled(Colours colours, Reals gain) {

@@ -110,6 +110,11 @@ INLINE Reals clamp_to(Reals value, float maximum) {
   return lesser(greater(value, (Reals)0), (Reals)maximum);
 }
 
+/* A GPU does it for free as it multiplies or adds. */
+INLINE Reals clamp_to_one(Reals value) {
+  return TUNE_CPU ? clamp_to(value, 1) : clamp(value, 0.0f, 1.0f);
+}
+
 /* Fused where the device can, so results may differ between devices, but never between kernels. */
 INLINE Reals multiply_add(Reals a, Reals b, Reals c) {
 #pragma OPENCL FP_CONTRACT ON

@@ -13,7 +13,8 @@ static ClpVideoFrame frame_of(const Shape *shape) {
   static const struct {
     const char *name;
     ClpFormat format;
-  } formats[] = {{"RGB", CLP_FORMAT_RGB8},
+  } formats[] = {{"GRAY16_LE", CLP_FORMAT_GRAY16},
+                 {"RGB", CLP_FORMAT_RGB8},
                  {"BGRx", CLP_FORMAT_BGRA8},
                  {"NV12", CLP_FORMAT_NV12},
                  {"I420", CLP_FORMAT_I420}};
@@ -115,6 +116,25 @@ static bool undistort(const Operands *on) {
   return clp_undistort(on->context, &src, &dst, &lens, NULL, NULL, bench_failure());
 }
 
+static bool debayer_with(const Operands *on, const ClpDebayer *params) {
+  ClpVideoFrame src = frame_of(&on->job->in), dst = frame_of(&on->job->out);
+  src.plane[0].mem = on->src;
+  dst.plane[0].mem = on->dst;
+  return clp_debayer(on->context, &src, &dst, params, bench_failure());
+}
+
+static bool debayer(const Operands *on) {
+  return debayer_with(on, &(ClpDebayer){.method = CLP_DEMOSAIC_BILINEAR});
+}
+
+static bool develop(const Operands *on) {
+  return debayer_with(on, &(ClpDebayer){.red_gain = RED_GAIN,
+                                        .blue_gain = BLUE_GAIN,
+                                        .method = CLP_DEMOSAIC_BILINEAR,
+                                        .matrix = {SENSOR_MATRIX},
+                                        .curve = CLP_CAMERA_BT709});
+}
+
 const Recipe bench_recipes[] = {
     {"denoise", denoise, new_denoiser, .free = (GDestroyNotify)clp_denoiser_free},
     {"bilinear", convert, bilinear, .free = free_conversion},
@@ -125,5 +145,7 @@ const Recipe bench_recipes[] = {
     {"clockwise", convert, clockwise, .free = free_conversion},
     {"tensor", tensor, new_tensor, .free = free_conversion},
     {"undistort", undistort, new_frame, .free = g_free},
+    {.name = "debayer", .call = debayer},
+    {.name = "develop", .call = develop},
     {0},
 };

@@ -34,6 +34,7 @@ FULL_RANGE = "1:3:5:1"
 # BT.709 from Cb and Cr to what R, G and B differ from Y by, and from R, G and B to Y.
 CHROMA_TO_RGB = np.float32([[0, -0.1873, 1.8556], [1.5748, -0.4681, 0]])
 RGB_TO_LUMA = np.float32([0.2126, 0.7152, 0.0722])
+SENSOR_GAINS = (1.8, 1.5)  # of red and blue, which balance a deep mosaic. As in job.h
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Frames:
     width: int
     height: int
     format: str = "GRAY8"
-    content: str = "photo"  # or flat, noise, thermal, grainy, or one of OBJECT_CONTENTS
+    content: str = "photo"  # or flat, noise, thermal, grainy, bayer12, or one of OBJECT_CONTENTS
     colorimetry: str = FULL_RANGE  # of YUV. Peers that take a plane for gray need full range
 
     @property
@@ -189,10 +190,25 @@ def _rgba(width: int, height: int) -> np.ndarray:
     return np.dstack([rgb, np.full_like(luma, 255)])
 
 
+def _mosaic(frames: Frames) -> np.ndarray:
+    """RGGB. A deep one is linear, and as green as a sensor's."""
+    rgba = _rgba(frames.width, frames.height)
+    mosaic = np.empty(rgba.shape[:2], frames.dtype)
+    top = (1 << int(frames.content.removeprefix("bayer"))) - 1
+    for y, x in np.ndindex(2, 2):
+        levels = np.arange(256)
+        if top > 255:
+            levels = (levels / 255) ** 2.2 * top / (SENSOR_GAINS[0], 1, SENSOR_GAINS[1])[x + y]
+        mosaic[y::2, x::2] = levels.astype(frames.dtype)[rgba[y::2, x::2, x + y]]
+    return mosaic
+
+
 def _first_planes(frames: Frames) -> list[np.ndarray]:
     width, height = frames.width, frames.height
     if frames.format in CHANNELS:
         return [_rgba(width, height).take(CHANNELS[frames.format], axis=2)]
+    if frames.content.startswith("bayer"):
+        return [_mosaic(frames)]
     if not frames.is_yuv:
         return [_gray(frames)]
     luma, chroma = replace(frames, format="NV12").planes(_full_range_nv12(width, height))

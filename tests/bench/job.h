@@ -17,6 +17,12 @@ extern "C" {
 /* As in reference.py: a focal length as a share of the width, and k1, k2, p1, p2 and k3. */
 #define LENS_FOCAL 0.8
 #define LENS_DISTORTION -0.27, -0.04, 0.0018, -0.0003, 0.24
+/* As in frames.py and reference.py. */
+#define RED_GAIN 1.8
+#define BLUE_GAIN 1.5
+// clang-format off
+#define SENSOR_MATRIX {1.6, -0.4, -0.2}, {-0.3, 1.5, -0.2}, {0, -0.6, 1.6}
+// clang-format on
 
 typedef struct {
   const char *caps, *format; /* as GStreamer writes them */

@@ -10,10 +10,11 @@ import json
 import cv2
 import numpy as np
 import reference
-from frames import Frames
+from frames import SENSOR_GAINS, Frames
 from python_peer import CORES, Job
 from worker import AbsentError
 
+BAND_ROWS = 32
 RELEASE = tuple(map(int, cv2.__version__.split(".")[:2]))
 
 
@@ -360,3 +361,48 @@ def inspection(job: Job):
         job.buffer[0] = cv2.connectedComponentsWithStats(second, labels)[0] - 1
 
     return call
+
+
+# OpenCV names a pattern by its second row and column, so its BG is RGGB.
+def debayer(job: Job):
+    code = cv2.COLOR_BayerBG2RGB if job.result.format == "RGB" else cv2.COLOR_BayerBG2BGRA
+    return lambda src: cv2.cvtColor(src, code, *job.out)
+
+
+def _look_up_deep(levels: np.ndarray, table: np.ndarray) -> np.ndarray:
+    return cv2.LUT(levels, table) if RELEASE >= (4, 13) else table.take(levels, mode="clip")
+
+
+def _each_band(job: Job, function):
+    """Calls `function` with the first and last row of bands that stay in the cache."""
+
+    def strip(part):
+        pairs = part(job.source.height // 2)
+        for top in range(2 * pairs.start, 2 * pairs.stop, BAND_ROWS):
+            function(top, min(top + BAND_ROWS, 2 * pairs.stop))
+
+    job.each_part(strip)
+
+
+def _demosaic_band(mosaic: np.ndarray, top: int, end: int) -> np.ndarray:
+    above = min(top, 2)
+    return cv2.cvtColor(mosaic[top - above : end + 2], cv2.COLOR_BayerBG2RGB)[above:][: end - top]
+
+
+def _band_to_i420(job: Job, rgb: np.ndarray, top: int):
+    luma, u, v = job.out
+    rows, yuv = len(rgb), cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420)
+    luma[top:][:rows] = yuv[:rows]
+    u[top // 2 :][: rows // 2], v[top // 2 :][: rows // 2] = yuv[rows:].reshape(2, rows // 2, -1)
+
+
+def develop(job: Job):
+    """The gains are folded into the matrix."""
+    matrix = (reference.SENSOR_MATRIX * [SENSOR_GAINS[0], 1, SENSOR_GAINS[1]]).astype("f4")
+    curve = reference.bt709(np.arange(65536) / 65535).round().astype("u1")
+
+    def band(mosaic, top: int, end: int):
+        light = cv2.transform(_demosaic_band(mosaic, top, end), matrix)
+        _band_to_i420(job, _look_up_deep(light, curve), top)
+
+    return lambda mosaic: _each_band(job, lambda top, end: band(mosaic, top, end))

@@ -11,12 +11,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from frames import CHANNELS, CHROMA_TO_RGB, RGB_TO_LUMA, Frames
+from frames import CHANNELS, CHROMA_TO_RGB, RGB_TO_LUMA, SENSOR_GAINS, Frames
 
 Planes = list[np.ndarray]
 KNEE = (64, 100)
 TENSOR_PAD = 114
 LENS_FOCAL, LENS_DISTORTION = 0.8, (-0.27, -0.04, 0.0018, -0.0003, 0.24)
+SENSOR_MATRIX = np.array([[1.6, -0.4, -0.2], [-0.3, 1.5, -0.2], [0, -0.6, 1.6]])  # as in job.h
 
 
 def points(knee: tuple[int, int], top: int) -> list[tuple[int, int]]:
@@ -240,3 +241,35 @@ def faces(source: Frames) -> list[tuple[int, int, int]]:
     """Twelve squares of six whole cells, as x, y and side."""
     side = max(source.height // 72 * 12, 24)
     return [(i % 4 * (side + 12), i // 4 * (side + 12), side) for i in range(12)]
+
+
+def _demosaicked(mosaic: np.ndarray, gains=(1, 1)) -> np.ndarray:
+    """Bilinear, from RGGB."""
+    top, padded = np.iinfo(mosaic.dtype).max, np.pad(mosaic, 2, "reflect")
+    rgb = np.zeros((3, *padded.shape), "f4")
+    for y, x in np.ndindex(2, 2):
+        gain = np.float32((gains[0], 1, gains[1])[x + y])
+        rgb[x + y, y::2, x::2] = np.minimum(padded[y::2, x::2] * gain, top)
+    rgb[1] += sum(np.roll(rgb[1], step, axis) for step in (-1, 1) for axis in (0, 1)) / 4
+    for plane in rgb[::2]:
+        for axis in 0, 1:
+            plane += (np.roll(plane, 1, axis) + np.roll(plane, -1, axis)) / 2
+    return rgb[:, 2:-2, 2:-2].transpose(1, 2, 0)
+
+
+def debayered(source: Frames, result: Frames, frame: np.ndarray) -> Planes:
+    mosaic = source.planes(frame)[0]
+    rgba = np.dstack([_demosaicked(mosaic), np.full_like(mosaic, 255)])
+    return [rgba.take(CHANNELS[result.format], axis=2)]
+
+
+def bt709(light: np.ndarray) -> np.ndarray:
+    """A camera's curve, to levels of 8 bits."""
+    light = light.clip(0, 1)
+    return 255 * np.where(light < 0.018, 4.5 * light, 1.099 * light**0.45 - 0.099)
+
+
+def developed(source: Frames, result: Frames, frame: np.ndarray) -> Planes:
+    rgb = _demosaicked(source.planes(frame)[0], SENSOR_GAINS)
+    rgb = bt709(rgb @ (SENSOR_MATRIX.T / 65535).astype("f4"))
+    return to_i420("linear", replace(source, format="RGB"), result, rgb)

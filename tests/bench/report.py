@@ -4,6 +4,7 @@
 TABLES = {
     "tone": "Thresholds, tables and measurements",
     "geometry": "Conversion, scaling, turns, warps and tensors",
+    "raw": "Raw cameras",
     "neighbourhoods": "Blurs, morphology and edges",
     "video": "Denoising and redaction",
     "objects": "Objects and motion",

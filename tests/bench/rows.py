@@ -9,6 +9,7 @@ from pathlib import Path
 import geometry_works as geometry
 import neighbourhood_works as near
 import object_works as objects
+import raw_works as raw
 import tone_works as tone
 import video_works as video
 from contest import Entry, Work, module, pipeline
@@ -61,7 +62,14 @@ class Plan:
 
     def rows(self) -> list[Row]:
         rows = []
-        for table in self.tone, self.geometry, self.neighbourhoods, self.video, self.objects:
+        for table in (
+            self.tone,
+            self.geometry,
+            self.raw,
+            self.neighbourhoods,
+            self.video,
+            self.objects,
+        ):
             rows += [*table("4k"), *table("1080p")]
         rows += [*self.thermal(), *self.library(), *self.jobs(), *self.transfers()]
         rows += [*self.fusion(), *self.growth(), *self.formats(), *self.contents()]
@@ -202,6 +210,24 @@ class Plan:
                 yield Row(
                     "objects", call, size, self.feed, yardsticks=[objects.copy(touched)], at_most=5
                 )
+
+    def raw(self, size: str) -> Iterator[Row]:
+        mosaic = self.frames(size, content="bayer8")
+        deep = self.frames(size, "GRAY16_LE", content="bayer16")
+        yield self.contest("raw", raw.bilinear(mosaic, "RGB"), size, gpu=1.7, cpu=1.1)
+        yield self.contest("raw", raw.develop(deep), size, gpu=5, cpu=3)
+        if size != "4k":
+            return
+        if not self.gpu:
+            yield self.contest("raw", raw.bilinear(mosaic, "BGRx"), size)
+            yield self.contest("raw", raw.balance(self.frames(size, "NV12")), size)
+        for base, changes in (
+            (raw.bilinear(mosaic, "RGB"), ["method=malvar"]),
+            (raw.develop(deep), ["method=malvar", "method=directional", "white-balance=auto"]),
+        ):
+            for change in changes:
+                yardstick = self.ours("bilinear, with fixed gains", base, self.feed)
+                yield self.cost("raw", raw.changed(base, change), size, self.feed, [yardstick])
 
     def thermal(self) -> Iterator[Row]:
         for size in "640x512", "4k":

@@ -1,11 +1,13 @@
 # The one list of elements. Each has a file of its name here; see subjects.h.
 elements = [
+  'clbalance',
   'clblobs',
   'clblur',
   'clclahe',
   'clcolormap',
   'clconvertscale',
   'cldenoise',
+  'cldebayer',
   'cledges',
   'clhisteq',
   'clkernel',

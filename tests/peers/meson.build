@@ -2,7 +2,7 @@
 peer_python = find_program('/usr/bin/python3', 'python3')
 
 foreach tuning : tunings
-  foreach peer : ['denoising', 'neighbourhoods', 'objects', 'opencolorio', 'opencv', 'scaling', 'scientific', 'warps']
+  foreach peer : ['denoising', 'neighbourhoods', 'objects', 'opencolorio', 'opencv', 'raw', 'scaling', 'scientific', 'warps']
     test('peers-@0@-@1@'.format(peer, tuning), peer_python,
       args: ['-B', files('test_@0@.py'.format(peer)), '-v'],
       env: test_env + {'CLPRIM_TUNING': tuning},

@@ -82,7 +82,9 @@ class Neighbourhoods(unittest.TestCase):
             return cases(f"clblur sigma={sigma}", partial(gaussian, sigma=sigma), **kind)
 
         deep, rgb = {"dtype": np.uint16, "sizes": [HIGH]}, {"channels": (3,), "sizes": [WIDE]}
-        self.assert_within(1, [*map(of, (0.6, 1, 3, 16)), of(16, **deep), of(2, **rgb), of(8, **rgb)])
+        self.assert_within(
+            1, [*map(of, (0.6, 1, 3, 16)), of(16, **deep), of(2, **rgb), of(8, **rgb)]
+        )
 
     def test_wide_gaussian(self):
         def of(sigma, **kind):
@@ -90,7 +92,9 @@ class Neighbourhoods(unittest.TestCase):
 
         deep, rgb = {"dtype": np.uint16, "sizes": [HIGH]}, {"channels": (3,), "sizes": [WIDE]}
         small = [(300, 200), *TINY]
-        self.assert_within(1, [of(16.1), of(30), of(200, sizes=small), of(17, **deep), of(21, **rgb)])
+        self.assert_within(
+            1, [of(16.1), of(30), of(200, sizes=small), of(17, **deep), of(21, **rgb)]
+        )
 
     def test_wide_gaussian_beside_rounded_weights(self):
         """On stripes and tiny frames, OpenCV's weights of 8 bits are further from a Gaussian."""

@@ -13,6 +13,7 @@ test_reference_dep = declare_dependency(
     'ref-lut.c',
     'ref-neighbourhood.c',
     'ref-redact.c',
+    'ref-raw.c',
     'ref-resample.c',
     'ref-stats.c',
     'ref-tensor.c',

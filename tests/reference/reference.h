@@ -48,6 +48,9 @@ typedef struct {
 void ref_redact_regions(const RefJob *job, const RefBox *regions, int count);
 /* With square pixels, a weak k1 and k2, and no file, alpha or corners. */
 void ref_warp(const RefJob *job);
+/* With white-balance=auto, these two hold for a first frame. */
+void ref_debayer(const RefJob *job);
+void ref_balance(const RefJob *job);
 
 /* Fails the test unless `actual` is what the element makes of `input`. */
 void ref_assert_output(RefFunction function, const char *settings, const TestImage *input,

@@ -7,16 +7,12 @@
 #include "common/ops/geometry/converter-private.h"
 #include "common/ops/geometry/tensor.h"
 
-static gboolean validate_choice(const char *field, guint value, guint last, const char *type,
-                                GError **error) {
-  return value <= last || clp_reject(error, "params->%s is %d. Use a %s.", field, (int)value, type);
-}
-
 static gboolean validate_how(const ClpConvert *params, GError **error) {
-  return validate_choice("method", params->method, CLP_SCALE_LANCZOS, "ClpScaleMethod", error) &&
-         validate_choice("turn", params->turn, CLP_TURN_ANTI_TRANSPOSE, "ClpTurn", error) &&
-         validate_choice("chroma_resampler", params->chroma_resampler, CLP_RESAMPLE_NEAREST,
-                         "ClpChromaResampler", error) &&
+  return clp_validate_choice("method", params->method, CLP_SCALE_LANCZOS, "ClpScaleMethod",
+                             error) &&
+         clp_validate_choice("turn", params->turn, CLP_TURN_ANTI_TRANSPOSE, "ClpTurn", error) &&
+         clp_validate_choice("chroma_resampler", params->chroma_resampler, CLP_RESAMPLE_NEAREST,
+                             "ClpChromaResampler", error) &&
          clp_validate_reserved("params", params->reserved, error);
 }
 
@@ -52,11 +48,12 @@ static gboolean validate_tensor(const ClpTensor *params, GError **error) {
                         "params->mean[%u] is %g and params->std[%u] is %g. Use finite numbers, and "
                         "a std other than 0, such as 1.",
                         c, params->mean[c], c, params->std[c]);
-  return validate_choice("fit", params->fit, CLP_FIT_CROP, "ClpFit", error) &&
-         validate_choice("method", params->method, CLP_SCALE_LANCZOS, "ClpScaleMethod", error) &&
-         validate_choice("layout", params->layout, CLP_TENSOR_NHWC, "ClpTensorLayout", error) &&
-         validate_choice("order", params->order, CLP_TENSOR_GRAY, "ClpTensorOrder", error) &&
-         validate_choice("type", params->type, CLP_TENSOR_UINT8, "ClpTensorType", error) &&
+  return clp_validate_choice("fit", params->fit, CLP_FIT_CROP, "ClpFit", error) &&
+         clp_validate_choice("method", params->method, CLP_SCALE_LANCZOS, "ClpScaleMethod",
+                             error) &&
+         clp_validate_choice("layout", params->layout, CLP_TENSOR_NHWC, "ClpTensorLayout", error) &&
+         clp_validate_choice("order", params->order, CLP_TENSOR_GRAY, "ClpTensorOrder", error) &&
+         clp_validate_choice("type", params->type, CLP_TENSOR_UINT8, "ClpTensorType", error) &&
          clp_validate_reserved("params", params->reserved, error);
 }
 

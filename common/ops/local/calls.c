@@ -12,11 +12,6 @@ typedef struct {
   ClpSubject subject;
 } Operands;
 
-static gboolean validate_choice(const char *field, guint value, guint last, const char *type,
-                                GError **error) {
-  return value <= last || clp_reject(error, "params->%s is %d. Use a %s.", field, (int)value, type);
-}
-
 static gboolean validate_number(const char *field, double value, double least, double most,
                                 GError **error) {
   return (value >= least && value <= most) ||
@@ -46,7 +41,7 @@ static gboolean validate_operands(ClpContext *context, const ClpVideoFrame *src,
     on->subject.layout.black = on->out.layout.limited ? 16 : 0;
     on->subject.layout.white = on->out.layout.limited ? 235 : 255;
   }
-  return validate_choice("channels", channels, CLP_FILTER_LUMA, "ClpFilterChannels", error) &&
+  return clp_validate_choice("channels", channels, CLP_FILTER_LUMA, "ClpFilterChannels", error) &&
          clp_validate_reserved("params", reserved, error);
 }
 
@@ -61,7 +56,8 @@ static gboolean run(ClpContext *context, ClpStep *step, const Operands *on, GErr
 static gboolean validate_blur(const ClpBlur *params, GError **error) {
   gboolean is_bilateral = params->method == CLP_BLUR_BILATERAL;
   gboolean is_gaussian = params->method == CLP_BLUR_GAUSSIAN;
-  return validate_choice("method", params->method, CLP_BLUR_BILATERAL, "ClpBlurMethod", error) &&
+  return clp_validate_choice("method", params->method, CLP_BLUR_BILATERAL, "ClpBlurMethod",
+                             error) &&
          (is_gaussian || validate_size(params->size, clp_largest_blur(params->method), error)) &&
          (!(is_gaussian || is_bilateral) ||
           validate_number("sigma", params->sigma, 0, CLP_MAX_SIGMA, error)) &&
@@ -94,9 +90,9 @@ gboolean clp_morphology(ClpContext *context, const ClpVideoFrame *src, const Clp
   Operands on;
   return validate_given(params, "ClpMorphology", error) &&
          validate_operands(context, src, dst, params->channels, params->reserved, &on, error) &&
-         validate_choice("operation", params->operation, CLP_BLACK_HAT, "ClpMorphologyOperation",
-                         error) &&
-         validate_choice("shape", params->shape, CLP_SHAPE_CROSS, "ClpShape", error) &&
+         clp_validate_choice("operation", params->operation, CLP_BLACK_HAT,
+                             "ClpMorphologyOperation", error) &&
+         clp_validate_choice("shape", params->shape, CLP_SHAPE_CROSS, "ClpShape", error) &&
          validate_size(params->size, clp_largest_shape(params->shape), error) &&
          run(context, clp_morphology_step(&on.subject, params), &on, error);
 }
@@ -105,7 +101,7 @@ static gboolean validate_edges(const ClpEdges *params, GError **error) {
   if (params->method == CLP_EDGES_CANNY)
     return validate_number("low_threshold", params->low_threshold, 0, LARGEST_NUMBER, error) &&
            validate_number("high_threshold", params->high_threshold, 0, LARGEST_NUMBER, error);
-  return validate_choice("method", params->method, CLP_EDGES_CANNY, "ClpEdgeMethod", error) &&
+  return clp_validate_choice("method", params->method, CLP_EDGES_CANNY, "ClpEdgeMethod", error) &&
          validate_number("gain", params->gain, 0, LARGEST_NUMBER, error);
 }
 

@@ -112,7 +112,8 @@ void gst_cl_job_warn_once(const GstCLJob *job, const char *text) {
 }
 
 gboolean gst_cl_job_add_step(GstCLJob *job, ClpStep *step, GError **error) {
-  return open_clamped(job, step->rereads ? CLP_USE_PIXELS : CLP_USE_STEP, error) &&
+  ClpUse use = step->rereads ? CLP_USE_PIXELS : CLP_USE_STEP;
+  return (step->clamps ? open_for : open_clamped)(job, use, error) &&
          clp_deferred_add_step(job->pass, &job->deferred, step, &job->out.layout, error);
 }
 

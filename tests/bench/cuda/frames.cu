@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-// NPP's way to convert, scale, turn and remap frames, and to make a tensor.
+// NPP's way to convert, scale, turn, remap and debayer frames, and to make a tensor.
+#include <cmath>
+
 #include "npp.hpp"
 
 static NppiRect whole(NppiSize size) {
@@ -88,6 +90,41 @@ static Call tensor(Contender &self, Frame f) {
   };
 }
 
+static Call debayer(Contender &, Frame f) {
+  return [=](const uint8_t *src, uint8_t *dst) {
+    check(nppiCFAToRGB_8u_C1C3R_Ctx(src, f.step, f.size, whole(f.size), dst, f.out_step,
+                                    NPPI_BAYER_RGGB, NPPI_INTER_UNDEFINED, f.context));
+  };
+}
+
+// The gains are folded into the matrix, and one table has the curve and drops to 8 bits.
+static Call develop(Contender &self, Frame f) {
+  struct {
+    Npp32f rows[3][4];
+  } twist = {};
+  const double matrix[3][3] = {SENSOR_MATRIX}, gains[] = {RED_GAIN, 1, BLUE_GAIN};
+  for (int i = 0; i < 9; i++)
+    twist.rows[i / 3][i % 3] = matrix[i / 3][i % 3] * gains[i % 3];
+  std::vector<Npp8u> levels(65536);
+  for (int i = 0; i < 65536; i++) {
+    double light = i / 65535.0;
+    levels[i] = 255 * (light < 0.018 ? 4.5 * light : 1.099 * pow(light, 0.45) - 0.099) + 0.5;
+  }
+  int row = f.size.width * 3;
+  Npp8u *curve = self.on_device(levels.size(), levels.data());
+  Npp8u *rgb = self.on_device(row * f.size.height);
+  Npp16u *deep = self.on_device<Npp16u>(row * f.size.height);
+  Call to_i420 = rgb_to_i420(self, {f.size, f.size, row, f.out_step, f.context});
+  return [=](const uint8_t *src, uint8_t *dst) {
+    check(nppiCFAToRGB_16u_C1C3R_Ctx((const Npp16u *)src, f.step, f.size, whole(f.size), deep,
+                                     2 * row, NPPI_BAYER_RGGB, NPPI_INTER_UNDEFINED, f.context));
+    check(nppiColorTwist32f_16u_C3IR_Ctx(deep, 2 * row, f.size, twist.rows, f.context));
+    check(nppiLUTPalette_16u8u_C1R_Ctx(deep, 2 * row, rgb, row, {row, f.size.height}, curve, 16,
+                                       f.context));
+    to_i420(rgb, dst);
+  };
+}
+
 static void prepare(Contender &self) {
   prepare_from(
       {
@@ -101,6 +138,8 @@ static void prepare(Contender &self) {
           {"transpose-upwards", transpose_upwards},
           {"remap", remap},
           {"tensor", tensor},
+          {"debayer", debayer},
+          {"develop", develop},
       },
       self);
 }

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+#include "common/ops/raw/gains.h"
+
+#include "common/fusion/step.h"
+#include "common/image/colour.h"
+
+#define MEASURED_WORDS 5 /* as Measured in kernels/raw/gains.cl */
+
+/* As in kernels/raw/gray_world.cl. */
+typedef struct {
+  cl_float4 to_rgb[3];
+  cl_float smoothing;
+  cl_uint red_place;
+} Params;
+
+/* Widened to start on a chroma sample of the first field. */
+static ClpRect on_chroma(const ClpLayout *layout, ClpRect roi) {
+  const ClpComponent *chroma = &layout->component[1];
+  guint left = roi.x % (1U << chroma->x_shift);
+  guint above = chroma->y_shift ? roi.y % (layout->interlaced ? 4 : 2) : 0;
+  return (ClpRect){roi.x - left, roi.y - above, roi.width + left, roi.height + above};
+}
+
+ClpBuffer *clp_gray_world(const ClpPass *pass, const ClpFrame *frame, const ClpMosaic *mosaic,
+                          ClpRect roi, ClpBuffer *previous, double smoothing, GError **error) {
+  g_autoptr(ClpBuffer) result =
+      clp_buffer_new_work(pass->context, MEASURED_WORDS * sizeof(cl_uint), error);
+  if (!result)
+    return NULL;
+  ClpFrame part = clp_frame_part(frame, on_chroma(&frame->layout, roi));
+  Params params = {.smoothing = (float)smoothing};
+  if (mosaic) {
+    float span = (float)(mosaic->white - mosaic->black);
+    params.to_rgb[0] = (cl_float4){{1 / span, 0, 0, -(float)mosaic->black / span}};
+    params.red_place = clp_pattern_at(mosaic->pattern, roi.x, roi.y);
+  } else {
+    clp_affine_to_floats(clp_colour_to_rgb(&frame->layout), params.to_rgb);
+  }
+  ClpCall call;
+  clp_call_start(&call);
+  clp_options_add(&call.options, "IS_MOSAIC", mosaic != NULL);
+  clp_call_add_frame(&call, "IN_", &part);
+  CLP_CALL_ADD(&call, params);
+  clp_call_add_mem(&call, clp_buffer_address(previous).mem);
+  clp_call_add_mem(&call, result->mem);
+  clp_call_add_mem(&call, pass->context->tally);
+  if (!clp_call_add_tables(&call, &(ClpStepTables){0}, error))
+    return NULL;
+  ClpKernel *kernel = clp_kernel_get(pass, "raw/gray_world.cl", "gray_world", &call.options, error);
+  return kernel && clp_kernel_launch_tallying(pass, kernel,
+                                              clp_block_groups(pass->context, kernel, &part),
+                                              call.args, call.n_args, error)
+             ? g_steal_pointer(&result)
+             : NULL;
+}
