@@ -9,8 +9,9 @@
 /* As in common/ops/geometry/numbers.c, which picks a strip of columns whose rings fit. */
 #define RINGS_BYTES (256 << 10)
 #define MOST_RING_ROWS 64
-#define STRIP_STEP 32
+#define STRIP_STEP 64
 
+#define AT_ONCE 4 /* vectors, so that their sums do not wait for each other */
 #define LONGEST_ROW_BYTES (64 << 10)
 #define OVERREACH 32 /* bytes that the windows may read beyond a row */
 
@@ -75,39 +76,44 @@ INLINE void stage_row(const Job *job, const ByteTables *tables, uint grid, uint 
   }
 }
 
-/* The 8 samples of a row that `vector` of the plan describes. `step` is in bytes. */
-INLINE Reals filter_vector_across(const Job *job, __global const uint8 *vector, uint windows,
-                                  uint pairs, uint step, const uchar *row) {
+/* What one pair of taps adds to the 8 samples that `vector` of the plan describes. */
+INLINE int8 weigh_pair(const Job *job, __global const uint8 *vector, uint windows, size_t pair,
+                       const uchar *row) {
   __global const uint *starts = (__global const uint *)vector;
-  int8 sum = 0;
-  ROLLED_FOR (size_t pair = 0; pair < pairs; pair++, row += 2 * step) {
-    Bytes taps = shuffle_row(load_halves(row + starts[0], row + starts[1]), AS_BYTES(vector[1]));
-    if (windows == 2)
-      taps |= shuffle_row(load_halves(row + starts[2], row + starts[3]), AS_BYTES(vector[2]));
-    ushort16 levels = __builtin_astype(taps, ushort16);
-    if (PLANNED_BYTES == 2)
-      levels = min(levels >> (ushort)job->in->shift, (ushort16)job->in->maximum);
-    sum += multiply_pairs(as_uint8(levels), vector[1 + windows + pair]);
-  }
-  return convert_float8(sum) * 0x1p-14f;
+  Bytes taps = shuffle_row(load_halves(row + starts[0], row + starts[1]), AS_BYTES(vector[1]));
+  if (windows == 2)
+    taps |= shuffle_row(load_halves(row + starts[2], row + starts[3]), AS_BYTES(vector[2]));
+  ushort16 levels = __builtin_astype(taps, ushort16);
+  if (PLANNED_BYTES == 2)
+    levels = min(levels >> (ushort)job->in->shift, (ushort16)job->in->maximum);
+  return multiply_pairs(as_uint8(levels), vector[1 + windows + pair]);
 }
 
-/* One row, or two with `share` of the second. `ahead` leads to those that will be filtered next. */
+/* One row, or two of one pair of taps with `share` of the second. `step` is in bytes, and `ahead`
+ * leads to the rows that will be filtered next. */
 INLINE void filter_rows_across(const Job *job, const Pass *pass, uint windows, uint pairs,
                                uint step, const uchar *const *rows, uint count, float share,
                                ptrdiff_t ahead, Reals *to) {
   __global const uint8 *vector = pass->shuffles;
-  ROLLED_FOR (Reals *end = to + pass->vectors; to < end; to += 2) {
-    Reals sums[2][2];
-    UNROLLED_FOR (j, count)
-      FETCH(rows[j] + ahead + vector->s0);
-    UNROLLED_FOR (i, 2) {
-      UNROLLED_FOR (j, count)
-        sums[i][j] = filter_vector_across(job, vector, windows, pairs, step, rows[j]);
-      vector += 1 + windows + pairs;
+  const size_t size = 1 + windows + pairs;
+  ROLLED_FOR (Reals *end = to + pass->vectors; to < end; to += AT_ONCE, vector += AT_ONCE * size) {
+    int8 sums[2][AT_ONCE];
+    UNROLLED_FOR (j, count) {
+      UNROLLED_FOR (i, AT_ONCE) {
+        if (i % 2 == 0)
+          FETCH(rows[j] + ahead + vector[i * size].s0);
+        sums[j][i] = weigh_pair(job, vector + i * size, windows, 0, rows[j]);
+      }
     }
-    UNROLLED_FOR (i, 2)
-      to[i] = count == 1 ? sums[i][0] : multiply_add(sums[i][1] - sums[i][0], share, sums[i][0]);
+    ROLLED_FOR (size_t pair = 1; pair < pairs; pair++)
+      UNROLLED_FOR (i, AT_ONCE)
+        sums[0][i] += weigh_pair(job, vector + i * size, windows, pair, rows[0] + 2 * pair * step);
+    UNROLLED_FOR (i, AT_ONCE) {
+      Reals first = convert_float8(sums[0][i]) * 0x1p-14f;
+      to[i] = count == 1
+                  ? first
+                  : multiply_add(convert_float8(sums[1][i]) * 0x1p-14f - first, share, first);
+    }
   }
 }
 
@@ -146,14 +152,16 @@ INLINE const Reals *ring_row(const Job *job, const ByteTables *tables, uint grid
   return to;
 }
 
-INLINE void filter_rows_down(const Reals *const *rows, __global const float *weights, uint count,
+INLINE void filter_rows_down(const Reals *const *rows, const float *weights, uint count,
                              uint vectors, Reals *to) {
-  ROLLED_FOR (size_t at = 0; at < vectors; at += 2) {
-    Reals bases[2] = {rows[0][at], rows[0][at + 1]}, sums[2] = {bases[0], bases[1]};
+  ROLLED_FOR (size_t at = 0; at < vectors; at += AT_ONCE) {
+    Reals bases[AT_ONCE], sums[AT_ONCE];
+    UNROLLED_FOR (i, AT_ONCE)
+      sums[i] = bases[i] = rows[0][at + i];
     ROLLED_FOR (size_t j = 1; j < count; j++)
-      UNROLLED_FOR (i, 2)
+      UNROLLED_FOR (i, AT_ONCE)
         sums[i] = multiply_add(rows[j][at + i] - bases[i], weights[j], sums[i]);
-    UNROLLED_FOR (i, 2)
+    UNROLLED_FOR (i, AT_ONCE)
       to[at + i] = sums[i];
   }
 }
@@ -163,6 +171,7 @@ INLINE const Reals *filter_row(const Job *job, const ByteTables *tables, uint gr
                                Pass *pass, int position, uchar *staged) {
   const Axis *axis = axis_of(job, grid, leader, DOWN);
   const Reals *across[MOST_RING_ROWS];
+  float weights[MOST_RING_ROWS];
   Rows rows;
   find_rows(job, grid, leader, position, &rows);
   int top = taps_at(job, axis, position)[0], advance = taps_at(job, axis, position + 1)[0] - top;
@@ -180,14 +189,15 @@ INLINE const Reals *filter_row(const Job *job, const ByteTables *tables, uint gr
   }
   ROLLED_FOR (uint j = 0; j < rows.count; j++) {
     int y = top + (j << job->numbers->by_fields);
+    weights[j] = rows.weights[j];
     across[j] = ring_row(job, tables, grid, leader, pass, y, y + (advance ? advance : 1), staged);
   }
   if (rows.count == 1)
     return across[0];
   if (rows.count == 2)
-    filter_rows_down(across, rows.weights, 2, pass->vectors, pass->result);
+    filter_rows_down(across, weights, 2, pass->vectors, pass->result);
   else
-    filter_rows_down(across, rows.weights, rows.count, pass->vectors, pass->result);
+    filter_rows_down(across, weights, rows.count, pass->vectors, pass->result);
   return pass->result;
 }
 

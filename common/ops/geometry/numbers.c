@@ -19,7 +19,7 @@ enum {
 /* As in kernels/geometry/resample_avx2.cl. */
 #define RINGS_BYTES (256 << 10)
 #define MOST_RING_ROWS 64
-#define STRIP_STEP 32
+#define STRIP_STEP 64
 
 /* Only HDR and BT.2020 are converted, and only to SDR. */
 static gboolean relights(const ClpLayout *in, const ClpLayout *out) {
