@@ -244,12 +244,12 @@ INLINE void load_chunks(const Tile *tile, uint frame, uchar *to, int left, int r
   }
 }
 
-INLINE void store_chunks(const Tile *tile, const uchar *from, int right, int bottom) {
+INLINE void store_chunks(const Tile *tile, const uchar *from, int left, int right, int bottom) {
   const Sheet *sheet = &tile->sheet;
   bool copies = is_plain(sheet, OUTPUT) && stores_only_levels(sheet);
   for (int y = 0; y < bottom; y++) {
     __global uchar *to = address_in(sheet, OUTPUT, tile->x, tile->y + y);
-    int x = 0;
+    int x = left;
     ROLLED_FOR (; copies && x + PACK_BYTES <= right; x += PACK_BYTES)
       ((__global LoosePack *)(to + x))->pack = pack_at(from + y * tile->pitch + x);
     ROLLED_FOR (; x < right; x += PACK_BYTES) {
@@ -310,13 +310,15 @@ INLINE void load_chunks(const Tile *tile, uint frame, __local uchar *to, int lef
   }
 }
 
-INLINE void store_chunks(const Tile *tile, __local const uchar *from, int right, int bottom) {
+INLINE void store_chunks(const Tile *tile, __local const uchar *from, int left, int right,
+                         int bottom) {
   const uint columns = TILE_BYTES / CHUNK_BYTES;
   const Sheet *sheet = &tile->sheet;
   if (columns <= GROUP && is_plain_and_aligned(sheet, OUTPUT) && stores_only_levels(sheet) &&
       right % CHUNK_BYTES == 0) {
     int x = get_local_id(0) % columns * CHUNK_BYTES;
-    ROLLED_FOR (int y = get_local_id(0) / columns; x < right && y < bottom; y += GROUP / columns)
+    ROLLED_FOR (int y = get_local_id(0) / columns; x >= left && x < right && y < bottom;
+                y += GROUP / columns)
       *(__global uint4 *)address_in(sheet, OUTPUT, tile->x + x, tile->y + y) =
           *(__local const uint4 *)(from + y * tile->pitch + x);
     return;
@@ -325,7 +327,7 @@ INLINE void store_chunks(const Tile *tile, __local const uchar *from, int right,
     int x = i % columns * CHUNK_BYTES, y = i / columns;
     uint4 words = *(__local const uint4 *)(from + y * tile->pitch + x);
     Uints chunk[CHUNK_PACKS] = {words.x, words.y, words.z, words.w};
-    if (x < right)
+    if (x >= left && x < right)
       store_chunk(sheet, tile->x + x, tile->y + y, chunk);
   }
 }
@@ -349,7 +351,7 @@ INLINE void load_tile(const Tile *tile, uint frame, int layer) {
 /* It starts with a barrier. */
 INLINE void store_tile(const Tile *tile, int layer) {
   group_barrier();
-  store_chunks(tile, layer_of(tile, tile->filters ? layer : 0),
+  store_chunks(tile, layer_of(tile, tile->filters ? layer : 0), 0,
                min(tile->bytes, tile->sheet.bytes - tile->x),
                min(tile->rows, tile->sheet.rows - tile->y));
 }

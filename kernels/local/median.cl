@@ -14,27 +14,22 @@ INLINE Ranks middle_of(Ranks a, Ranks b, Ranks c) {
 }
 
 /* One column wide, the same sample stands in three times. */
-INLINE void median_3(const Tile *tile, const Shape *shape) {
-  FOR_EACH_SPOT (spot, tile, 0, 0) {
-    Uints medians[ROWS] = {0};
-    UNROLLED_FOR (part, RANK_PARTS) {
-      Ranks rows[ROWS + 2][3];
-      UNROLLED_FOR (y, ROWS + 2) {
-        IN_TILE const uchar *at = layer_of(tile, 0) + spot + ((int)y - 1) * tile->pitch;
-        UNROLLED_FOR (x, 3)
-          rows[y][x] =
-              ranks_of(pack_beside(at, ((int)x - 1) * shape->radius_x * shape->step), part);
-        order(rows[y], 0, 1), order(rows[y], 1, 2), order(rows[y], 0, 1);
-      }
-      UNROLLED_FOR (y, ROWS) {
-        const Ranks *a = rows[y | 1], *b = rows[(y | 1) + 1], *own = rows[y % 2 ? y + 2 : y];
-        medians[y] |=
-            in_part(middle_of(higher(higher(a[0], b[0]), own[0]), lower(lower(a[2], b[2]), own[2]),
-                              middle_of(a[1], b[1], own[1])),
-                    part);
-      }
+INLINE void median_3(const Shape *shape, IN_TILE const uchar *spot, int pitch, Uints *medians) {
+  UNROLLED_FOR (part, RANK_PARTS) {
+    Ranks rows[ROWS + 2][3];
+    UNROLLED_FOR (y, ROWS + 2) {
+      IN_TILE const uchar *at = spot + ((int)y - 1) * pitch;
+      UNROLLED_FOR (x, 3)
+        rows[y][x] = ranks_of(pack_beside(at, ((int)x - 1) * shape->radius_x * shape->step), part);
+      order(rows[y], 0, 1), order(rows[y], 1, 2), order(rows[y], 0, 1);
     }
-    put_spot(tile, layer_of(tile, 1) + spot, medians);
+    UNROLLED_FOR (y, ROWS) {
+      const Ranks *a = rows[y | 1], *b = rows[(y | 1) + 1], *own = rows[y % 2 ? y + 2 : y];
+      medians[y] |=
+          in_part(middle_of(higher(higher(a[0], b[0]), own[0]), lower(lower(a[2], b[2]), own[2]),
+                            middle_of(a[1], b[1], own[1])),
+                  part);
+    }
   }
 }
 
@@ -85,27 +80,23 @@ INLINE Ranks median_with_row(const Ranks *twenty, const Ranks *row) {
   return median;
 }
 
-INLINE void median_5(const Tile *tile, const Shape *shape) {
-  FOR_EACH_SPOT (spot, tile, 0, 0) {
-    Uints medians[ROWS] = {0};
-    ROLLED_FOR (uint part = 0; part < RANK_PARTS; part++) {
-      IN_TILE const uchar *at = layer_of(tile, 0) + spot - 2 * tile->pitch;
-      Ranks rows[ROWS + 4][5], pairs[ROWS / 2 + 1][10], twenty[20];
-      UNROLLED_FOR (y, 3)
-        sort_row_of_5(at + y * tile->pitch, shape, part, rows[y]);
-      merge_fives(rows[1], rows[2], pairs[0]);
-      sort_row_of_5(at + 3 * tile->pitch, shape, part, rows[3]);
-      UNROLLED_FOR (i, ROWS / 2) {
-        uint y = 2 * i;
-        sort_row_of_5(at + (y + 4) * tile->pitch, shape, part, rows[y + 4]);
-        merge_fives(rows[y + 3], rows[y + 4], pairs[i + 1]);
-        merge_tens(pairs[i], pairs[i + 1], twenty);
-        medians[y] |= in_part(median_with_row(twenty, rows[y]), part);
-        sort_row_of_5(at + (y + 5) * tile->pitch, shape, part, rows[y + 5]);
-        medians[y + 1] |= in_part(median_with_row(twenty, rows[y + 5]), part);
-      }
+INLINE void median_5(const Shape *shape, IN_TILE const uchar *spot, int pitch, Uints *medians) {
+  ROLLED_FOR (uint part = 0; part < RANK_PARTS; part++) {
+    IN_TILE const uchar *at = spot - 2 * pitch;
+    Ranks rows[ROWS + 4][5], pairs[ROWS / 2 + 1][10], twenty[20];
+    UNROLLED_FOR (y, 3)
+      sort_row_of_5(at + (int)y * pitch, shape, part, rows[y]);
+    merge_fives(rows[1], rows[2], pairs[0]);
+    sort_row_of_5(at + 3 * pitch, shape, part, rows[3]);
+    UNROLLED_FOR (i, ROWS / 2) {
+      int y = 2 * i;
+      sort_row_of_5(at + (y + 4) * pitch, shape, part, rows[y + 4]);
+      merge_fives(rows[y + 3], rows[y + 4], pairs[i + 1]);
+      merge_tens(pairs[i], pairs[i + 1], twenty);
+      medians[y] |= in_part(median_with_row(twenty, rows[y]), part);
+      sort_row_of_5(at + (y + 5) * pitch, shape, part, rows[y + 5]);
+      medians[y + 1] |= in_part(median_with_row(twenty, rows[y + 5]), part);
     }
-    put_spot(tile, layer_of(tile, 1) + spot, medians);
   }
 }
 
@@ -121,40 +112,38 @@ INLINE Uints count_below(Uints counts, Uints a, Uints b) {
 }
 
 /* Finds the median's bits from the top, by counting the samples below each guess. */
-INLINE void median_by_counting(const Tile *tile, const Shape *shape) {
+INLINE void median_by_counting(const Tile *tile, const Shape *shape, IN_TILE const uchar *spot,
+                               int pitch, Uints *medians) {
   uint enough = (2 * shape->radius_x + 1) * (2 * shape->radius_y + 1) / 2 + 1;
-  FOR_EACH_SPOT (spot, tile, 0, 0) {
-    Uints medians[ROWS] = {0};
-    for (uint bit = tile->sheet.maximum / 2 + 1; bit > 0; bit /= 2) {
-      Uints below[ROWS] = {0};
-      ROLLED_FOR (int y = -shape->radius_y; y <= shape->radius_y; y++)
-        ROLLED_FOR (int x = -shape->radius_x; x <= shape->radius_x; x++)
-          UNROLLED_FOR (row, ROWS) {
-            IN_TILE const uchar *at = layer_of(tile, 0) + spot + (y + (int)row) * tile->pitch;
-            below[row] = count_below(below[row], pack_beside(at, x * shape->step),
-                                     medians[row] | pack_of_level(bit));
-          }
-      UNROLLED_FOR (row, ROWS)
-        medians[row] |= count_below(0, below[row], pack_of_level(enough)) * bit;
-    }
-    put_spot(tile, layer_of(tile, 1) + spot, medians);
+  for (uint bit = tile->sheet.maximum / 2 + 1; bit > 0; bit /= 2) {
+    Uints below[ROWS] = {0};
+    ROLLED_FOR (int y = -shape->radius_y; y <= shape->radius_y; y++)
+      ROLLED_FOR (int x = -shape->radius_x; x <= shape->radius_x; x++)
+        UNROLLED_FOR (row, ROWS) {
+          IN_TILE const uchar *at = spot + (y + (int)row) * pitch;
+          below[row] = count_below(below[row], pack_beside(at, x * shape->step),
+                                   medians[row] | pack_of_level(bit));
+        }
+    UNROLLED_FOR (row, ROWS)
+      medians[row] |= count_below(0, below[row], pack_of_level(enough)) * bit;
   }
 }
 
 /* A sheet is halved downwards only if it is across, so the rectangle is never wider than high. */
-INLINE void find_medians(const Tile *tile, const Shape *shape) {
+INLINE void filter_spot(const Tile *tile, const Shape *shape, IN_TILE const uchar *spot, int pitch,
+                        Uints *medians) {
   if (LARGEST_RADIUS >= 3 && shape->radius_y >= 3)
-    median_by_counting(tile, shape);
+    median_by_counting(tile, shape, spot, pitch, medians);
   else if (LARGEST_RADIUS >= 2 && shape->radius_y == 2)
-    median_5(tile, shape);
+    median_5(shape, spot, pitch, medians);
   else
-    median_3(tile, shape);
+    median_3(shape, spot, pitch, medians);
 }
+
+#include "lib/stage.cl"
 
 KERNEL void median(TILE_PARAMS) {
   OPEN_TILE;
   tile.filters &= tile.shape.radius_y > 0;
-  load_tile(&tile, INPUT, 0);
-  WITH_SHAPE(&tile, find_medians(&tile, &shape));
-  store_tile(&tile, 1);
+  walk_stage(&tile);
 }
