@@ -74,7 +74,7 @@ INLINE void split(Reals position, int length, bool is_inside, Ints *whole, Reals
     position = clamp_to(position, length - 1);
   *whole = to_ints(position);
   if (TAPS == 2 && !is_inside)
-    *whole = min(*whole, max(length - 2, 0));
+    *whole = min(*whole, (Ints)max(length - 2, 0));
   *part = position - to_reals(*whole);
 }
 
@@ -219,13 +219,12 @@ INLINE void take_cubic(const Job *job, uint grid, uint leader, const Plane *plan
     if (goes_with(grid, leader, c))
       values->c[c] = 0;
   ROLLED_FOR (int row = -1; row <= 2; row++) {
-    Ints y = min(max(spot->y + row, 0), plane->rows - 1);
+    Ints y = within(spot->y + row, plane->rows);
     Reals row_weight = catmull_rom(row, spot->down);
     UNROLLED_FOR (i, 4) {
       Values tap;
       Reals weight = row_weight * catmull_rom((int)i - 1, spot->right);
-      take_nearest(job, grid, leader, plane, min(max(spot->x + (int)i - 1, 0), plane->width - 1), y,
-                   &tap);
+      take_nearest(job, grid, leader, plane, within(spot->x + (int)i - 1, plane->width), y, &tap);
       UNROLLED_FOR (c, 4)
         if (goes_with(grid, leader, c))
           values->c[c] = multiply_add(tap.c[c], weight, values->c[c]);

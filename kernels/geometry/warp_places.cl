@@ -36,6 +36,11 @@ INLINE Reals magnitude_of(Reals value) {
   return TUNE_CPU ? as_reals(as_uints(value) & 0x7fffffffu) : fabs(value);
 }
 
+/* Oclgrind errs where min() or max() gets a vector and a scalar. */
+INLINE Ints within(Ints index, int length) {
+  return min(max(index, (Ints)0), (Ints)(length - 1));
+}
+
 INLINE Reals row_times(const float *row, Reals x, Reals y) {
   return multiply_add(x, row[0], multiply_add(y, row[1], row[2]));
 }
@@ -119,7 +124,7 @@ INLINE Reals read_map(const Warp *warp, const Image *out, uint which, int u, int
          numbers->map_offset[which] + min(v, out->height - 1) * (size_t)numbers->map_stride[which]);
   if (step == 1 && numbers->map_step == 1 && u + WIDTH <= out->width)
     return ((__global const LooseReals *)(row + u))->all;
-  return gather(row, as_uints(min(u + step * LANE_NUMBERS, out->width - 1)) * numbers->map_step);
+  return gather(row, as_uints(within(u + step * LANE_NUMBERS, out->width)) * numbers->map_step);
 }
 
 /* A site is at the mean of the pixels that it lies on or between. */
