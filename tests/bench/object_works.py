@@ -85,5 +85,5 @@ def inspection(source: Frames) -> Work:
         becomes=Frames(1, 1, "UINT32"),
         passes_on=True,
         shows=lambda *_: [discs(mask, 1) * 255],
-        within=Within(mean=1),
+        within=Within(mean=6),  # the blur moves the outlines
     )  # fmt: skip
