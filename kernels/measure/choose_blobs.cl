@@ -60,7 +60,7 @@ INLINE uint final_area(const Mask *mask, uint root) {
 INLINE uint digit_of_rank(uint root, uint area, uint place) {
   uint length = 32 - clz(area);
   ulong whole = (ulong)area << NODE_BITS | ~root % (1 << NODE_BITS);
-  ulong rank = (ulong)length << 59 | whole << (65 - NODE_BITS - length) >> 5;
+  ulong rank = ((ulong)(length - 1) << 59) + (whole << (60 - NODE_BITS - length));
   return rank << DIGIT_BITS * place >> (64 - DIGIT_BITS);
 }
 

@@ -5,7 +5,12 @@
  * values are on a scale of 255 from black to the maximum, whatever the format. */
 #include "measure/mask.cl"
 
-#define LANES (TUNE_CPU ? 8 : 4) /* states in a vector */
+/* States in a vector. */
+#if HAVE_AVX2 && defined(__AVX512BW__)
+#define LANES 16
+#else
+#define LANES (TUNE_CPU ? 8 : 4)
+#endif
 #define CHANNELS (IS_GRAY(IN_FORM) ? 4 : 6)
 
 /* Added to the luma, so that a ratio of two is defined at black. */

@@ -17,10 +17,11 @@ typedef struct __attribute__((packed)) {
 #define load_vector(at) (*(at))
 #endif
 
-/* A word is worked on in halves, each in the middle of 32 bits with its neighbours around it. */
+/* A word is worked on in halves, each in the middle of 32 bits with its neighbours around it. The
+ * bits out of reach are dropped, or this would compile to a funnel shift, which Oclgrind lacks. */
 INLINE Uints load_half(__global const uint *word, uint upper) {
-  return upper ? load_vector(word) >> 8 | load_vector(word + 1) << 24
-               : load_vector(word) << 8 | load_vector(word - 1) >> 24;
+  return upper ? load_vector(word) >> 8 | load_vector(word + 1) << 24 & 0x3f000000u
+               : load_vector(word) << 8 | load_vector(word - 1) >> 24 & 0xfcu;
 }
 
 INLINE Uints widened(Uints bits) {

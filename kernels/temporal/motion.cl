@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Marks the pixels that differ from the model, and lets the model learn from the rest. */
-#include "lib/colour.cl"
 #include "temporal/background.cl"
+#define WIDTH LANES
+#include "lib/colour.cl"
 #include "temporal/moved.cl"
 
 #define NEUTRAL 256 /* the stored mean of a colour difference of 0 */
@@ -24,7 +25,9 @@
 /* A pixel this near to white may have been brighter still. */
 #define CLIPPING 0.96f
 
-#if TUNE_CPU
+#if WIDTH == 16
+typedef uint BlockBits;
+#elif WIDTH == 8
 typedef ushort BlockBits;
 #else
 typedef uchar BlockBits;
@@ -107,14 +110,14 @@ INLINE Ints observe(const Rules *rules, Uints *states, Reals value, Reals slope,
 }
 
 /* Bit n is pixel n of a row's even and odd ones. */
-INLINE Uints bits_of_pixels(Ints evens, Ints odds) {
-  return (as_uints(evens) & 1 | as_uints(odds) & 2) << 2 * as_uints(LANE_NUMBERS);
+INLINE uint bits_of_pixels(Ints evens, Ints odds) {
+  return or_of_lanes((as_uints(evens) & 1 | as_uints(odds) & 2) << 2 * as_uints(LANE_NUMBERS));
 }
 
 INLINE uint visible_bits(const Learning *learning, int x, int y) {
   int first = clamp((int)learning->left - x, 0, 2 * WIDTH);
   int end = clamp((int)learning->right - x, 0, 2 * WIDTH);
-  return y >= learning->top && y < learning->bottom ? (1 << end) - (1 << first) : 0;
+  return y >= learning->top && y < learning->bottom ? (uint)((1ul << end) - (1ul << first)) : 0;
 }
 
 /* Those of the block's first row: U and V, or half of what blue and red differ from gray by. */
@@ -140,7 +143,7 @@ KERNEL void find_motion(IMAGE_PARAMS(in, IN_PLANES), Learning learning, __global
     Uints own[CHANNELS];
     UNROLLED_FOR (c, CHANNELS) {
       own[c] = states[vector_of(in.width, CHANNELS, x, y, c)];
-      if (c % 2 == 0)
+      if (c * WIDTH % 16 == 0)
         FETCH_AHEAD(states + vector_of(in.width, CHANNELS, x, y, c));
     }
     Reals slope = squared_slope(&rules, own);
@@ -156,10 +159,9 @@ KERNEL void find_motion(IMAGE_PARAMS(in, IN_PLANES), Learning learning, __global
       }
       states[vector_of(in.width, CHANNELS, x, y, c)] = own[c];
     }
-    uint bits = or_of_lanes(bits_of_pixels(hits[0] | colour_hits, hits[1] | colour_hits) |
-                            bits_of_pixels(hits[2] | colour_hits, hits[3] | colour_hits) << 16);
     UNROLLED_FOR (row, 2)
       ((__global BlockBits *)moved_row(moved, in.width, y + row))[x / (2 * WIDTH)] =
-          bits >> 16 * row & visible_bits(&learning, x, y + row);
+          bits_of_pixels(hits[2 * row] | colour_hits, hits[2 * row + 1] | colour_hits) &
+          visible_bits(&learning, x, y + row);
   }
 }

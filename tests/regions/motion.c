@@ -130,7 +130,7 @@ GST_START_TEST(the_mask_is_closed_and_rid_of_small_objects) {
   test_image_free(test_runner_process(runner, image, TEST_LAYOUT_DEFAULT));
   guint16 *closed = wanted->components[0].samples;
   for (int i = 0; i < width * HEIGHT; i++)
-    image->components[0].samples[i] = g_rand_double(random) < 0.05 ? 200 : 0;
+    image->components[0].samples[i] = g_rand_double(random) < 0.03 ? 200 : 0;
   for (int i = 0; i < width * HEIGHT; i++)
     closed[i] = is_closed_over(&image->components[0], i % width, i / width);
 

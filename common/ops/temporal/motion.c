@@ -4,7 +4,7 @@
 #include "common/image/video.h"
 
 /* As in kernels/temporal/background.cl and moved.cl. */
-#define WIDEST_BLOCK 16
+#define WIDEST_BLOCK 32
 #define EXPOSURE_SIZE (2 * sizeof(cl_float))
 #define ROWS_AROUND 6
 #define WORDS_AROUND 9
