@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageOps
 from scipy import ndimage
 from skimage import data
 
@@ -48,6 +48,18 @@ def through_barrel(image: Image.Image) -> Image.Image:
     return Image.fromarray(np.dstack(planes))
 
 
+def under_a_bulb(image: Image.Image) -> Image.Image:
+    return ImageChops.multiply(image, Image.new("RGB", image.size, (250, 215, 150)))
+
+
+def as_a_sensor_sees(image: Image.Image) -> Image.Image:
+    """An RGGB mosaic of linear light, in which red and blue are weaker than green."""
+    light = (np.asarray(image) / 255) ** 2.2 * (0.55, 1, 0.7)
+    y, x = np.indices((HEIGHT, WIDTH))
+    mosaic = np.take_along_axis(light, (y % 2 + x % 2)[..., None], 2)[..., 0]
+    return Image.fromarray((mosaic * 255).round().astype("u1")).convert("RGB")
+
+
 def shaded_page() -> Image.Image:
     page = Image.new("L", (WIDTH // 2, HEIGHT // 2), 255)
     text = (
@@ -63,7 +75,7 @@ def shaded_page() -> Image.Image:
 
 def run(image: Image.Image, filters: str) -> tuple[Image.Image, str]:
     """The filtered image, and the pipeline's messages."""
-    video_format = "RGB" if filters.startswith("clstats") else "NV12"
+    video_format = {"clstats": "RGB", "cldebayer": "GRAY8"}.get(filters.split()[0], "NV12")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "in").write_bytes(image.tobytes())
         line = (
@@ -114,6 +126,11 @@ def main() -> None:
         (photograph("chelsea"), "clsharpen amount=2 sigma=1.5"),
         (photograph("coffee"), "clmorphology operation=close shape=ellipse size=13 channels=luma"),
         (photograph("coffee"), "cledges method=canny"),
+        (
+            as_a_sensor_sees(photograph("coffee")),
+            "cldebayer pattern=rggb red-gain=1.82 blue-gain=1.43 method=directional transfer=srgb",
+        ),
+        (under_a_bulb(photograph("camera")), "clbalance white-balance=auto contrast=1.1"),
     ):
         element = filters.split()[0]
         after, messages = run(before, filters)

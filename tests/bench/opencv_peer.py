@@ -406,3 +406,41 @@ def develop(job: Job):
         _band_to_i420(job, _look_up_deep(light, curve), top)
 
     return lambda mosaic: _each_band(job, lambda top, end: band(mosaic, top, end))
+
+
+def raw_camera(job: Job):
+    """The gains are folded into the curve, and the lens is corrected in 4:2:0."""
+    height, width = job.source.height, job.source.width
+    luma, chroma = np.zeros((height, width), "u1"), np.zeros((height // 2, width // 2, 2), "u1")
+    maps = [cv2.convertMaps(*reference.lens_maps(job.source, n), cv2.CV_16SC2) for n in (1, 2)]
+    light = np.arange(4096, dtype="f4") / 4095
+    curve, curves = reference.bt709(light).round().astype("u1"), np.zeros((1, 65536, 3), "u1")
+
+    def means(pairs):
+        red, green = cv2.mean(pairs[:, :width].reshape(len(pairs), -1, 2))[:2]
+        other_green, blue = cv2.mean(pairs[:, width:].reshape(len(pairs), -1, 2))[:2]
+        return red, (green + other_green) / 2, blue
+
+    def band(mosaic, top: int, end: int):
+        rgb = _demosaic_band(mosaic, top, end)
+        if RELEASE >= (4, 13):
+            rgb = cv2.LUT(rgb, curves)
+        else:
+            rgb = cv2.merge([curves[0, :4096, c].take(rgb[..., c], mode="clip") for c in range(3)])
+        rows, yuv = end - top, cv2.cvtColor(rgb, cv2.COLOR_RGB2YUV_I420)
+        luma[top:end] = yuv[:rows]
+        cv2.merge(list(yuv[rows:].reshape(2, rows // 2, -1)), chroma[top // 2 : end // 2])
+
+    def remap(part):
+        for src, pair, out in zip((luma, chroma), maps, job.out, strict=True):
+            rows = part(len(out))
+            cv2.remap(src, pair[0][rows], pair[1][rows], cv2.INTER_LINEAR, out[rows])
+
+    def call(mosaic):
+        colours = np.sum(job.each(means, mosaic.reshape(height // 2, -1)), axis=0)
+        levels = np.arange(4096)[:, None] * (colours[1] / colours) + 0.5
+        curves[0, :4096] = curve.take(levels.astype("i4"), mode="clip")
+        _each_band(job, lambda top, end: band(mosaic, top, end))
+        job.each_part(remap)
+
+    return call

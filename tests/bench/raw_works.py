@@ -58,3 +58,15 @@ def balance(source: Frames) -> Work:
         f"clbalance {settings}",
         cpu_peers=[stock(f"videobalance {settings}", ROUNDED)],
     )  # fmt: skip
+
+
+def raw_camera(source: Frames) -> Work:
+    """OpenCV has no method as good as our default, and is let off with bilinear."""
+    return Work(
+        "raw-camera", "raw camera: 12-bit Bayer, balanced and undistorted, to NV12", source,
+        "cldebayer pattern=rggb bits=12 white-balance=auto transfer=bt709 ! "
+        f"clwarp calibration={reference.calibration_file(source)}",
+        cpu_peers=opencv("raw_camera", ALIKE, strips=True),
+        becomes=replace(source, format="NV12", colorimetry="bt601"),
+        measures=True,
+    )  # fmt: skip

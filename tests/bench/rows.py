@@ -254,12 +254,14 @@ class Plan:
         grainy = self.frames("1080p", "NV12", content="grainy")
         night = video.night_camera(grainy, *self.shrunk(1280, 720))
         inspection = objects.inspection(self.frames("1080p", content="parts"))
+        camera = raw.raw_camera(self.frames("1080p", "GRAY16_LE", content="bayer12"))
         if not self.gpu:  # where the detector's feed is the tensor row
             yield self.contest("jobs", inspection, "1080p", cpu=3, at="1080p")
             yield self.contest("jobs", night, "1080p", cpu=3, at="1080p")
+            yield self.contest("jobs", camera, "1080p", cpu=3, at="1080p")
             yield self.contest("jobs", hdr, "1080p", cpu=3, at="1080p")
             return
-        for work in self.tensor("1080p"), night, inspection, hdr:
+        for work in self.tensor("1080p"), night, inspection, camera, hdr:
             yield self.cost(
                 "transfers", work, "1080p", "pool", self.bare("up", "down"), at_most=1.3
             )

@@ -110,6 +110,16 @@ class Recipes(UsageTest):
         self.assertGreater(bright.mean() - dark.mean(), 200)
         self.assertLess(max(dark.std(), bright.std()), 4)  # the gain makes the noise 24
 
+    def test_raw_camera_makes_a_green_sensors_gray_neutral(self):
+        cell = np.array([[100, 184], [184, 130]], "<u2")
+        np.tile(cell, (HEIGHT // 2, WIDTH // 2)).tofile(self.folder / "scene")
+        source = (
+            f"filesrc location=scene ! rawvideoparse format=gray16-le width={WIDTH} "
+            f"height={HEIGHT} ! imagefreeze is-live=true num-buffers=3600"
+        )
+        frame, _ = self.run_recipe("raw-camera", source, SENSOR="pattern=rggb bits=10")
+        np.testing.assert_allclose(frame, 104, atol=2)  # 18% gray on BT.709's curve
+
     def test_thermal_reports_its_range_and_hot_spot(self):
         levels = np.full((HEIGHT, WIDTH), 7000, "<u2")
         levels[5, 9], levels[123, 456] = 6743, 7077
