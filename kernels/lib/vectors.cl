@@ -26,6 +26,7 @@ typedef float16 Reals;
 #define LANE_NUMBERS (Ints)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 #define zip_low(evens, odds) ((uint16)((evens).lo, (odds).lo)).s08192a3b4c5d6e7f
 #define zip_high(evens, odds) ((uint16)((evens).hi, (odds).hi)).s08192a3b4c5d6e7f
+#define previous_lanes(first, v) (Uints)(first, (v).s012, (v).s3456, (v).s789abcde)
 #elif WIDTH == 8
 typedef uint8 Uints;
 typedef int8 Ints;

@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* From a Bayer mosaic to any format. The host defines MOSAIC_FORM, RED_PLACE, METHOD, HAS_MATRIX
  * and CURVE. To finish.cl, the input is planar RGB whose maximum is 1. */
+#include "lib/base.cl"
+
+#if HAVE_AVX2 && defined(__AVX512BW__)
+#define WIDTH 16
+#endif
 #define PIXELS_ARE_IN_RANGE 1
 #include "geometry/finish.cl"
 #include "raw/mosaic.cl"

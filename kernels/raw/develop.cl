@@ -139,7 +139,9 @@ INLINE void find_before(const Params *p, const Window *window, Before *before) {
 }
 
 INLINE float last_lane(Reals values) {
-#if WIDTH == 8
+#if WIDTH == 16
+  return values.sf;
+#elif WIDTH == 8
   return values.s7;
 #else
   return values.s3;
