@@ -65,6 +65,7 @@ GST_END_TEST
 static void assert_message(const GError *error, const char *name, const char *cause) {
   fail_unless(error && strstr(error->message, name) && strstr(error->message, cause),
               "no \"%s\" in: %s", cause, error ? error->message : "no error");
+  fail_unless(g_utf8_validate(error->message, -1, NULL));
 }
 
 GST_START_TEST(a_bad_file_is_named_with_the_cause) {
@@ -87,6 +88,7 @@ GST_START_TEST(a_bad_file_is_named_with_the_cause) {
       {GOOD_K GOOD_D "image_width: 0\nimage_height: 480", "image_width on line 3 is no size"},
       {GOOD_K "D: [0.1, 0", "not valid YAML"},
       {"<a><K>1 2</a>", "not valid XML"},
+      {"<K\xef\xbb\xbf></K>", "not valid XML"},
       {"[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "nested"},
   };
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -139,10 +139,12 @@ static gboolean read_matrix(const GNode *root, const GNode **node, ClpLens *lens
   Numbers numbers;
   if (!find_list(root, names, node, &numbers, error))
     return FALSE;
-  if (!*node)
-    return fail(NULL, error,
-                "it has no camera matrix. Give nine plain numbers as camera_matrix, cameraMatrix, "
-                "K or mtx.");
+  if (!*node) {
+    fail(NULL, error,
+         "it has no camera matrix. Give nine plain numbers as camera_matrix, cameraMatrix, "
+         "K or mtx.");
+    return FALSE;
+  }
   const double *at = numbers.at;
   gboolean is_kalibr = numbers.count == 4 && g_str_equal(numbers.entry->name, "intrinsics");
   if (numbers.count != 9 && !is_kalibr)

@@ -76,7 +76,9 @@ static gboolean read_xml(const char *text, GNode *root, GError **error) {
   if (g_markup_parse_context_parse(context, text, -1, &problem) &&
       g_markup_parse_context_end_parse(context, &problem))
     return TRUE;
-  g_set_error(error, CLP_ERROR, CLP_ERROR_PARSE, "it is not valid XML: %s", problem->message);
+  /* GMarkup may quote a part of a character. */
+  g_autofree char *cause = g_utf8_make_valid(problem->message, -1);
+  g_set_error(error, CLP_ERROR, CLP_ERROR_PARSE, "it is not valid XML: %s", cause);
   return FALSE;
 }
 

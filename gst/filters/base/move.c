@@ -154,13 +154,11 @@ static void move_meta(const GstCLMove *move, GstMeta *meta, GstBuffer *input, Gs
     move_crop(move, meta, input, output);
   else if (gst_cl_is_detections(meta) && (shifts || (scales && !gst_cl_detections_have_more(meta))))
     gst_cl_move_detections(meta, output, move_area, move);
-  else if (gst_cl_is_detections(meta) && scales)
-    scale_meta(move, meta, input, output);
   else if ((move->converts && has_tag(meta, GST_META_TAG_VIDEO_COLORSPACE_STR)) ||
            (turned && has_tag(meta, GST_META_TAG_VIDEO_ORIENTATION_STR)) ||
            (shifts && has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR)))
     return;
-  else if (scales && has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR))
+  else if (scales && (gst_cl_is_detections(meta) || has_tag(meta, GST_META_TAG_VIDEO_SIZE_STR)))
     scale_meta(move, meta, input, output);
   else
     copy_meta(meta, input, output);
