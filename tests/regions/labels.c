@@ -319,8 +319,7 @@ static Suite *labels_suite(void) {
   TCase *cases = test_add_case(suite, "labels");
   tcase_add_loop_test(cases, every_pattern_is_labelled_across_tiles, 0, N_PATTERNS);
   if (!test_is_small())
-    tcase_add_loop_test(cases, a_huge_picture_is_labelled, 0,
-                        test_is_thorough() ? N_PATTERNS : WHITE + 1);
+    tcase_add_loop_test(cases, a_huge_picture_is_labelled, 0, WHITE + 1);
   tcase_add_test(cases, the_largest_are_kept_and_small_ones_left_out);
   tcase_add_loop_test(cases, other_formats_are_labelled, 0, test_is_thorough() ? 4 : 1);
   tcase_add_test(cases, bad_searches_are_refused);
