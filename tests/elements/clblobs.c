@@ -29,7 +29,8 @@ const Subject clblobs_subjects[] = {
         .name = "clblobs",
         .reference = ref_identity,
         .check = check_regions,
-        .launch = "clblobs",
+        /* So that the list is not mistaken for one of the tests' small frames. */
+        .launch = "clblobs max-blobs=16",
         .settings = settings,
         .passes_through = TRUE,
     },
