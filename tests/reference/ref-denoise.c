@@ -87,7 +87,7 @@ static void down(double *column, int length, const double *doubts, int apart, in
 
 static void smooth(const RefJob *job, int c, const Grid *means, const Grid *doubts, double noise) {
   const int length = means->height + 6;
-  g_autofree double *column = g_new(double, length), *column_doubts = g_new(double, length);
+  g_autofree double *column = g_new0(double, length), *column_doubts = g_new0(double, length);
   for (int x = 0; x < means->width; x++) {
     for (int i = 0; i < length; i++) {
       column[i] = across(means, doubts, x, i - 3);

@@ -32,7 +32,8 @@ static Extent grow(gint start, guint length, double margin, guint unit, guint li
 }
 
 static guint count_cells(guint length, double shorter, guint cells) {
-  return (guint)MAX(MIN(floor((double)length * cells / shorter), length / SMALLEST_CELL), 1);
+  double wanted = (double)length * cells / shorter;
+  return (guint)MAX(MIN(wanted, (double)length / SMALLEST_CELL), 1);
 }
 
 static void add_patch(GArray *patches, const ClpFrame *frame, const ClpRedact *how, ClpArea area,
