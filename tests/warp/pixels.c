@@ -37,9 +37,10 @@ static void check(const char *settings, const char *from, const char *to) {
 static const char *const cases[][3] = {
     {LENS, "BGRx", "NV12,width=171,height=55,chroma-site=mpeg2"},
     {LENS, "NV12,chroma-site=mpeg2", "RGBA,width=90,height=31"},
-    {LENS " method=catrom", "NV12", "NV12"},
+    {LENS " method=catrom", "GRAY8", "GRAY8"},
     {"k1=0.1 method=nearest-neighbour", "GRAY8", "GRAY8"},
     /* Only in a thorough run, since each is a program to compile. */
+    {LENS " method=catrom", "NV12", "NV12"},
     {LENS " method=catrom", "RGBA64_LE", "UYVY,width=200,height=60"},
     {LENS, "I420_10LE,colorimetry=bt2100-hlg", "I420"},
     {LENS, "GRAY8", "A420"},
