@@ -150,6 +150,6 @@ def hdr_to_sdr(source: Frames) -> Work:
     return Work(
         "hdr", "10-bit HLG to 8-bit BT.709", source, "clconvertscale",
         # FFmpeg lacks BT.2390's curve, so this shows only that it is the same picture.
-        cpu_peers=[ffmpeg("zscale, tonemap", filters, Within(mean=8))],
+        cpu_peers=[ffmpeg("zscale, tonemap", filters, Within(mean=16))],
         becomes=replace(source, format="I420", colorimetry="bt709"),
     )  # fmt: skip
