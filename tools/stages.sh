@@ -10,8 +10,11 @@ build=$root/build
 results=$build/results
 selection=() # more arguments for `meson test`
 
-# PoCL takes seconds to compile each kernel of the GPU tuning, so the usual run leaves most to Oclgrind.
-gpu_tuning_on_pocl='^(?!release-|drivers-|clprim-large-).*-gpu$'
+# Tests that the usual run leaves to `all`, as patterns of their names. PoCL takes seconds to compile
+# each kernel of the GPU tuning, so Oclgrind checks those. The rest repeat another test's ground.
+left_from_suites='^(?!drivers-|clprim-large-).*-gpu$|^faults-cpu$|^(streaming|neighbours)-copied$'
+left_from_asan="$left_from_suites|-mapped$|^(streaming|neighbours|rehearsal|release)-"
+left_from_oclgrind='.-cpu$'
 
 configure() {
   local tree=$1
@@ -113,7 +116,7 @@ stage_suites() {
   local without=()
   build_with_tests "$build"
   [[ ${CLFILTERS_TEST_THOROUGH:-} || ${#selection[@]} != 0 ]] || without=(--no-suite slow)
-  run_suites_but "$gpu_tuning_on_pocl" "$build" "${without[@]}"
+  run_suites_but "$left_from_suites" "$build" "${without[@]}"
 }
 
 stage_asan() {
@@ -123,7 +126,7 @@ stage_asan() {
   export LSAN_OPTIONS=suppressions=$root/tools/lsan.supp:print_suppressions=0
   export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
   export GST_TRACERS=leaks GST_DEBUG=GST_TRACER:7
-  CLFILTERS_TEST_SMALL=1 run_suites_but "$gpu_tuning_on_pocl" "$build/asan" \
+  CLFILTERS_TEST_SMALL=1 run_suites_but "$left_from_asan" "$build/asan" \
     --no-suite slow --no-suite python --timeout-multiplier 3
 }
 
@@ -144,7 +147,7 @@ run_small_kernels() {
 stage_oclgrind() {
   unset GST_CL_DEVICE
   build_with_tests "$build"
-  CLFILTERS_TEST_SMALL=1 run_suites_but '.-cpu$' "$build" --suite kernels --wrapper "'$root/tools/under-oclgrind'"
+  CLFILTERS_TEST_SMALL=1 run_suites_but "$left_from_oclgrind" "$build" --suite kernels --wrapper "'$root/tools/under-oclgrind'"
 }
 
 # One tuning's kernels on PoCL, with only PoCL's own cache: ours cannot see a flag that the driver

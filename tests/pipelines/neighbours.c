@@ -121,6 +121,9 @@ GST_START_TEST(before_a_real_element) {
   if (!can_run(downstream[__i__].elements))
     return;
   for (int f = 0; f < n_filters; f++) {
+    /* Downstream would magnify a difference of 1 from the reference. */
+    if (filters[f].tolerance > 0)
+      continue;
     Pipeline *stand_in =
         pipeline_new(FRAMES " ! " I420_CAPS " ! " NO_POOL
                             " name=filter ! %s ! identity ! video/x-raw ! " APP_SINK,
