@@ -53,6 +53,11 @@ typedef struct {
 #endif
 } Values;
 
+/* 1 if the matrix changes nothing and no value can leave the range, so that both steps can go. */
+#ifndef KEEPS_LEVELS
+#define KEEPS_LEVELS 0
+#endif
+
 /* The output has samples on one grid or two. */
 #define PIXELS 0
 #define SITES 1
@@ -109,12 +114,13 @@ INLINE void apply_matrix(const Job *job, uint grid, const Values *from, Values *
     in[c] = is_needed(grid, c) ? from->c[c] : (Reals)0;
   UNROLLED_FOR (c, 3) {
     float4 row = job->numbers->matrix[c];
-    to->c[c] = grid == SITES || PIXELS_MIX ? affine(row, in[0], in[1], in[2])
-                                           : multiply_add(in[c],
-                                                          c == 0   ? row.x
-                                                          : c == 1 ? row.y
-                                                                   : row.z,
-                                                          row.w);
+    to->c[c] = KEEPS_LEVELS                  ? in[c]
+               : grid == SITES || PIXELS_MIX ? affine(row, in[0], in[1], in[2])
+                                             : multiply_add(in[c],
+                                                            c == 0   ? row.x
+                                                            : c == 1 ? row.y
+                                                                     : row.z,
+                                                            row.w);
   }
   to->c[ALPHA] = is_needed(grid, ALPHA) ? from->c[ALPHA] * job->numbers->alpha_gain
                                         : (Reals)job->numbers->maximum;
@@ -169,7 +175,8 @@ INLINE void round_to_levels(const Job *job, uint grid, Ints x, int y, const Valu
                   : (Reals)part_of(numbers->border, c);
     }
     if (grid == SITES || !PIXELS_ARE_IN_RANGE)
-      value = clamp_to(value, numbers->maximum);
+      if (!KEEPS_LEVELS)
+        value = clamp_to(value, numbers->maximum);
     if (FLOATS)
       value = multiply_add(value, part_of(numbers->gain, c), part_of(numbers->bias, c));
     levels->c[c] = !FLOATS                   ? rounded(value)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Warps and converts. Each component is interpolated from its own samples, at the place that an
  * output sample comes from. The host defines TAPS along each axis (1, 2 or 4), MAPPED, and
- * BY_FIELDS if each row of the output takes only from its own field. */
+ * BY_FIELDS if each row of the output takes only from its own field. MAY_BE_NARROW allows
+ * planes that are one site wide. */
 #include "lib/base.cl"
 
 #if HAVE_AVX2 && defined(__AVX512BW__) && defined(__AVX512DQ__) && TAPS == 2

@@ -8,6 +8,7 @@
 #define FISHEYE 4
 #define RATIONAL 8
 #define TILTED 16
+#define TURNS_BACK 32
 
 /* As WarpArg, in common/ops/geometry/warp.c, which explains the fields. */
 typedef struct {
@@ -108,7 +109,9 @@ INLINE void project(const Numbers *numbers, Reals u, float v, Points *points) {
     x = multiply_add(points->y, to_pixel[1], x) * inverse;
     y = multiply_add(points->x, to_pixel[3], y) * inverse;
   }
-  points->x = r2 <= numbers->reach_squared ? x : (Reals)NOWHERE;
+  if (stages & TURNS_BACK)
+    x = r2 <= numbers->reach_squared ? x : (Reals)NOWHERE;
+  points->x = x;
   points->y = y;
 }
 

@@ -62,7 +62,7 @@ INLINE void gather_pairs(const Plane *plane, __global const uchar *first, Uints 
                          bool aligned, Sites *pair) {
   const uint size = plane->site_bytes;
   pair[0].high = pair[1].high = 0;
-  if (RARELY(plane->width < 2)) {
+  if (MAY_BE_NARROW && RARELY(plane->width < 2)) {
     gather_sites(first, offsets, size, false, &pair[0]);
     pair[1].low = pair[0].low;
     pair[1].high = pair[0].high;

@@ -39,6 +39,7 @@ static const char *const cases[][3] = {
     {LENS, "NV12,chroma-site=mpeg2", "RGBA,width=90,height=31"},
     {LENS " method=catrom", "GRAY8", "GRAY8"},
     {"k1=0.1 method=nearest-neighbour", "GRAY8", "GRAY8"},
+    {"angle=20 border-color=0xff0000ff", "NV12,colorimetry=1:4:5:1", "NV12"},
     /* Only in a thorough run, since each is a program to compile. */
     {LENS " method=catrom", "NV12", "NV12"},
     {LENS " method=catrom", "RGBA64_LE", "UYVY,width=200,height=60"},
@@ -47,7 +48,7 @@ static const char *const cases[][3] = {
     {LENS, "YUY2,interlace-mode=interleaved", "NV12"},
     {LENS, "I420,chroma-site=cosited", "Y42B,chroma-site=jpeg"},
 };
-#define USUAL_CASES 4
+#define USUAL_CASES 5
 
 GST_START_TEST(sizes_formats_and_methods_match_the_reference) {
   check(cases[__i__][0], cases[__i__][1], cases[__i__][2]);

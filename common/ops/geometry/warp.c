@@ -13,6 +13,7 @@ enum {
   FISHEYE = 4,
   RATIONAL = 8, /* or a thin prism's second terms */
   TILTED = 16,
+  TURNS_BACK = 32,
 };
 #define GPU_ITEMS_ACROSS 32
 #define GPU_SAMPLES_PER_ITEM 4
@@ -67,6 +68,17 @@ static void set_projection(WarpArg *arg, const ClpProjection *projection, ClpRec
                 BENDS * (distortion->bends != 0) + FISHEYE * (distortion->fisheye != 0) +
                 RATIONAL * (k[5] != 0 || k[6] != 0 || k[7] != 0 || k[9] != 0 || k[11] != 0) +
                 TILTED * (to_pixel.m[6] != 0 || to_pixel.m[7] != 0);
+}
+
+/* Whether any ray of the output, or of chroma just beyond it, is out of the lens's reach. */
+static gboolean overreaches(const ClpProjection *projection, const ClpFrame *out) {
+  gboolean within = TRUE;
+  for (guint i = 0; i < 4; i++) {
+    ClpPoint corner = {i % 2 ? out->width + 1 : 0, i / 2 ? out->height + 1 : 0};
+    ClpRay ray = clp_homography_ray(&projection->to_ray, corner);
+    within &= hypot(ray.x, ray.y) < ray.w * projection->distortion.reach;
+  }
+  return !within;
 }
 
 static guint shift_of(const ClpLayout *layout, guint axis) {
@@ -125,6 +137,10 @@ static gboolean render(const ClpPass *pass, const ClpStep *step, const ClpFrame 
   clp_options_add(&call.options, "TAPS", warp->taps);
   clp_options_add(&call.options, "MAPPED", warp->maps[0] != NULL);
   clp_options_add(&call.options, "BY_FIELDS", in->layout.interlaced != 0);
+  /* The test costs a CPU nothing, and makes a GPU wait for one load before it starts the next. */
+  clp_options_add(&call.options, "MAY_BE_NARROW",
+                  pass->context->tuning == CLP_TUNING_CPU || read.width < 3);
+  clp_options_add(&call.options, "KEEPS_LEVELS", warp->colours.arg.keeps_levels && warp->taps <= 2);
   CLP_CALL_ADD(&call, warp->arg);
   clp_call_add_mem(&call, warp->maps[0]);
   clp_call_add_mem(&call, warp->maps[1]);
@@ -154,6 +170,7 @@ static void set_geometry(Warp *warp, const ClpFrame *in, const ClpFrame *out,
   set_axis(&warp->arg, 0, left, from.width, in, out);
   set_axis(&warp->arg, 1, top, from.height, in, out);
   set_projection(&warp->arg, &warping->projection, from);
+  warp->arg.stages |= overreaches(&warping->projection, out) ? TURNS_BACK : 0;
   warp->arg.sharpness = (float)MAX(warping->projection.magnification, 1);
   warp->arg.map_step = warping->map_step;
   for (guint i = 0; i < 2; i++) {
@@ -176,6 +193,9 @@ ClpStep *clp_warp_step_new(ClpContext *context, const ClpFrame *in, const ClpFra
   *step = (ClpStep){.render = render, .clear = clear, .rereads = warp->taps > 1};
   warp->context = clp_context_ref(context);
   clp_conversion_set_colours(&warp->colours, &in->layout, &out->layout, &conversion, words);
+  /* Full-range chroma reaches half a level beyond the maximum, and the kernel may not clamp. */
+  for (guint c = 0; c < CLP_MAX_COLOURS; c++)
+    warp->colours.arg.border.s[c] = MIN(warp->colours.arg.border.s[c], warp->colours.arg.maximum);
   set_geometry(warp, in, out, warping);
   return clp_plan_upload(context, words, &warp->plan, error) ? g_steal_pointer(&step) : NULL;
 }
