@@ -18,7 +18,7 @@ from report import TABLES, number, table_of
 
 ROOT = Path(__file__).resolve().parents[2]
 RESULTS = re.compile(r"(?<=<!-- results -->\n).*(?=<!-- end of results -->)", re.DOTALL)
-CHARTED = ("tone", "geometry")
+CHARTED = ("tone", "geometry", "raw", "neighbourhoods")
 # The README's lines, each with the rows that may stand for it.
 HEADLINES = {
     "threshold": "tone/threshold/4k",
@@ -29,6 +29,10 @@ HEADLINES = {
     "NV12 to RGB": "geometry/nv12-(rgb|bgrx)/4k",
     "RGB to 720p, bilinear": "geometry/(rgb|bgrx)-bilinear/4k",
     "1080p NV12 to a 640x640 tensor": "geometry/tensor/1080p",
+    "Gaussian blur, 19 taps": "neighbourhoods/gaussian19/4k",
+    "Canny": "neighbourhoods/canny/4k",
+    "16-bit Bayer to 4:2:0": "raw/develop/4k",
+    "undistort": "geometry/undistort-gray8/4k",
 }
 
 

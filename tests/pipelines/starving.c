@@ -24,7 +24,7 @@ static const char *const hoarders[] = {
     "cllut ! tee name=t ! cllut ! fakesink async=false t. ! queue name=gate ! cllut",
     "( queue name=gate ) ! cllut",
     "videorate ! queue name=gate ! cllut",
-    ON_DEVICE " ! queue name=gate ! cllut",
+    (ON_DEVICE " ! queue name=gate ! cllut"),
 };
 
 static void feed_and_check(Pipeline *pipeline, gboolean offered, const char *gate) {

@@ -56,7 +56,7 @@ static GBytes *pack_colours(ClpPalette palette, const ClpLayout *layout) {
     for (guint c = 0; c < 3; c++) {
       double level = layout->model == CLP_MODEL_YUV ? clp_affine_apply(&from_rgb, c, unit) : rgb[c];
       /* Rounded twice, so that a tie is still one after the matrix. */
-      words[index] |= (guint32)nearbyint((float)CLAMP(level, 0, 255)) << shifts[c];
+      words[index] |= (guint32)nearbyintf((float)CLAMP(level, 0, 255)) << shifts[c];
     }
   }
   return g_bytes_new(words, sizeof words);
