@@ -19,7 +19,8 @@ static gboolean gives_special_memory(GstBufferPool *pool) {
          is_special(gst_buffer_peek_memory(buffer, 0)->allocator);
 }
 
-/* A pool that refuses a configuration has changed it to one that it takes. */
+/* A pool that refuses a configuration has changed it to one that it takes, or has kept its old one
+ * because some of its buffers are still out. */
 static gboolean configure(GstBufferPool *pool, GstQuery *answer, GstAllocator *allocator,
                           const GstAllocationParams *params, guint frame_size) {
   GstCaps *caps;
@@ -33,8 +34,21 @@ static gboolean configure(GstBufferPool *pool, GstQuery *answer, GstAllocator *a
     gst_buffer_pool_config_set_allocator(config, allocator, params);
   if (gst_query_find_allocation_meta(answer, GST_VIDEO_META_API_TYPE, NULL))
     gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  return gst_buffer_pool_set_config(pool, config) ||
-         gst_buffer_pool_set_config(pool, gst_buffer_pool_get_config(pool));
+  if (gst_buffer_pool_set_config(pool, config))
+    return TRUE;
+  g_autoptr(GstStructure) own = gst_buffer_pool_get_config(pool);
+  return gst_buffer_pool_config_validate_params(own, caps, frame_size, 0, 0) &&
+         gst_buffer_pool_set_config(pool, g_steal_pointer(&own));
+}
+
+gboolean gst_cl_destination_may_be_offered(GstQuery *answer) {
+  g_autoptr(GstAllocator) allocator = NULL;
+  g_autoptr(GstBufferPool) pool = NULL;
+  if (gst_query_get_n_allocation_params(answer) > 0)
+    gst_query_parse_nth_allocation_param(answer, 0, &allocator, NULL);
+  if (gst_query_get_n_allocation_pools(answer) > 0)
+    gst_query_parse_nth_allocation_pool(answer, 0, &pool, NULL, NULL, NULL);
+  return pool || is_special(allocator);
 }
 
 void gst_cl_destination_choose(GstCLDestination *destination, GstQuery *answer) {

@@ -11,6 +11,9 @@ typedef struct {
   GstVideoInfo info;
 } GstCLDestination;
 
+/* Whether an answered allocation query has a special allocator, or a pool that may have one. */
+gboolean gst_cl_destination_may_be_offered(GstQuery *answer);
+
 /* Takes the first pool or allocator in an answered allocation query, unless its memory is ordinary.
  * That is passed over, since ours travels faster. */
 void gst_cl_destination_choose(GstCLDestination *destination, GstQuery *answer);

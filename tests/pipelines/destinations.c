@@ -64,12 +64,17 @@ static GstPadProbeReturn offer(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info,
   return GST_PAD_PROBE_HANDLED;
 }
 
+static Pipeline *pipeline_with_offer(const char *launch, GstPadProbeCallback probe, gpointer data) {
+  Pipeline *pipeline = pipeline_around("%s", launch);
+  gst_pad_add_probe(pipeline_pad(pipeline, "out", "sink"), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
+                    probe, data, NULL);
+  return pipeline;
+}
+
 /* More frames than the pool has buffers, and then another size. */
 static void check(const char *launch, const TestImage *model, Offer what) {
   g_autoptr(Pipeline) plain = pipeline_around("%s", launch);
-  g_autoptr(Pipeline) pipeline = pipeline_around("%s", launch);
-  gst_pad_add_probe(pipeline_pad(pipeline, "out", "sink"), GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
-                    offer, GINT_TO_POINTER(what), NULL);
+  g_autoptr(Pipeline) pipeline = pipeline_with_offer(launch, offer, GINT_TO_POINTER(what));
   for (guint i = 0; i < 5; i++) {
     g_autoptr(TestImage) input = i < 4 ? test_image_new_for_info(&model->info) : small_frame(0);
     test_image_fill(input, TEST_CONTENT_NOISE, i);
@@ -106,11 +111,73 @@ GST_START_TEST(interlaced_chroma_arrives_whole) {
 }
 GST_END_TEST
 
+static gboolean comes_out_in_a_file(Pipeline *pipeline) {
+  g_autoptr(TestImage) input = small_frame(0);
+  pipeline_push(pipeline, input);
+  g_autoptr(GstSample) sample = pipeline_pull_sample(pipeline, "out");
+  return gst_is_fd_memory(sample_memory(sample));
+}
+
+GST_START_TEST(the_offer_reaches_upstream_through_an_idle_element) {
+  static const char *const lines[] = {"clhisteq ! clconvertscale", "clhisteq ! clblobs"};
+  for (guint i = 0; i < G_N_ELEMENTS(lines); i++) {
+    g_autoptr(Pipeline) pipeline = pipeline_with_offer(lines[i], offer, GINT_TO_POINTER(__i__));
+    fail_unless(comes_out_in_a_file(pipeline), "%s", lines[i]);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(the_offer_is_taken_when_passing_through_ends) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_with_offer("clconvertscale name=turn", offer, GINT_TO_POINTER(AN_ALLOCATOR));
+  for (guint i = 0; i < 4; i++) {
+    gst_util_set_object_arg(G_OBJECT(pipeline_element(pipeline, "turn")), "video-direction",
+                            i % 2 ? "horiz" : "identity");
+    fail_unless_equals_int(comes_out_in_a_file(pipeline), i % 2);
+  }
+}
+GST_END_TEST
+
+static GstPadProbeReturn offer_again(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info,
+                                     gpointer pool) {
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY(info);
+  if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION)
+    return GST_PAD_PROBE_OK;
+  g_autoptr(GstAllocator) allocator =
+      gst_object_ref_sink(g_object_new(file_allocator_get_type(), NULL));
+  gst_query_add_allocation_param(query, allocator, NULL);
+  gst_query_add_allocation_pool(query, pool, 0, 0, 0);
+  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+/* A display keeps its last frame, and a pool with a buffer out takes no new caps. */
+GST_START_TEST(a_pool_that_keeps_its_old_size_is_left) {
+  g_autoptr(GstBufferPool) pool = gst_video_buffer_pool_new();
+  g_autoptr(Pipeline) plain = pipeline_around("clhisteq");
+  g_autoptr(Pipeline) pipeline = pipeline_with_offer("clhisteq", offer_again, pool);
+  g_autoptr(TestImage) small = small_frame(0);
+  pipeline_push(pipeline, small);
+  g_autoptr(GstSample) shown = pipeline_pull_sample(pipeline, "out");
+  fail_unless(gst_is_fd_memory(sample_memory(shown)));
+
+  g_autoptr(TestImage) large =
+      test_image_generate(GST_VIDEO_FORMAT_NV12, 200, 120, TEST_CONTENT_NOISE, 0);
+  g_autoptr(TestImage) expected = pipeline_process(plain, large);
+  g_autoptr(TestImage) actual = pipeline_process(pipeline, large);
+  test_assert_image_equal(actual, expected, "after new caps");
+}
+GST_END_TEST
+
 static Suite *destinations_suite(void) {
   Suite *suite = suite_create("destinations");
   TCase *tcase = add_pipeline_case(suite, "destinations");
   tcase_add_loop_test(tcase, special_memory_is_written_with_its_strides, 0, AN_ORDINARY_POOL + 1);
   tcase_add_test(tcase, interlaced_chroma_arrives_whole);
+  tcase_add_loop_test(tcase, the_offer_reaches_upstream_through_an_idle_element, 0,
+                      A_PADDED_POOL + 1);
+  tcase_add_test(tcase, the_offer_is_taken_when_passing_through_ends);
+  tcase_add_test(tcase, a_pool_that_keeps_its_old_size_is_left);
   return suite;
 }
 

@@ -57,6 +57,9 @@ void gst_cl_negotiation_forget(GstBaseTransform *transform);
 /* Has the output negotiated again before the next frame. */
 void gst_cl_negotiation_renew(GstBaseTransform *transform);
 
+/* For a frame with which the element starts or stops passing buffers through. */
+void gst_cl_negotiation_switch_memory(GstBaseTransform *transform);
+
 /* stream.c: buffers and events. */
 void gst_cl_stream_install(GstBaseTransformClass *transform_class);
 

@@ -200,6 +200,8 @@ static gboolean propose_allocation(GstBaseTransform *transform, G_GNUC_UNUSED Gs
     /* But upstream must crop for itself, or the regions that we find would not fit the caps. */
     for (guint at; gst_query_find_allocation_meta(question, GST_VIDEO_CROP_META_API_TYPE, &at);)
       gst_query_remove_nth_allocation_meta(question, at);
+    if (gst_cl_destination_may_be_offered(question))
+      return TRUE;
     if (class_of(transform)->often_ends_the_work)
       gst_query_add_allocation_meta(question, gst_cl_neighbour_api_get_type(), NULL);
     return gst_query_get_n_allocation_pools(question) > 0 ||
@@ -210,6 +212,24 @@ static gboolean propose_allocation(GstBaseTransform *transform, G_GNUC_UNUSED Gs
   return gst_cl_propose_pool(question, allocator);
 }
 
+static void choose_destination(GstCLFilterPrivate *self, GstQuery *answer) {
+  if (self->out.format && self->reach == GST_CL_REACH_OTHERS && !self->leaves_on_device &&
+      !g_atomic_int_get(&self->keeps_input))
+    gst_cl_destination_choose(&self->destination, answer);
+  else
+    gst_cl_destination_clear(&self->destination);
+}
+
+void gst_cl_negotiation_switch_memory(GstBaseTransform *transform) {
+  GstCLFilterPrivate *self = gst_cl_filter_private(transform);
+  g_autoptr(GstQuery) query = gst_query_new_allocation(self->out_caps, TRUE);
+  if (!g_atomic_int_get(&self->keeps_input))
+    gst_pad_peer_query(transform->srcpad, query);
+  choose_destination(self, query);
+  /* Upstream's pool, and whether it may fuse with us, depend on it too. */
+  gst_base_transform_reconfigure_sink(transform);
+}
+
 static gboolean decide_allocation(GstBaseTransform *transform, GstQuery *answer) {
   GstCLFilterPrivate *self = gst_cl_filter_private(transform);
   self->reach = gst_cl_chain_reach(GST_CL_FILTER(transform));
@@ -217,11 +237,7 @@ static gboolean decide_allocation(GstBaseTransform *transform, GstQuery *answer)
       gst_cl_caps_are_on_device(self->out_caps) ||
       gst_query_find_allocation_meta(answer, gst_cl_neighbour_api_get_type(), NULL);
   self->takes_video_meta = gst_query_find_allocation_meta(answer, GST_VIDEO_META_API_TYPE, NULL);
-  if (self->out.format && self->reach == GST_CL_REACH_OTHERS && !self->leaves_on_device &&
-      !g_atomic_int_get(&self->keeps_input))
-    gst_cl_destination_choose(&self->destination, answer);
-  else
-    gst_cl_destination_clear(&self->destination);
+  choose_destination(self, answer);
   /* Otherwise the context recycles the output's storage, so GstBaseTransform is to start no pool.
    */
   while (gst_query_get_n_allocation_pools(answer) > 0)

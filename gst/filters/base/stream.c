@@ -91,10 +91,9 @@ void gst_cl_stream_begin_job(GstCLFilter *filter, const GstCLInput *input) {
   if (class_of(filter)->has_bits)
     apply_bits(filter, job);
   job->keeps_input = class_of(filter)->keeps_input && class_of(filter)->keeps_input(filter, job);
-  /* Upstream's pool, and whether it may fuse with us, depend on it. */
   if (g_atomic_int_compare_and_exchange(&self->keeps_input, !job->keeps_input, job->keeps_input) &&
       job->buffer)
-    gst_base_transform_reconfigure_sink(GST_BASE_TRANSFORM(filter));
+    gst_cl_negotiation_switch_memory(GST_BASE_TRANSFORM(filter));
 }
 
 gboolean gst_cl_stream_process(GstCLFilter *filter, GError **error) {
