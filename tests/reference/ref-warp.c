@@ -117,7 +117,8 @@ static void through_lens(gconstpointer data, double at[2]) {
   const double u = (at[0] - out->width / 2.0) * aspect, v = at[1] - out->height / 2.0;
   const double x = (u * lens->cosine + v * lens->sine) / aspect * in->width / out->width;
   const double y = (v * lens->cosine - u * lens->sine) * in->height / out->height;
-  const double r2 = 4 * (x * x + y * y) / (in->width * in->width + in->height * in->height);
+  const double wide = (double)in->par_n / in->par_d;
+  const double r2 = pow(2 * hypot(x * wide, y) / hypot(in->width * wide, in->height), 2);
   const double gain = 1 + lens->k1 * r2 + lens->k2 * r2 * r2;
   at[0] = in->width / 2.0 + x * gain;
   at[1] = in->height / 2.0 + y * gain;
