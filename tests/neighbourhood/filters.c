@@ -14,7 +14,7 @@ typedef struct {
 } Case;
 
 /* The first few are for a simulated device and the usual GPU run too. */
-#define N_SMALL_CASES 5
+#define N_SMALL_CASES 6
 static const Case cases[] = {
     {GST_VIDEO_FORMAT_Y42B, "clblur", "method=median size=5", ref_blur, 0},
     {GST_VIDEO_FORMAT_GRAY16_LE, "clblur", "method=median size=7", ref_blur, 0},
@@ -26,6 +26,7 @@ static const Case cases[] = {
      ref_morphology, 0},
     {GST_VIDEO_FORMAT_RGBA64_LE, "clsharpen", "sigma=3.8 channels=each", ref_sharpen, 1},
     {GST_VIDEO_FORMAT_ARGB, "clmorphology", "operation=black-hat size=255", ref_morphology, 0},
+    {GST_VIDEO_FORMAT_RGBA64_LE, "clmorphology", "operation=top-hat size=255", ref_morphology, 0},
     {GST_VIDEO_FORMAT_P010_10LE, "clblur", "sigma=16", ref_blur, 1},
     {GST_VIDEO_FORMAT_UYVY, "clmorphology", "operation=close shape=cross size=9", ref_morphology,
      0},
@@ -71,6 +72,8 @@ static const struct {
     {GST_VIDEO_FORMAT_ARGB,
      {CURVE " red-points=0:9,255:99", "clblur method=box size=255",
       "clthreshold mode=trunc threshold=90", CURVE}},
+    {GST_VIDEO_FORMAT_RGBA64_LE,
+     {CURVE " red-points=0:9,255:99", "clblur method=box size=255", CURVE}},
     {GST_VIDEO_FORMAT_ARGB, {CURVE, "clsharpen", CURVE}},
     {GST_VIDEO_FORMAT_YUY2, {"clthreshold", "clblur sigma=18", CURVE}},
     {GST_VIDEO_FORMAT_P010_10LE, {CURVE, "clblur channels=luma", "clthreshold threshold=400"}},

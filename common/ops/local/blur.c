@@ -67,7 +67,12 @@ static gboolean blur(const ClpPass *pass, G_GNUC_UNUSED const ClpSubject *subjec
   }
 }
 
+static guint radius_of(gconstpointer data) {
+  const ClpBlur *params = data;
+  return params->method == CLP_BLUR_GAUSSIAN ? 0 : params->size / 2;
+}
+
 ClpStep *clp_blur_step(const ClpSubject *subject, const ClpBlur *params) {
-  static const ClpNeighbourhood filter = {blur, .params_size = sizeof *params};
+  static const ClpNeighbourhood filter = {blur, .params_size = sizeof *params, .radius = radius_of};
   return clp_neighbourhood_step(&filter, subject, params);
 }

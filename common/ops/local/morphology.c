@@ -92,7 +92,12 @@ static gboolean morphology(const ClpPass *pass, G_GNUC_UNUSED const ClpSubject *
          launch(pass, &second, params, 1, !dilates_first, ending, error);
 }
 
+static guint radius_of(gconstpointer params) {
+  return ((const ClpMorphology *)params)->size / 2;
+}
+
 ClpStep *clp_morphology_step(const ClpSubject *subject, const ClpMorphology *params) {
-  static const ClpNeighbourhood filter = {morphology, .params_size = sizeof *params};
+  static const ClpNeighbourhood filter = {morphology, .params_size = sizeof *params,
+                                          .radius = radius_of};
   return clp_neighbourhood_step(&filter, subject, params);
 }

@@ -36,13 +36,20 @@ static gboolean run_on_sheets(const ClpPass *pass, const Step *self, const ClpFr
   return self->filter->run(pass, &self->subject, &sheets, self->params, error);
 }
 
+static gboolean halo_is_too_wide(const ClpContext *context, const Step *self,
+                                 const ClpLayout *layout) {
+  guint pixel_bytes = layout->component[0].step * layout->sample.bytes;
+  return self->filter->radius &&
+         self->filter->radius(self->params) * pixel_bytes > clp_walk_widest_halo(context);
+}
+
 static gboolean run_on_frames(const ClpPass *pass, const Step *self, const ClpFrame *in,
                               const ClpStepTables *tables, const ClpFrame *out, GError **error) {
   gboolean of_gray = filters_gray_of_rgb(&self->subject);
   const ClpLayout *layout = &in->layout;
   guint last = clp_layout_n_channels(layout, self->subject.channels) - 1;
   gboolean is_packed_422 = clp_layout_is_subsampled(layout) && layout->n_planes == 1;
-  if (!of_gray && !is_packed_422 &&
+  if (!of_gray && !is_packed_422 && !halo_is_too_wide(pass->context, self, layout) &&
       !(self->filter->ends_in_planes && layout->component[last].step > 1))
     return run_on_sheets(pass, self, in, tables, out, error);
   ClpChannels channels = of_gray ? CLP_CHANNELS_LUMA : CLP_CHANNELS_EACH;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Makes a step, for every format and with the tables around it, of a filter that works on sheets.
- * Most formats are sheets as they are. The luma of RGB and packed 4:2:2 go through planes.
- * Thread safety: any thread. */
+ * Most formats are sheets as they are. The luma of RGB, packed 4:2:2, and pixels too large for a
+ * tile's halo go through planes. Thread safety: any thread. */
 #pragma once
 
 #include "common/ops/local/tiles.h"
@@ -21,6 +21,8 @@ typedef struct {
   /* It ends with other kernels, so it gets a plane for each filtered component, and no tables
    * after. */
   gboolean ends_in_planes;
+  /* In pixels. It may be NULL, or give 0, where the radius is at most 64. */
+  guint (*radius)(gconstpointer params);
 } ClpNeighbourhood;
 
 /* It keeps `filter`, and a copy of `params`. */

@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
   guint memory, gap; /* as TILE_MEMORY and LAYER_GAP */
   guint alignment;   /* of the margin */
-  guint narrowest, widest;
+  guint narrowest, widest, widest_halo;
   /* The tile of this width and memory is taken whenever its overhead is small enough. */
   guint usual_bytes, usual_memory;
   double usual_overhead;
@@ -32,8 +32,8 @@ typedef struct {
 } TileLimits;
 
 static const TileLimits *limits_of(const ClpContext *context) {
-  static const TileLimits cpu = {256 << 10, 128, 64, 128, 4096, 4096, 160 << 10, 1.6, 2.5};
-  static const TileLimits gpu = {16 << 10, 16, 16, 16, 1024, 128, 16 << 10, 2.5, 4};
+  static const TileLimits cpu = {256 << 10, 128, 64, 128, 4096, 1024, 4096, 160 << 10, 1.6, 2.5};
+  static const TileLimits gpu = {16 << 10, 16, 16, 16, 1024, 512, 128, 16 << 10, 2.5, 4};
   return context->tuning == CLP_TUNING_CPU ? &cpu : &gpu;
 }
 
@@ -104,6 +104,10 @@ gboolean clp_walk_suits_tiles(const ClpContext *context, const ClpWalk *walk,
   clp_sheets_describe(sheets, &arg);
   return choose_tiles(limits_of(context), walk, &arg, &tiling) <=
          limits_of(context)->worst_overhead;
+}
+
+guint clp_walk_widest_halo(const ClpContext *context) {
+  return limits_of(context)->widest_halo;
 }
 
 /* Makes tiles lower where there would be too few to keep a GPU busy. */

@@ -29,6 +29,9 @@ gboolean clp_walk_tiles(const ClpPass *pass, const ClpWalk *walk, const ClpSheet
 gboolean clp_walk_suits_tiles(const ClpContext *context, const ClpWalk *walk,
                               const ClpSheets *sheets);
 
+/* The bytes to each side that clp_walk_separably() has room for. */
+guint clp_walk_widest_halo(const ClpContext *context);
+
 /* For a filter that goes down and then across, with levels in between: one launch where that suits,
  * else one for each direction, with a radius of up to 127. Only the last gets `other`. */
 gboolean clp_walk_separably(const ClpPass *pass, const ClpWalk *walk, const ClpSheets *sheets,
