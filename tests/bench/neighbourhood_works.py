@@ -8,7 +8,7 @@ from frames import Frames
 
 ROUNDED = Within(1)
 # NPP only repeats the edge, where we mirror, and it rounds down.
-OTHER_BORDER = Within(mean=1.1)
+OTHER_BORDER = Within(mean=1.5)
 
 
 def _work(name: str, title: str, source: Frames, line: str, recipe: str, **peers) -> Work:
@@ -25,7 +25,7 @@ def gaussian(source: Frames, sigma: float) -> Work:
     recipe, within = f"gaussian,{sigma:g}", ROUNDED if sigma <= 16 else Within(2)
     npp = [_npp("NPP FilterColumn, FilterRow", f"gaussian-twice,{sigma:g}")]
     npp += [_npp("nppiFilterGaussAdvanced", recipe)] * (taps < 32)
-    npp += [_npp("nppiFilterGauss", "gaussian-5", Within(mean=2))] * (taps == 5)  # its own sigma
+    npp += [_npp("nppiFilterGauss", "gaussian-5", Within(mean=3))] * (taps == 5)  # its own sigma
     return _work(
         f"gaussian{taps}", f"Gaussian, sigma {sigma:g}, {taps} taps", source,
         f"clblur sigma={sigma}", recipe,

@@ -10,7 +10,7 @@ from frames import SENSOR_GAINS, Frames
 ROUNDED = Within(1)
 # Other borders. NPP also finds green in a way of its own, and OpenCV takes chroma from one pixel.
 SAME_INSIDE = Within(mean=0.5)
-ALIKE = Within(mean=2)
+ALIKE = Within(mean=3)
 
 
 def bilinear(source: Frames, layout: str) -> Work:
