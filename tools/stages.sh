@@ -10,10 +10,11 @@ build=$root/build
 results=$build/results
 selection=() # more arguments for `meson test`
 
-# Tests that the usual run leaves to `all`, as patterns of their names. PoCL takes seconds to compile
-# each kernel of the GPU tuning, so Oclgrind checks those. The rest repeat another test's ground.
-left_from_suites='^(?!drivers-|clprim-large-).*-gpu$|^faults-cpu$|^(streaming|neighbours)-copied$'
-left_from_asan="$left_from_suites|-mapped$|^(streaming|neighbours|rehearsal|release)-"
+# Tests that a stage of the usual run leaves to `all`, as patterns of their names. PoCL takes seconds to
+# compile each kernel of the GPU tuning, so Oclgrind checks those. The longest of the pipelines' tests
+# run in one stage, and with one way through memory.
+left_from_suites='^(?!drivers-|clprim-large-).*-gpu$|^faults-|^(buffers|neighbours|streaming)-(copied|mapped)$'
+left_from_asan='-gpu$|^(buffers|embedding|faults|transfers)-(cpu|mapped)$|^(convert|drivers|neighbours|rehearsal|release|streaming)-|^kernel-changes$'
 left_from_oclgrind='.-cpu$'
 
 configure() {

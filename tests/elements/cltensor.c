@@ -8,10 +8,15 @@ static const char *const settings[] = {
     NULL,
 };
 
+/* The convert suite has every format. */
+static const GstVideoFormat formats[] = {GST_VIDEO_FORMAT_NV12, GST_VIDEO_FORMAT_RGBA,
+                                         GST_VIDEO_FORMAT_UNKNOWN};
+
 const Subject cltensor_subjects[] = {
     {
         .name = "cltensor",
         .check = ref_assert_tensor,
+        .input_formats = formats,
         .launch = "cltensor width=40 height=40",
         .settings = settings,
         .animation = {"pad-value", {0, 200}},
