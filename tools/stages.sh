@@ -50,7 +50,7 @@ run_suites_but() {
   local pattern=$1 tree=$2 names=()
   shift 2
   [[ ${CLFILTERS_TEST_THOROUGH:-} || ${GST_CL_DEVICE:-} || ${#selection[@]} != 0 ]] ||
-    mapfile -t names < <(meson test -C "$tree" --no-rebuild --list "$@" | sed 's|.* / ||' | grep -Pv "$pattern")
+    mapfile -t names < <(meson test -C "$tree" --no-rebuild --list "$@" | sed 's|.* / ||' | grep -Pv -e "$pattern")
   run_suites "$tree" "$@" "${names[@]}"
 }
 
