@@ -123,7 +123,8 @@ stage_suites() {
 stage_asan() {
   build_sanitized "$build/asan" address,undefined
   # PoCL's compiler replaces the signal stack, and NVIDIA's driver maps memory in the shadow gap.
-  export ASAN_OPTIONS=use_sigaltstack=0:protect_shadow_gap=0
+  # The leak check misreads glibc's thread-local blocks at some addresses, and then crashes.
+  export ASAN_OPTIONS=use_sigaltstack=0:protect_shadow_gap=0:intercept_tls_get_addr=0
   export LSAN_OPTIONS=suppressions=$root/tools/lsan.supp:print_suppressions=0
   export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
   export GST_TRACERS=leaks GST_DEBUG=GST_TRACER:7

@@ -53,7 +53,8 @@ GST_END_TEST
 GST_START_TEST(other_keys_and_places_are_understood) {
   static const char *const texts[] = {
       "size: [640, 480]\nk1: -0.25\nM1: " MATRIX "\n" GOOD_D,
-      "width: 640\nheight: 480\ncamera:\n  model: IMX219\n  Camera-Matrix: " MATRIX "\n  " GOOD_D,
+      "width: 640\nheight: 480\nR_matrix: [1, 0, 0, 0, 1, 0, 0, 0, 1]\ncamera:\n  model: IMX219\n  "
+      "Camera-Matrix: " MATRIX "\n  " GOOD_D,
       "DIM: [640, 480]\n" GOOD_K GOOD_D "---\n" GOOD_K GOOD_D,
       "DIM: [640, 480]\nfisheye_model: 1\n" GOOD_K "D: [[-0.25], [0.125], [0.001], [-0.002]]",
   };
@@ -86,6 +87,7 @@ GST_START_TEST(a_bad_file_is_named_with_the_cause) {
       {GOOD_K GOOD_D "distortion_model: equidistant", "a fisheye has 4"},
       {GOOD_K GOOD_D "distortion_model: fov", "cannot be undone"},
       {GOOD_K GOOD_D "image_width: 0\nimage_height: 480", "image_width on line 3 is no size"},
+      {GOOD_K GOOD_D "width: 8\nheight: 6", "width on line 3 is far too small"},
       {GOOD_K "D: [0.1, 0", "not valid YAML"},
       {"<a><K>1 2</a>", "not valid XML"},
       {"<K\xef\xbb\xbf></K>", "not valid XML"},

@@ -13,8 +13,9 @@
 #define SIDE "(left|right|l|r)?"
 #define OF_ANY_CAMERA(names) "^" SIDE "(" names ")" SIDE "[0-9]?$"
 #define MATRIX_KEYS                                                                                \
-  OF_ANY_CAMERA("(cam|camera|intrinsic|cameraintrinsic|calibration)?(matrix|mat|mtx)|k|m|"         \
-                "(camera)?intrinsics?")
+  "(?!^rmat)" /* a rotation */ OF_ANY_CAMERA(                                                      \
+      "(cam|camera|intrinsic|cameraintrinsic|calibration)?(matrix|mat|mtx)|k|m|"                   \
+      "(camera)?intrinsics?")
 #define DISTORTION_KEYS                                                                            \
   OF_ANY_CAMERA("(dist|distortion)?(coefficients?|coeff?s?)|dist|d|distortion(parameters|params)"  \
                 "?")
@@ -240,6 +241,11 @@ static gboolean read_size(const GNode *camera, ClpCalibration *calibration, GErr
     ok = read_lengths(both, 2, lengths, error);
   calibration->width = lengths[0];
   calibration->height = lengths[1];
+  /* Such keys may also count a chessboard's squares. */
+  if (ok && lengths[0] > 0 && calibration->lens.matrix[2] > 4.0 * lengths[0])
+    return fail(entry_of(width && height ? width : both), error,
+                "is far too small to be the picture's. Give that as image_width and image_height, "
+                "and remove this.");
   return ok;
 }
 
