@@ -6,7 +6,7 @@
 #define PIXELS_PER_CPU_GROUP 16384
 #define CPU_GROUPS_PER_UNIT 16
 #define PIXELS_PER_GPU_ITEM 4
-#define GPU_GROUPS_PER_UNIT 6
+#define GPU_GROUPS_PER_UNIT 8
 
 void clp_call_start(ClpCall *call) {
   call->options.gpu_group_size = call->options.count = call->n_args = call->n_formats = 0;

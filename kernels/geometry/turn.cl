@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Turns planes on their side without looking at their levels. The host defines N_PLANES, and the
  * bytes to an element in the first plane and in the others: FIRST_SIZE and OTHER_SIZE, which are 1,
- * 2 or 4. A tile or square that would pass a plane's edge overlaps its neighbour instead. */
+ * 2 or 4. A tile or square that would pass a plane's edge starts earlier, and leaves out what
+ * its neighbour writes. */
 #include "lib/words.cl"
 
 /* As in common/ops/geometry/turn.c. Element (x, y) of the output is element y of the input's row x.
@@ -16,6 +17,11 @@ typedef struct {
   Plane of[4];
   uint tiles;
 } Planes;
+
+INLINE void store_bytes_from(int first, uint4 words, __global uchar *to) {
+  ROLLED_FOR (int i = first; i < 16; i++)
+    to[i] = lane_of(words, i / 4) >> i % 4 * 8;
+}
 
 #if TUNE_CPU
 
@@ -51,8 +57,8 @@ INLINE void turn_tile(const Plane *plane, __global const uchar *in, __global uch
                       uint size) {
   const int side = TILE_BYTES / size, count = 16 / size, squares = TILE_BYTES / 16;
   uint across = (plane->width + side - 1) / side;
-  int x = min((int)(index % across) * side, plane->width - side),
-      y = min((int)(index / across) * side, plane->height - side);
+  int left = index % across * side, top = index / across * side;
+  int x = min(left, plane->width - side), y = min(top, plane->height - side);
   __global const uchar *from = in + plane->in_offset + x * plane->in_stride + y * size;
   __global uchar *to = out + plane->out_offset + y * plane->out_stride + x * size;
   uint4 tile[TILE_BYTES][TILE_BYTES / 16];
@@ -71,9 +77,16 @@ INLINE void turn_tile(const Plane *plane, __global const uchar *in, __global uch
         tile[square * count + i][band] = rows[i];
     }
   }
-  ROLLED_FOR (uint row = 0; row < side; row++, to += plane->out_stride)
-    UNROLLED_FOR (i, squares)
-      ((__global Loose *)to)[i].words = tile[row][i] | plane->padding;
+  ROLLED_FOR (int row = top - y; row < side; row++) {
+    __global uchar *line = to + row * plane->out_stride;
+    UNROLLED_FOR (i, squares) {
+      int skipped = (left - x) * (int)size - 16 * (int)i;
+      if (RARELY(skipped > 0))
+        store_bytes_from(skipped, tile[row][i] | plane->padding, line + 16 * i);
+      else
+        ((__global Loose *)line)[i].words = tile[row][i] | plane->padding;
+    }
+  }
 }
 
 #define FOR_EACH_TILE FOR_EACH_IN_SHARE
@@ -92,7 +105,7 @@ INLINE void exchange(uint *a, uint *b, uint bits) {
 /* A work-item turns a square of 16 bytes a side in its registers. A warp's squares lie 4 by 8, so
  * that it reads and writes whole sectors. */
 INLINE void turn_square(const Plane *plane, __global const uchar *from, __global uchar *to,
-                        uint size) {
+                        uint size, int2 skipped) {
   const uint count = 16 / size, per_word = 4 / size;
   uint rows[16][4];
   if (((size_t)from | plane->in_stride) % 16 == 0)
@@ -109,15 +122,18 @@ INLINE void turn_square(const Plane *plane, __global const uchar *from, __global
     if (size <= 2 && i / 4 % per_word < per_word / 2)
       exchange(&rows[i / 4][i % 4], &rows[i / 4 + per_word / 2][i % 4], 16);
   }
-  bool aligned = ((size_t)to | plane->out_stride) % 4 == 0;
+  bool is_whole = skipped.x == 0 && ((size_t)to | plane->out_stride) % 4 == 0;
   UNROLLED_FOR (i, count) {
     uint words[4];
     UNROLLED_FOR (j, 4)
       words[j] = rows[j * per_word + i % per_word][i / per_word] | plane->padding;
-    if (aligned)
+    if ((int)i < skipped.y)
+      continue;
+    if (is_whole)
       store_words(words, 4, to + i * plane->out_stride);
     else
-      vstore16(as_uchar16(vload4(0, words)), 0, to + i * plane->out_stride);
+      store_bytes_from(skipped.x * size, (uint4)(words[0], words[1], words[2], words[3]),
+                       to + i * plane->out_stride);
   }
 }
 
@@ -130,10 +146,11 @@ INLINE void turn_tile(const Plane *plane, __global const uchar *in, __global uch
         y = index / across * side + item / 8 % 16 * count;
     if (x >= plane->width || y >= plane->height)
       continue;
-    x = min(x, plane->width - count);
-    y = min(y, plane->height - count);
+    int2 skipped = (int2)(max(x + count - plane->width, 0), max(y + count - plane->height, 0));
+    x -= skipped.x;
+    y -= skipped.y;
     turn_square(plane, in + plane->in_offset + x * plane->in_stride + y * size,
-                out + plane->out_offset + y * plane->out_stride + x * size, size);
+                out + plane->out_offset + y * plane->out_stride + x * size, size, skipped);
   }
 }
 

@@ -169,7 +169,10 @@ static const Plan element_plan = {
 
 GST_START_TEST(calls_fail_under_each_element) {
   g_autofree char *line = subject_line(subject_at(__i__), "NV12", 96, 64);
-  sweep(line, &element_plan);
+  Plan plan = element_plan;
+  if (!test_is_thorough())
+    plan.picks[TEST_FAULT_ONCE] = 1;
+  sweep(line, &plan);
 }
 GST_END_TEST
 

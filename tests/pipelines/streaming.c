@@ -345,11 +345,13 @@ static Suite *streaming_suite(void) {
   Suite *suite = suite_create("streaming");
   TCase *tcase = add_pipeline_case(suite, "streaming");
   if (test_has_element("videotestsrc")) {
-    tcase_add_loop_test(tcase, seeks_pauses_and_ends, 0, n_filters);
-    tcase_add_loop_test(tcase, stops_at_any_moment, 0, n_filters);
+    /* These try the base class more than any one element. */
+    const int some = test_is_thorough() ? n_filters : 5;
+    tcase_add_loop_test(tcase, seeks_pauses_and_ends, 0, some);
+    tcase_add_loop_test(tcase, stops_at_any_moment, 0, some);
     tcase_add_loop_test(tcase, size_and_format_keep_changing, 0, n_filters);
-    tcase_add_loop_test(tcase, a_tee_feeds_host_device_and_writing_branches, 0, 2 * n_filters);
-    tcase_add_loop_test(tcase, branches_come_and_go, 0, n_filters);
+    tcase_add_loop_test(tcase, a_tee_feeds_host_device_and_writing_branches, 0, 2 * some);
+    tcase_add_loop_test(tcase, branches_come_and_go, 0, some);
     tcase_add_loop_test(tcase, properties_are_used_from_another_thread, 0, n_filters);
   }
   tcase_add_loop_test(tcase, eight_pipelines_start_at_once, 0, 2);
