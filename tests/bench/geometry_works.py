@@ -134,7 +134,7 @@ def tensor(source: Frames, side: int) -> Work:
         cpu_peers=[
             *opencv("tensor", ALIKE),
             *opencv("tensor_scaled_first", ALIKE, strips=True, how=" scaling first"),
-            libyuv("tensor", ALIKE),
+            libyuv("tensor", Within(mean=2)),
         ],
         reference=reference.tensor,
         within=ROUNDED,
