@@ -56,15 +56,14 @@ def cells(row: dict) -> dict[str, str]:
     if "value" in row:
         value = f"{number(row['value'])} {row['unit']}"
         return {"measure": row["title"], "value": value, "detail": row["note"]}
-    against = "against" if "cost" in row else "peer"
     ratios = row.get("ratios", {})
     return {
         "work": row["title"],
         "size": row["size"].replace("k", "K").replace("64m", "2^26"),
         "element, µs": number(row["us"].get("element")),
         "call, µs": number(row["us"].get("call")),
-        against: row.get("peer", ""),
-        f"{against}, µs": number(row.get("peer_us")),
+        "against": row.get("peer", ""),
+        "its µs": number(row.get("peer_us")),
         "cost": number(row.get("cost"), "x"),
         "speed-up": number(ratios.get("element"), "x"),
         "call's speed-up": number(ratios.get("call"), "x"),
