@@ -136,8 +136,7 @@ ClpRegion clp_array_region(const char *name, const ClpArray *array) {
 
 ClpRegion clp_plane_region(const char *name, const ClpFrame *frame, guint plane) {
   ClpRaster raster = clp_frame_plane(frame, plane);
-  return (ClpRegion){name, raster.plane, (size_t)raster.width * raster.lanes * raster.sample.bytes,
-                     raster.height};
+  return (ClpRegion){name, raster.plane, clp_raster_row_bytes(&raster), raster.height};
 }
 
 ClpRegion clp_image_region(const char *name, const ClpFrame *frame) {

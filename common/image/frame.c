@@ -73,7 +73,7 @@ ClpBuffer *clp_frame_allocate(ClpContext *context, ClpFrame *frame, GError **err
   size_t size = 0;
   for (guint p = 0; p < frame->layout.n_planes; p++) {
     ClpRaster raster = clp_frame_plane(frame, p);
-    size_t row = (size_t)raster.width * raster.lanes * raster.sample.bytes;
+    size_t row = clp_raster_row_bytes(&raster);
     frame->plane[p] =
         (ClpPlane){NULL, size, (row + ROW_ALIGNMENT - 1) / ROW_ALIGNMENT * ROW_ALIGNMENT};
     size += frame->plane[p].stride * raster.height;

@@ -24,6 +24,10 @@ typedef struct {
   ClpSampleType sample;
 } ClpRaster;
 
+static inline size_t clp_raster_row_bytes(const ClpRaster *raster) {
+  return (size_t)raster->width * raster->lanes * raster->sample.bytes;
+}
+
 /* Which components an operation treats as gray images. */
 typedef enum {
   CLP_CHANNELS_LUMA,

@@ -46,6 +46,11 @@ void clp_kernel_free(ClpKernel *kernel);
 
 guint clp_kernel_group_size(const ClpKernel *kernel);
 
+/* How many groups, tiles or strips of `divisor` cover `value`. */
+static inline guint clp_divide_up(guint value, guint divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
 /* Enough groups for `items` work-items, but at most `per_unit` for each compute unit. */
 guint clp_kernel_groups(const ClpKernel *kernel, guint64 items, guint per_unit);
 

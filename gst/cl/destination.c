@@ -103,8 +103,7 @@ static gboolean render_in_place(const ClpPass *pass, const ClpDeferred *deferred
   for (guint p = 0; p < frame.layout.n_planes; p++) {
     ClpRaster raster = clp_frame_plane(&frame, p);
     gsize stride = to->info.stride[p];
-    gsize size =
-        stride * (raster.height - 1) + (gsize)raster.width * raster.lanes * raster.sample.bytes;
+    gsize size = stride * (raster.height - 1) + clp_raster_row_bytes(&raster);
     ClpBuffer *plane =
         clp_buffer_borrow_host(pass->context, to->data[p], size, CLP_ACCESS_WRITE, error);
     if (!plane)
@@ -124,8 +123,7 @@ static void copy_rows(const guint8 *from, const ClpFrame *frame, const GstVideoF
   for (guint p = 0; p < frame->layout.n_planes; p++) {
     ClpRaster raster = clp_frame_plane(frame, p);
     gssize stride = to->info.stride[p];
-    gsize row = frame->layout.is_v210 ? (raster.width + 5) / 6 * 16
-                                      : (gsize)raster.width * raster.lanes * raster.sample.bytes;
+    gsize row = frame->layout.is_v210 ? (raster.width + 5) / 6 * 16 : clp_raster_row_bytes(&raster);
     for (gssize y = 0; y < raster.height && y * stride + (gssize)row <= (gssize)room_for(to, p);
          y++)
       memcpy((guint8 *)to->data[p] + y * stride,

@@ -15,7 +15,7 @@ typedef struct {
 
 static Extent extent_of(const ClpFrame *frame, guint plane, int stride) {
   ClpRaster raster = clp_frame_plane(frame, plane);
-  gsize row = (gsize)raster.width * raster.lanes * raster.sample.bytes;
+  gsize row = clp_raster_row_bytes(&raster);
   gsize reach = (gsize)ABS((gint64)stride) * (raster.height - 1);
   return (Extent){row, raster.height, stride < 0 ? reach : 0, reach + row};
 }

@@ -6,10 +6,6 @@
 #define CPU_PIXELS_PER_GROUP 32768
 #define CPU_GROUPS_PER_UNIT 6 /* few, since each filters the rows above its first one anew */
 
-static guint divide_up(guint value, guint divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
 static guint resampling_groups(const ClpConverter *converter, const ClpKernel *kernel,
                                const ClpFrame *out) {
   const ClpConversionKind *kind = &converter->numbers.kind;
@@ -21,8 +17,8 @@ static guint resampling_groups(const ClpConverter *converter, const ClpKernel *k
   guint group = clp_kernel_group_size(kernel);
   guint across = MIN(group, kind->transposed && kind->taps_alone ? 16 : 64);
   guint width = kind->transposed ? group / across : across;
-  return divide_up(out->width, width << out->layout.component[1].x_shift) *
-         divide_up(clp_frame_chroma_rows(out), group / width);
+  return clp_divide_up(out->width, width << out->layout.component[1].x_shift) *
+         clp_divide_up(clp_frame_chroma_rows(out), group / width);
 }
 
 static gboolean convert(const ClpPass *pass, const ClpConverter *converter, const ClpFrame *in,

@@ -17,10 +17,6 @@ typedef struct {
 /* A CPU work-item adds up a square's worth of rows before it writes any. */
 #define FEWEST_CPU_ROWS 128
 
-static guint divide_up(guint value, guint divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
 static Params params_of(const ClpAdaptive *adaptive, guint depth) {
   int side = (int)adaptive->block_size | 1;
   guint max = (1U << depth) - 1;
@@ -53,15 +49,15 @@ typedef struct {
 
 static Plan plan_for(ClpContext *context, const ClpRaster *in, gboolean sauvola) {
   size_t square_size = in->sample.bytes * sizeof(cl_uint);
-  guint pitch = divide_up(in->width + 2 * MARGIN, SPAN) * SPAN;
+  guint pitch = clp_divide_up(in->width + 2 * MARGIN, SPAN) * SPAN;
   if (context->tuning == CLP_TUNING_CPU) {
     guint items = CLAMP(in->height / FEWEST_CPU_ROWS, 1, 2 * context->device->compute_units);
     return (Plan){items, pitch,
                   (sizeof(cl_uint) + (sauvola ? square_size : 0)) * pitch * items * 2};
   }
-  guint bands = divide_up(in->height + 2 * MARGIN, BAND);
-  return (Plan){divide_up(in->width, SPAN - 2 * MARGIN) * divide_up(in->height, BAND), pitch,
-                square_size * (sauvola ? 2 : 1) * pitch * bands};
+  guint bands = clp_divide_up(in->height + 2 * MARGIN, BAND);
+  return (Plan){clp_divide_up(in->width, SPAN - 2 * MARGIN) * clp_divide_up(in->height, BAND),
+                pitch, square_size * (sauvola ? 2 : 1) * pitch * bands};
 }
 
 gboolean clp_threshold_adaptive(const ClpPass *pass, const ClpRaster *in, const ClpRaster *out,
@@ -77,7 +73,7 @@ gboolean clp_threshold_adaptive(const ClpPass *pass, const ClpRaster *in, const 
   if (pass->context->tuning == CLP_TUNING_GPU) {
     ClpKernel *summing = get_kernel(pass, "sum_bands", in, NULL, adaptive->sauvola, error);
     guint in_square = 2 * params.radius / BAND;
-    size_t bands = divide_up(in->height, BAND) - 1 + in_square;
+    size_t bands = clp_divide_up(in->height, BAND) - 1 + in_square;
     const ClpArg args[] = {CLP_ARG_GRAY(*in), CLP_ARG(cl_mem, scratch->mem),
                            CLP_ARG(cl_uint, plan.pitch), CLP_ARG_STRUCT(params)};
     if (!summing || (in_square > 0 && !clp_kernel_launch(pass, summing, bands * (plan.pitch / SPAN),

@@ -14,7 +14,7 @@ static void describe_sheet(const ClpSheets *sheets, guint plane, ClpSheetArg *sh
   const ClpLayout *layout = &sheets->in.layout;
   ClpRaster raster = clp_frame_plane(&sheets->in, plane);
   *sheet = (ClpSheetArg){
-      .bytes = (cl_int)(raster.width * raster.lanes * raster.sample.bytes),
+      .bytes = (cl_int)clp_raster_row_bytes(&raster),
       .rows = (cl_int)raster.height,
       .step = (cl_int)(raster.lanes * raster.sample.bytes),
       .colours = NO_COLOURS,

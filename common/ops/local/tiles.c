@@ -37,10 +37,6 @@ static const TileLimits *limits_of(const ClpContext *context) {
   return context->tuning == CLP_TUNING_CPU ? &cpu : &gpu;
 }
 
-static guint divide_up(guint value, guint divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
 void clp_walk_set_radius(ClpWalk *walk, guint radius) {
   for (guint halved = 0; halved < 2; halved++)
     walk->radius_x[halved] = walk->radius_y[halved] = radius >> halved;
@@ -54,7 +50,7 @@ static TilingArg halo_of(const TileLimits *limits, const ClpWalk *walk,
     if (sheets->of[p].role == CLP_SHEET_FILTERED)
       reach = MAX(reach, walk->radius_x[sheets->of[p].halved_x] * rounds * sheets->of[p].step);
   return (TilingArg){
-      .margin = (cl_int)(divide_up(reach, limits->alignment) * limits->alignment),
+      .margin = (cl_int)(clp_divide_up(reach, limits->alignment) * limits->alignment),
       .above = (cl_int)(walk->radius_y[0] * rounds),
       .full_layers = (cl_int)walk->full_layers,
       .radius_x = {(cl_int)walk->radius_x[0], (cl_int)walk->radius_x[1]},
@@ -112,10 +108,10 @@ guint clp_walk_widest_halo(const ClpContext *context) {
 
 /* Makes tiles lower where there would be too few to keep a GPU busy. */
 static void share_out(const ClpContext *context, const ClpSheetArg *sheet, TilingArg *tiling) {
-  guint across = divide_up(sheet->bytes, tiling->bytes);
+  guint across = clp_divide_up(sheet->bytes, tiling->bytes);
   guint rows = sheet->rows * across / (GPU_TILES_PER_UNIT * context->device->compute_units);
   rows = MAX(rows, MAX(FEWEST_GPU_ROWS, 2U * tiling->above));
-  tiling->rows = MIN(tiling->rows, (cl_int)(divide_up(rows, SPOT_ROWS) * SPOT_ROWS));
+  tiling->rows = MIN(tiling->rows, (cl_int)(clp_divide_up(rows, SPOT_ROWS) * SPOT_ROWS));
 }
 
 static void add_options(ClpOptions *options, const ClpContext *context, const ClpWalk *walk,
@@ -143,7 +139,8 @@ gboolean clp_walk_tiles(const ClpPass *pass, const ClpWalk *walk, const ClpSheet
   guint groups = 0;
   for (guint p = 0; p < sheets->in.layout.n_planes; p++) {
     arg.of[p].first_group = groups;
-    groups += divide_up(arg.of[p].bytes, tiling.bytes) * divide_up(arg.of[p].rows, tiling.rows);
+    groups +=
+        clp_divide_up(arg.of[p].bytes, tiling.bytes) * clp_divide_up(arg.of[p].rows, tiling.rows);
   }
 
   guint n_args = call->n_args, n_options = call->options.count;

@@ -59,10 +59,6 @@ typedef struct {
   float sigma;   /* of the Gaussian in the middle, in nodes */
 } Axis;
 
-static guint divide_up(guint value, guint divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
 static Axis axis_of(const Plan *plan, int samples, double sigma) {
   double wanted = MIN(sigma / NODES_PER_SIGMA, plan->widest_spacing);
   int gaps = MIN((int)ceil((samples - 1) / wanted), samples - 1);
@@ -76,8 +72,9 @@ static void plan_sheet(Plan *plan, guint p, guint sample_bytes, double sigma, do
   int lanes = sheet->step / (int)sample_bytes, width = sheet->bytes / sheet->step;
   Axis x = axis_of(plan, width, sigma / (1 + sheet->halved_x));
   Axis y = axis_of(plan, sheet->rows, sigma / (1 + sheet->halved_y));
-  guint pitch = divide_up(width * lanes, ROW_FLOATS) * ROW_FLOATS, small_pitch = x.nodes * lanes;
-  guint small_size = divide_up(small_pitch * y.nodes, ROW_FLOATS) * ROW_FLOATS;
+  guint pitch = clp_divide_up(width * lanes, ROW_FLOATS) * ROW_FLOATS,
+        small_pitch = x.nodes * lanes;
+  guint small_size = clp_divide_up(small_pitch * y.nodes, ROW_FLOATS) * ROW_FLOATS;
   guint rows = plan->n_floats, small = rows + pitch * y.nodes, other = small + small_size;
   plan->n_floats = other + small_size;
   plan->rows.first[p] = rows;
@@ -106,10 +103,10 @@ static gboolean resample_lines(const ClpPass *pass, LinesArg lines[CLP_MAX_COLOU
   guint groups = 0;
   for (guint p = 0; p < CLP_MAX_COLOURS; p++) {
     guint items = pass->context->tuning == CLP_TUNING_CPU
-                      ? divide_up(lines[p].lines, CPU_LINES_AT_ONCE)
+                      ? clp_divide_up(lines[p].lines, CPU_LINES_AT_ONCE)
                       : (guint)(lines[p].lines * lines[p].to.places * lines[p].lanes);
     lines[p].first_group = groups;
-    groups += divide_up(items, clp_kernel_group_size(kernel));
+    groups += clp_divide_up(items, clp_kernel_group_size(kernel));
   }
   const ClpArg args[] = {{CLP_MAX_COLOURS * sizeof *lines, lines}, CLP_ARG(cl_mem, floats)};
   return clp_kernel_launch(pass, kernel, groups, args, G_N_ELEMENTS(args), error);
@@ -130,10 +127,11 @@ static gboolean run_on_rows(const ClpPass *pass, const ClpSheets *sheets, Plan *
   for (guint p = 0; p < sheets->in.layout.n_planes; p++) {
     ClpSheetArg *sheet = &plan->sheets.of[p];
     guint rows = shrinks ? (guint)plan->rows.count[p]
-                         : divide_up(sheet->rows, on_cpu ? CPU_RUN_ROWS : GPU_RUN_ROWS);
+                         : clp_divide_up(sheet->rows, on_cpu ? CPU_RUN_ROWS : GPU_RUN_ROWS);
     sheet->first_group = groups;
-    groups += divide_up(rows * divide_up(sheet->bytes, on_cpu ? CPU_RUN_BYTES : GPU_RUN_BYTES),
-                        clp_kernel_group_size(kernel));
+    groups +=
+        clp_divide_up(rows * clp_divide_up(sheet->bytes, on_cpu ? CPU_RUN_BYTES : GPU_RUN_BYTES),
+                      clp_kernel_group_size(kernel));
   }
   return clp_kernel_launch(pass, kernel, groups, call->args, call->n_args, error);
 }

@@ -16,20 +16,16 @@ typedef struct {
   cl_uint tops_stride;
 } Shape;
 
-static guint divide_up(guint value, guint divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
 /* It never falls as the image grows. */
 static guint most_bands(ClpContext *context, guint width, guint height) {
   if (context->tuning != CLP_TUNING_CPU)
-    return divide_up(height, GPU_BAND);
+    return clp_divide_up(height, GPU_BAND);
   return CLAMP(width * height / CPU_PIXELS_PER_BAND, 1,
                MIN(CPU_BANDS_PER_UNIT * context->device->compute_units, MAX_CPU_BANDS));
 }
 
 static guint tops_stride(guint width) {
-  return 16 * divide_up(width, 16);
+  return 16 * clp_divide_up(width, 16);
 }
 
 size_t clp_integral_scratch_size(ClpContext *context, guint width, guint height) {
@@ -39,9 +35,10 @@ size_t clp_integral_scratch_size(ClpContext *context, guint width, guint height)
 
 static Shape shape_of(ClpContext *context, guint width, guint height) {
   guint band_height = context->tuning == CLP_TUNING_CPU
-                          ? 4 * divide_up(height, 4 * most_bands(context, width, height))
+                          ? 4 * clp_divide_up(height, 4 * most_bands(context, width, height))
                           : GPU_BAND;
-  return (Shape){width, height, divide_up(height, band_height), band_height, tops_stride(width)};
+  return (Shape){width, height, clp_divide_up(height, band_height), band_height,
+                 tops_stride(width)};
 }
 
 static gboolean integrate(const ClpPass *pass, const ClpFrame *frame, ClpPlane out, cl_mem tops,
@@ -58,9 +55,10 @@ static gboolean integrate(const ClpPass *pass, const ClpFrame *frame, ClpPlane o
     return FALSE;
 
   Shape shape = shape_of(pass->context, frame->width, frame->height);
-  guint groups = pass->context->tuning == CLP_TUNING_CPU
-                     ? shape.bands - 1
-                     : divide_up(shape.width, MIN(GPU_COLUMNS, 4 * clp_kernel_group_size(first)));
+  guint groups =
+      pass->context->tuning == CLP_TUNING_CPU
+          ? shape.bands - 1
+          : clp_divide_up(shape.width, MIN(GPU_COLUMNS, 4 * clp_kernel_group_size(first)));
   const ClpArg args[] = {CLP_ARG_PLANE(frame->plane[0]), CLP_ARG_STRUCT(shape),
                          CLP_ARG(cl_mem, tops), CLP_ARG_PLANE(out)};
   const guint plane_args = 3;

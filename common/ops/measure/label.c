@@ -10,12 +10,8 @@
 #define GPU_TILE_COLUMNS 4
 #define TILE_ROWS 32
 
-static guint divide_up(guint count, guint size) {
-  return (count + size - 1) / size;
-}
-
 static size_t count_words(guint width, guint height) {
-  return (size_t)divide_up(width, WORD_BITS) * height;
+  return (size_t)clp_divide_up(width, WORD_BITS) * height;
 }
 
 /* It needs no areas and no list, which come last. */
@@ -26,7 +22,7 @@ size_t clp_hysteresis_size(guint width, guint height) {
 size_t clp_mask_size(const ClpMask *mask) {
   size_t pixels = (size_t)mask->width * mask->height;
   size_t most_apart = mask->diagonal
-                          ? (size_t)divide_up(mask->width, 2) * divide_up(mask->height, 2)
+                          ? (size_t)clp_divide_up(mask->width, 2) * clp_divide_up(mask->height, 2)
                           : (pixels + 1) / 2;
   size_t areas = count_words(mask->width, mask->height) * RUNS_PER_WORD;
   return clp_hysteresis_size(mask->width, mask->height) +
@@ -49,7 +45,7 @@ void clp_mask_call_start(ClpMaskCall *call, const ClpMask *mask) {
 
 guint clp_mask_tiles(const ClpContext *context, const ClpMask *mask) {
   guint columns = context->tuning == CLP_TUNING_CPU ? CPU_TILE_COLUMNS : GPU_TILE_COLUMNS;
-  return divide_up(mask->width, columns * WORD_BITS) * divide_up(mask->height, TILE_ROWS);
+  return clp_divide_up(mask->width, columns * WORD_BITS) * clp_divide_up(mask->height, TILE_ROWS);
 }
 
 gboolean clp_mask_call_run(const ClpPass *pass, const ClpMaskCall *call, const ClpMask *mask,

@@ -59,17 +59,13 @@ typedef struct {
   cl_mem memory;
 } Work;
 
-static guint divide_up(guint value, guint divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
 /* Gives the history's size. */
 static size_t lay_out(const ClpFrame *frame, HistoryArg *history) {
   size_t size = SLACK;
   for (guint c = 0; c < frame->layout.n_colours; c++) {
     ClpRaster raster = clp_frame_component(frame, c, NULL);
-    guint pitch = divide_up(raster.width, CELL_SIDE * CELL_ALIGNMENT) * CELL_ALIGNMENT;
-    size_t cells = (size_t)pitch * divide_up(raster.height, CELL_SIDE);
+    guint pitch = clp_divide_up(raster.width, CELL_SIDE * CELL_ALIGNMENT) * CELL_ALIGNMENT;
+    size_t cells = (size_t)pitch * clp_divide_up(raster.height, CELL_SIDE);
     size_t means = cells * CELL_SIDE * CELL_SIDE * sizeof(cl_ushort);
     history->of[c] =
         (ComponentArg){size, size + means, (cl_int)raster.width, (cl_int)raster.height, pitch};
@@ -111,8 +107,9 @@ static gboolean launch(Work *work, ClpCall *call, const Stage *stage, guint grou
     history->first_group[p] = groups;
     if (p >= count_parts(work->layout) || !(parts >> p & 1))
       continue;
-    guint bands = divide_up(history->of[p].height, history->band);
-    groups += divide_up(bands * (on_cpu ? 1 : history->of[p].pitch), clp_kernel_group_size(kernel));
+    guint bands = clp_divide_up(history->of[p].height, history->band);
+    groups +=
+        clp_divide_up(bands * (on_cpu ? 1 : history->of[p].pitch), clp_kernel_group_size(kernel));
   }
   return clp_kernel_launch(work->pass, kernel, groups, call->args, call->n_args, error);
 }
