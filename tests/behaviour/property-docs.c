@@ -159,7 +159,7 @@ static void check_element(const char *name, const char *rules, GHashTable *share
 }
 
 GST_START_TEST(tables_match_the_properties) {
-  g_autofree char *rules = read_section("Rules for every element");
+  g_autofree char *rules = read_page("rules");
   g_autoptr(GHashTable) shared_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (const char *const *name = element_names; *name; name++)
     check_element(*name, rules, shared_names);
@@ -176,7 +176,7 @@ GST_END_TEST
 static Suite *make_suite(void) {
   Suite *suite = suite_create("property-docs");
   TCase *tcase = test_add_case(suite, "property-docs");
-  g_autofree char *page = read_page("elements");
+  g_autofree char *page = read_page("rules");
 
   if (g_getenv("CLFILTERS_SOURCE_DIR") || page)
     tcase_add_test(tcase, tables_match_the_properties);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What docs/elements.md says each element does to one frame, in plain C. Nothing here is shared
+/* What the manual says each element does to one frame, in plain C. Nothing here is shared
  * with the product, defaults included. */
 #pragma once
 
