@@ -2,12 +2,13 @@
 """What a work is, who can contend in it, and how close each must come to the right result."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import native
 import peers
 from frames import Frames
 from native import Native
+from python_peer import CORES
 from worker import AbsentError, Remote
 
 
@@ -30,6 +31,7 @@ class Entry:
     start: Callable[["Work"], object]
     within: Within = EXACT
     reference: Callable | None = None  # its own, if it does as much work or less by another formula
+    becomes: Frames | None = None  # its own result, if it stops short of the work's
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ class Work:
         return self.becomes or self.source
 
     @property
+    def output(self) -> Frames:
+        """The frames that leave the last element."""
+        return self.source if self.passes_on else self.result
+
+    @property
     def bytes_touched(self) -> int:
         source = self.source
         measured = source.width * source.height if source.format == "NV12" else source.size
@@ -68,9 +75,7 @@ def module(name: str, work: Work) -> Native:
 
 
 def pipeline(line: str, work: Work, feed: str) -> Native:
-    return Native(
-        "pipeline", line, work.source, work.source if work.passes_on else work.result, feed
-    )
+    return Native("pipeline", line, work.source, work.output, feed)
 
 
 def cuda(label: str, name: str, within: Within = EXACT, reference=None) -> Entry:
@@ -88,8 +93,16 @@ def libyuv(recipe: str, within: Within = EXACT) -> Entry:
     return Entry("libyuv", lambda work: module(f"libyuv:{recipe}", work), within)
 
 
-def stock(line: str, within: Within = EXACT) -> Entry:
-    return Entry(line.split()[0], lambda work: pipeline(line, work, "pool"), within)
+def stock(line: str, within: Within = EXACT, reference=None, becomes=None) -> Entry:
+    """A line of GStreamer's own elements. Each `videoconvertscale` gets a thread for each core."""
+    label = ", ".join(part.split()[0] for part in line.split("!") if "/" not in part.split()[0])
+    tuned = f"videoconvertscale n-threads={CORES} dither=none add-borders=false"
+
+    def start(work: Work) -> Native:
+        work = replace(work, becomes=becomes or work.becomes)
+        return pipeline(line.replace("videoconvertscale", tuned), work, "pool")
+
+    return Entry(label, start, within, reference, becomes)
 
 
 def ffmpeg(label: str, filters: str, within: Within) -> Entry:

@@ -1,24 +1,17 @@
 # SPDX-License-Identifier: MIT
 """Conversion, scaling, turns and tensors."""
 
-import os
 from dataclasses import replace
 from functools import partial
 
 import reference
-from contest import Entry, Within, Work, cuda, ffmpeg, libyuv, opencv, stock
+from contest import Within, Work, cuda, ffmpeg, libyuv, opencv, stock
 from frames import Frames
 
 ROUNDED = Within(1)
 FIXED_POINT = Within(3)  # a matrix or weights of 6 to 8 bits
 # Another filter for chroma or at the edges. A picture shifted by a pixel is off by 2 or more.
 ALIKE = Within(mean=1)
-
-
-def _videoconvertscale(settings: str, within: Within) -> Entry:
-    threads = len(os.sched_getaffinity(0))
-    line = f"videoconvertscale n-threads={threads} dither=none add-borders=false {settings}"
-    return stock(line, within)
 
 
 def from_nv12(source: Frames, layout: str) -> Work:
@@ -34,7 +27,7 @@ def from_nv12(source: Frames, layout: str) -> Work:
         cpu_peers=[
             *opencv("nv12_to_bgrx", ROUNDED),
             libyuv("nv12-to-bgrx", FIXED_POINT),
-            _videoconvertscale("chroma-mode=none", Within(8, mean=2)),
+            stock("videoconvertscale chroma-mode=none", Within(8, mean=2)),
         ],
         reference=reference.from_nv12,
         within=ROUNDED,
@@ -53,7 +46,7 @@ def to_i420(source: Frames, resampler: str) -> Work:
         cpu_peers=[
             *opencv("bgrx_to_i420", ROUNDED) * nearest,
             libyuv("bgrx-to-i420", ALIKE if nearest else FIXED_POINT),
-            _videoconvertscale("chroma-mode=none" * nearest, ALIKE),
+            stock("videoconvertscale" + " chroma-mode=none" * nearest, ALIKE),
         ],
         reference=partial(reference.to_i420, resampler),
         within=ROUNDED,
@@ -72,11 +65,11 @@ def scale(source: Frames, method: str, size: tuple[int, int], words: str) -> Wor
         "bilinear": [
             *opencv("bilinear", ROUNDED),
             libyuv(f"scale-{layout}", FIXED_POINT),
-            _videoconvertscale("method=bilinear", Within(mean=5)),  # its grid is up to a pixel off
+            stock("videoconvertscale method=bilinear", Within(mean=5)),  # up to a pixel off
         ],
         "area": opencv("area", ROUNDED),
         "lanczos": [
-            _videoconvertscale("method=lanczos envelope=3", ALIKE),
+            stock("videoconvertscale method=lanczos envelope=3", ALIKE),
             ffmpeg("scale", f"scale={size[0]}:{size[1]}:flags=lanczos", ALIKE),
         ],
     }
@@ -142,7 +135,24 @@ def tensor(source: Frames, side: int) -> Work:
     )  # fmt: skip
 
 
+def detector_feed(source: Frames, side: int) -> Work:
+    """GStreamer 1.22 makes no floats, so its line stops at the picture's planes of bytes."""
+    work = tensor(source, side)
+    planes = Frames(side, side * source.height // source.width, "RGBP")
+
+    def picture(_source: Frames, _result: Frames, frame) -> list:
+        top = (side - planes.height) // 2
+        return [p[top:][: planes.height] * 255 for p in work.reference(source, work.result, frame)]
+
+    line = stock("videoconvertscale method=bilinear", Within(mean=5), picture, planes)
+    return replace(
+        work, name="detector", title=f"detector feed: {work.title}", call="",
+        cpu_peers=[*work.cpu_peers, line],
+    )  # fmt: skip
+
+
 def hdr_to_sdr(source: Frames) -> Work:
+    """No stock element maps tones, and OpenCV has no call for HLG."""
     filters = (
         "zscale=min=2020_ncl:pin=2020:tin=arib-std-b67:rin=tv:t=linear:p=709:npl=203,"
         "format=gbrpf32le,tonemap=mobius:desat=0:peak=4.93,zscale=t=709:m=709:r=tv"

@@ -122,7 +122,8 @@ def _check(work: Work, contenders: dict, entries: list[Entry]) -> dict:
         if expected is None:
             expected = np.frombuffer(output, work.result.dtype)
             continue
-        right = _expected(work, entry.reference) if entry.reference else expected
+        own_work = replace(work, becomes=entry.becomes or work.becomes)
+        right = _expected(own_work, entry.reference) if entry.reference else expected
         if work.passes_on and entry.label.startswith("element"):
             right = work.source.samples()[CHECKED_FRAME]
             if work.shows:
@@ -174,7 +175,7 @@ def _our_entries(row: Row, against: str | None) -> list[Entry]:
 
 
 def _contest(row: Row, against: str | None) -> dict:
-    checked = [*_our_entries(row, against), *(() if peers.ALONE else row.peers)]
+    checked = [*_our_entries(row, against), *(() if peers.ALONE else (*row.peers, *row.witnesses))]
     result = {"title": row.work.title, "size": row.size, "skipped": [], "failures": []}
     with contextlib.ExitStack() as stack:
         contenders = {}
@@ -189,7 +190,9 @@ def _contest(row: Row, against: str | None) -> dict:
                 result["failures"].append(f"{entry.label}: {error}")
         if not SMOKE:
             rivals = [entry.label for entry in row.peers if entry.label in contenders]
-            result |= _judge(row, _median_times(contenders, rivals))
+            untimed = {entry.label for entry in row.witnesses}
+            timed = {label: each for label, each in contenders.items() if label not in untimed}
+            result |= _judge(row, _median_times(timed, rivals))
         outcome = _check(row.work, contenders, [e for e in checked if e.label in contenders])
     return result | outcome | {"failures": result["failures"] + outcome["failures"]}
 

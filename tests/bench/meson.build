@@ -23,7 +23,7 @@ endif
 alias_target('bench-programs', bench_programs, plugin)
 
 # No GPU peer runs on a CPU, so the GPU's rows are tried only where the benchmark's own code differs.
-foreach tuning, rows : {'cpu': '*', 'gpu': 'chain,tensor,transfers'}
+foreach tuning, rows : {'cpu': '*', 'gpu': 'chain,tensor,transfers,jobs'}
   test('bench-smoke-' + tuning, find_program('/usr/bin/python3', 'python3'),
     args: ['-B', files('bench.py'), '--smoke', '--only', rows],
     env: test_env + {'CLPRIM_TUNING': tuning},

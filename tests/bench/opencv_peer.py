@@ -299,6 +299,34 @@ def night_camera(job: Job):
     return call
 
 
+def thermal_camera(job: Job):
+    """The table spans only the frame's levels, and the palette is in YUV, so no RGB is made."""
+    inferno = cv2.applyColorMap(np.arange(256, dtype="u1"), cv2.COLORMAP_INFERNO).reshape(256, 3)
+    yuv = (inferno[:, ::-1] @ reference.rgb_to_yuv("bt709") + [16, 128, 128]).round()
+    lumas, chromas = yuv[:, 0].astype("u1"), yuv[None, :, 1:].astype("u1")
+    table = np.zeros(65536, "u1")
+    index, luma = np.zeros((2, job.source.height, job.source.width), "u1")
+    pairs = np.zeros_like(job.out[1])
+
+    def colour(src, index, pairs, luma, chroma):
+        if RELEASE >= (4, 13):
+            cv2.LUT(src, table, index)
+        else:
+            table.take(src, out=index, mode="clip")
+        cv2.LUT(index, lumas, luma)
+        cv2.LUT(cv2.merge([index, index], pairs), chromas, chroma)
+
+    def call(src):
+        low, high = map(int, cv2.minMaxLoc(src)[:2])
+        bins = [high + 1 - low], [low, high + 1]
+        counts = sum(job.each(lambda rows: cv2.calcHist([rows], [0], None, *bins), src))
+        table[low : high + 1] = reference.equalizing(counts.ravel().clip(0, src.size // 100), 255)
+        job.each(colour, src, index, pairs, luma, job.out[1])
+        cv2.resize(luma, job.out[0].shape[::-1], job.out[0])
+
+    return call
+
+
 def redact(job: Job, blurs: bool):
     boxes = reference.faces(job.source)
 

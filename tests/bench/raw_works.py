@@ -61,7 +61,10 @@ def balance(source: Frames) -> Work:
 
 
 def raw_camera(source: Frames) -> Work:
-    """OpenCV has no method as good as our default, and is let off with bilinear."""
+    """OpenCV has no method as good as our default, and is let off with bilinear.
+
+    GStreamer 1.22 has no line for it: bayer2rgb takes only 8 bits, and nothing balances white.
+    """
     return Work(
         "raw-camera", "raw camera: 12-bit Bayer, balanced and undistorted, to NV12", source,
         "cldebayer pattern=rggb bits=12 white-balance=auto transfer=bt709 ! "

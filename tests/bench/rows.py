@@ -42,6 +42,7 @@ class Row:
     weight: float = 1  # scales the sum of the yardsticks' times to the work that ours does
     at_most: float | None = None
     over_yardstick_us: float | None = None
+    witnesses: Sequence[Entry] = ()  # not timed: their outputs only check ours
 
     @property
     def name(self) -> str:
@@ -71,9 +72,8 @@ class Plan:
             self.objects,
         ):
             rows += [*table("4k"), *table("1080p")]
-        rows += [*self.thermal(), *self.library(), *self.jobs(), *self.transfers()]
-        rows += [*self.fusion(), *self.growth(), *self.formats(), *self.contents()]
-        rows += self.channels()
+        rows += [*self.thermal(), *self.library(), *self.jobs(), *self.fusion(), *self.growth()]
+        rows += [*self.formats(), *self.channels(), *self.contents(), *self.transfers()]
         if self.smoke:  # other sizes, formats and contents run the same code
             firsts = {(row.table, row.work.name): row for row in reversed(rows)}
             rows = [row for row in rows if firsts[row.table, row.work.name] is row]
@@ -245,32 +245,37 @@ class Plan:
 
     def bare(self, *ways: str) -> list[Entry]:
         labels = {"up": "pinned up", "down": "pinned down", "both": "both ways at once"}
-        return [
-            Entry(labels[way], lambda w, way=way: module(f"transfers:{way}", w)) for way in ways
-        ]
+
+        def start(way: str, work: Work):
+            return module(f"transfers:{way}", replace(work, becomes=work.output))
+
+        return [Entry(labels[way], partial(start, way)) for way in ways]
 
     def jobs(self) -> Iterator[Row]:
-        hdr = geometry.hdr_to_sdr(self.frames("1080p", "I420_10LE", colorimetry="bt2100-hlg"))
         grainy = self.frames("1080p", "NV12", content="grainy")
-        night = video.night_camera(grainy, *self.shrunk(1280, 720))
-        inspection = objects.inspection(self.frames("1080p", content="parts"))
-        camera = raw.raw_camera(self.frames("1080p", "GRAY16_LE", content="bayer12"))
-        if not self.gpu:  # where the detector's feed is the tensor row
-            yield self.contest("jobs", inspection, "1080p", cpu=3, at="1080p")
-            yield self.contest("jobs", night, "1080p", cpu=3, at="1080p")
-            yield self.contest("jobs", camera, "1080p", cpu=3, at="1080p")
-            yield self.contest("jobs", hdr, "1080p", cpu=3, at="1080p")
-            return
-        for work in self.tensor("1080p"), night, inspection, camera, hdr:
-            yield self.cost(
-                "transfers", work, "1080p", "pool", self.bare("up", "down"), at_most=1.3
-            )
+        mosaic = self.frames("1080p", "GRAY16_LE", content="bayer12")
+        thermal = self.frames("640x512", "GRAY16_LE", content="thermal")
+        hlg = self.frames("1080p", "I420_10LE", colorimetry="bt2100-hlg")
+        bt601 = self.frames("1080p", "NV12", colorimetry="bt601")  # all that OpenCV has
+        for work, size, target in (
+            (video.night_camera(grainy, *self.shrunk(1280, 720)), "1080p", 3),
+            (raw.raw_camera(mosaic), "1080p", 3),
+            (objects.inspection(self.frames("1080p", content="parts")), "1080p", 3),
+            (geometry.detector_feed(bt601, *self.shrunk(640)), "1080p", 2),
+            (tone.thermal_camera(thermal), "640x512", 3),
+            (geometry.hdr_to_sdr(hlg), "1080p", 3),
+        ):
+            if self.gpu:
+                bare, witnesses = self.bare("up", "down"), work.cpu_peers
+                yield self.cost("jobs", work, size, "pool", bare, at_most=1.3, witnesses=witnesses)
+            else:
+                yield self.contest("jobs", work, size, cpu=target, at=size)
 
     def transfers(self) -> Iterator[Row]:
         chain = tone.chain(self.photo)
         own = _renamed(chain, "chain-own", "chain, upstream brings its own memory")
         if not self.gpu:
-            yield replace(self.contest("jobs", replace(own, call=""), "4k"), feed="own")
+            yield replace(self.contest("contents", replace(own, call=""), "4k"), feed="own")
             return
         pool = _renamed(chain, "chain", "chain, upstream uses our pool")
         yield self.cost("transfers", pool, "4k", "pool", self.bare("up", "down"), at_most=1.3)

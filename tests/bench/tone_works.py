@@ -91,6 +91,17 @@ def equalize(source: Frames) -> Work:
     return replace(work, gpu_peers=[npp], cpu_peers=opencv("equalize", strips=True))
 
 
+def thermal_camera(source: Frames) -> Work:
+    """GStreamer has no line for it: cvequalizehist's 8 bits leave such a scene two levels."""
+    return Work(
+        "thermal", "thermal: 16-bit gray, equalized, coloured and doubled, to NV12", source,
+        "clhisteq plateau=1 ! clcolormap ! clconvertscale",
+        cpu_peers=opencv("thermal_camera", Within(mean=1), strips=True),
+        becomes=Frames(2 * source.width, 2 * source.height, "NV12", colorimetry="bt709"),
+        measures=True,
+    )  # fmt: skip
+
+
 def chain(source: Frames) -> Work:
     line = f"clhisteq ! {_cllut(KNEE, source)} ! clthreshold"
     return Work(

@@ -4,7 +4,7 @@
 from dataclasses import replace
 
 import reference
-from contest import Entry, Within, Work, ffmpeg, module, opencv
+from contest import Entry, Within, Work, ffmpeg, module, opencv, stock
 from frames import GRAIN, Frames
 
 # Near its best for this grain. It takes no NV12, so the clock runs only between the conversions.
@@ -30,7 +30,12 @@ def copy(work: Work) -> Entry:
 
 
 def night_camera(source: Frames, width: int, height: int) -> Work:
-    """GStreamer has no denoiser. Neither peer scales the colour, and FFmpeg measures no levels."""
+    """No peer scales the colour, only OpenCV measures levels, and GStreamer has only a median."""
+    line = (
+        "videoconvertscale ! video/x-raw,format=I420,"
+        f"width={source.width},height={source.height} ! videomedian lum-only=false ! "
+        "videoconvertscale method=bilinear ! videobalance contrast=1.1"
+    )
     filters = f"{HQDN3D},scale={width}:{height}:flags=fast_bilinear,eq=contrast=1.1,bench=stop"
     return Work(
         "night", "night camera", source,
@@ -38,6 +43,7 @@ def night_camera(source: Frames, width: int, height: int) -> Work:
         cpu_peers=[
             *opencv("night_camera", SAME_PICTURE),
             ffmpeg("hqdn3d, scale, eq", filters, SAME_PICTURE),
+            stock(line, SAME_PICTURE),
         ],
         becomes=replace(source, width=width, height=height),
         remembers=True,
