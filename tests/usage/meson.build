@@ -10,7 +10,9 @@ foreach area, suite : {
   'examples': 'python',
   'install': 'slow',
   'layers': 'python',
+  'publish': 'python',
   'recipes': 'python',
+  'stock': 'slow',
   'tools': 'python',
 }
   test(area, peer_python,
@@ -18,5 +20,14 @@ foreach area, suite : {
     env: test_env,
     suite: suite,
     timeout: 600,
+  )
+endforeach
+
+foreach name, part : {'manual': ['Text', 'python'], 'manual-lines': ['LaunchLines', 'slow']}
+  test(name, peer_python,
+    args: ['-B', files('test_manual.py'), '-v', part[0]],
+    env: test_env,
+    suite: part[1],
+    timeout: 900,
   )
 endforeach
