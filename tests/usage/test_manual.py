@@ -3,7 +3,6 @@
 
 import re
 import shlex
-import shutil
 import unittest
 
 import gi
@@ -111,7 +110,8 @@ class LaunchLines(ManualTest):
         self.launch(
             f"{clip}I420_10LE,colorimetry=bt2100-hlg ! x264enc ! mp4mux ! filesink location=hlg.mp4"
         )
-        shutil.copy(self.folder / "in.mp4", self.folder / "phone.mp4")
+        upright = clip.replace("width=320,height=240", "width=180,height=320")
+        self.launch(f"{upright}I420 ! x264enc ! mp4mux ! filesink location=phone.mp4")
         corners = "".join(f"{n & 1} {n >> 1 & 1} {n >> 2}\n" for n in range(8))
         for name, text in {
             "film.cube": f"LUT_3D_SIZE 2\n{corners}",
