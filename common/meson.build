@@ -127,6 +127,7 @@ clprim_sources = files(
   'runtime/kernel.c',
   'runtime/mapping.c',
   'runtime/program.c',
+  'runtime/reading.c',
   'runtime/self-check.c',
   'runtime/staging.c',
   'runtime/startup.c',

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/image/arguments.h"
 
+#include "common/runtime/reading.h"
+
 gboolean clp_validate_context(const ClpContext *context, GError **error) {
   return context || clp_reject(error, "context is NULL. Make one with clp_context_new().");
 }

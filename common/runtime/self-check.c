@@ -7,6 +7,7 @@
 #include "common/runtime/cache.h"
 #include "common/runtime/kernel.h"
 #include "common/runtime/program.h"
+#include "common/runtime/reading.h"
 #include "common/runtime/storage.h"
 
 #define KERNEL_FILE "check/self_check.cl"

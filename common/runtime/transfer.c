@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/runtime/transfer.h"
 
-#include <string.h>
-
 static ClpQueue queue_to(const ClpBuffer *to) {
   return to->kind == CLP_BUFFER_PINNED ? CLP_QUEUE_DOWNLOAD : CLP_QUEUE_UPLOAD;
 }
@@ -69,20 +67,4 @@ gboolean clp_zero(const ClpPass *pass, ClpAddress address, size_t size, GError *
                                        address.offset, size, 0, NULL, NULL),
                    "clEnqueueFillBuffer", error) &&
          clp_context_after_command(pass->context, error);
-}
-
-gboolean clp_read_at(const ClpPass *pass, ClpAddress address, size_t size, void *host,
-                     GError **error) {
-  if (pass->builds_only) {
-    memset(host, 0, size);
-    return TRUE;
-  }
-  /* A read into ordinary memory spins until the queue is empty, so sleep until then. The caller's
-   * own commands count too. */
-  g_atomic_int_set(&pass->context->unmarked, TRUE);
-  g_autoptr(ClpEvent) mark = clp_context_mark(pass->context, error);
-  return mark && clp_event_wait(pass->context, mark, error) &&
-         clp_check(clEnqueueReadBuffer(pass->context->queue, address.mem, CL_TRUE, address.offset,
-                                       size, host, 0, NULL, NULL),
-                   "clEnqueueReadBuffer", error);
 }

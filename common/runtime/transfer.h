@@ -17,7 +17,3 @@ gboolean clp_buffer_upload(ClpBuffer *to, const void *from, size_t size, GError 
 
 /* On the compute queue, in order with the kernels. */
 gboolean clp_zero(const ClpPass *pass, ClpAddress address, size_t size, GError **error);
-
-/* As clp_read(), with no checks on the arguments. A pass that only builds gives zeros. */
-gboolean clp_read_at(const ClpPass *pass, ClpAddress address, size_t size, void *host,
-                     GError **error);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/runtime/reading.h"
+
 /* So few take no longer to read than the count alone, so they come with it. */
 #define BLOBS_IN_FIRST_READ 256
 
@@ -69,12 +71,18 @@ void clp_blob_list_clear(ClpBlobList *list) {
   *list = (ClpBlobList){0};
 }
 
+/* Unless `out` is NULL, the device paints `mask` there while the host takes in the list. */
 static gboolean read_list(const ClpPass *pass, ClpAddress results, guint max_blobs,
-                          ClpBlobList *list, GError **error) {
+                          const ClpMask *mask, const ClpFrame *out, ClpBlobList *list,
+                          GError **error) {
   clp_blob_list_clear(list);
   guint first = MIN(max_blobs, BLOBS_IN_FIRST_READ);
   g_autofree StoredList *stored = g_malloc(CLP_BLOBS_SIZE(first));
-  if (!clp_read_at(pass, results, CLP_BLOBS_SIZE(first), stored, error))
+  ClpReading reading;
+  if (!clp_reading_start(pass, results, CLP_BLOBS_SIZE(first), stored, &reading, error))
+    return FALSE;
+  gboolean painted = !out || clp_paint_objects(pass, mask, out, error);
+  if (!clp_reading_finish(&reading, painted ? error : NULL) || !painted)
     return FALSE;
   guint length = stored->chosen;
   if (length != MIN(stored->count, max_blobs))
@@ -83,8 +91,10 @@ static gboolean read_list(const ClpPass *pass, ClpAddress results, guint max_blo
                       "clp_find_blobs() had.",
                       max_blobs);
   if (length > first) {
-    stored = g_realloc(stored, CLP_BLOBS_SIZE(length));
-    if (!clp_read_at(pass, results, CLP_BLOBS_SIZE(length), stored, error))
+    /* With few different sizes, the buffers that they pass through can be reused. */
+    size_t size = CLP_BLOBS_SIZE(MIN(1U << g_bit_storage(length - 1), max_blobs));
+    stored = g_realloc(stored, size);
+    if (!clp_read_at(pass, results, size, stored, error))
       return FALSE;
   }
   *list = (ClpBlobList){stored->count, stored->area, length, g_new(ClpBlob, MAX(length, 1))};
@@ -99,8 +109,7 @@ gboolean clp_fetch_blobs(const ClpPass *pass, const ClpMask *mask, guint max_blo
   g_autoptr(ClpBuffer) results =
       clp_buffer_new_work(pass->context, CLP_BLOBS_SIZE(max_blobs), error);
   return results && clp_list_blobs(pass, mask, max_blobs, clp_buffer_address(results), error) &&
-         (!out || clp_paint_objects(pass, mask, out, error)) &&
-         read_list(pass, clp_buffer_address(results), max_blobs, list, error);
+         read_list(pass, clp_buffer_address(results), max_blobs, mask, out, list, error);
 }
 
 static gboolean validate_list(const char *name, guint max_blobs, size_t offset, GError **error) {
@@ -182,7 +191,8 @@ gboolean clp_read_blobs(ClpContext *context, cl_mem results, size_t offset, guin
   if (!count)
     return clp_reject(error, "count is NULL. Pass the address of a guint.");
   g_auto(ClpBlobList) list = {0};
-  if (!read_list(CLP_PASS(context), (ClpAddress){results, offset}, max_blobs, &list, error))
+  if (!read_list(CLP_PASS(context), (ClpAddress){results, offset}, max_blobs, NULL, NULL, &list,
+                 error))
     return FALSE;
   *count = list.count;
   if (blobs && list.length > 0)

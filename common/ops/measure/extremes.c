@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/ops/measure/totals.h"
+#include "common/runtime/reading.h"
 
 /* As in kernels/measure/extremes.cl. */
 typedef struct {

@@ -5,6 +5,7 @@
 
 #include "common/image/arguments.h"
 #include "common/ops/measure/totals.h"
+#include "common/runtime/reading.h"
 
 #define MAX_LENGTH ((size_t)1 << 31) /* so that every integer sum fits a gint64 */
 #define GPU_ARRAY_GROUPS_PER_UNIT 8

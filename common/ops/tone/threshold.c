@@ -2,6 +2,7 @@
 #include "common/fusion/map.h"
 #include "common/image/arguments.h"
 #include "common/ops/tone/tone.h"
+#include "common/runtime/reading.h"
 
 #define FOUND_BIAS 2 /* as in kernels/lib/bins.cl */
 

@@ -67,10 +67,11 @@ static GstStructure *describe(const ClpBlobList *list, GstClockTime timestamp) {
 
 static void annotate(GstCLFilter *filter, GstBuffer *buffer) {
   GstCLBlobs *self = GST_CL_BLOBS(filter);
+  GQuark type = g_quark_from_static_string("blob");
   for (guint i = 0; i < self->list.length; i++) {
     ClpRect box = self->list.blobs[i].bounds;
-    gst_buffer_add_video_region_of_interest_meta(buffer, "blob", self->visible.x + box.x,
-                                                 self->visible.y + box.y, box.width, box.height)
+    gst_buffer_add_video_region_of_interest_meta_id(buffer, type, self->visible.x + box.x,
+                                                    self->visible.y + box.y, box.width, box.height)
         ->id = (gint)i;
   }
   if (self->posts)

@@ -4,6 +4,7 @@
  *   gst-launch-1.0 -m videotestsrc num-buffers=1 ! clstats bins=4 ! fakesink
  */
 #include "common/ops/measure/statistics.h"
+#include "common/runtime/reading.h"
 #include "common/runtime/storage.h"
 #include "gst/filters/base/arrays.h"
 #include "gst/filters/base/measuring.h"
