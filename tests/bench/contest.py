@@ -75,7 +75,10 @@ def module(name: str, work: Work) -> Native:
 
 
 def pipeline(line: str, work: Work, feed: str) -> Native:
-    return Native("pipeline", line, work.source, work.output, feed)
+    started = Native("pipeline", line, work.source, work.output, feed)
+    if work.passes_on:
+        started.library.bench_leave_frames_unread(started.handle)
+    return started
 
 
 def cuda(label: str, name: str, within: Within = EXACT, reference=None) -> Entry:

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A real pipeline, ours or a peer's. The caller's thread stands in for the source and pushes
- * prepared frames; the sink maps every frame, unless the frames are to stay on the device. */
+ * prepared frames; the sink maps every frame, unless the frames are to stay on the device or are
+ * only measured. */
 #include "pipeline.h"
 
 #include <gst/cl/cl.h>
@@ -18,6 +19,7 @@ struct Contender {
   GstBufferPool *pool;           /* the frames come from here, */
   GstBuffer *frames[MAX_FRAMES]; /* or are these */
   GstCLContext *device;          /* set if the frames stay on the device */
+  bool only_measures;
   guint64 pushed;
 
   GMutex lock;
@@ -49,7 +51,8 @@ static bool read_frame(Contender *self, GstBuffer *buffer) {
 
 static void on_frame(G_GNUC_UNUSED GstElement *sink, GstBuffer *buffer, G_GNUC_UNUSED GstPad *pad,
                      Contender *self) {
-  bool ok = (self->device && !self->capture) || read_frame(self, buffer);
+  bool ok =
+      ((self->device || self->only_measures) && !self->capture) || read_frame(self, buffer);
   g_mutex_lock(&self->lock);
   self->unreadable |= !ok;
   if (++self->arrived == self->awaited)
@@ -189,6 +192,10 @@ Contender *bench_open(const Job *job) {
 Contender *bench_open_standalone(const Job *job) {
   gst_init(NULL, NULL);
   return open_in(job, NULL);
+}
+
+void bench_leave_frames_unread(Contender *self) {
+  self->only_measures = true;
 }
 
 /* A pooled buffer is mapped for writing before every push, so that its upload cannot be skipped.

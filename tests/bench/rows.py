@@ -245,11 +245,7 @@ class Plan:
 
     def bare(self, *ways: str) -> list[Entry]:
         labels = {"up": "pinned up", "down": "pinned down", "both": "both ways at once"}
-
-        def start(way: str, work: Work):
-            return module(f"transfers:{way}", replace(work, becomes=work.output))
-
-        return [Entry(labels[way], partial(start, way)) for way in ways]
+        return [Entry(labels[way], partial(module, f"transfers:{way}")) for way in ways]
 
     def jobs(self) -> Iterator[Row]:
         grainy = self.frames("1080p", "NV12", content="grainy")
