@@ -211,7 +211,43 @@ GST_START_TEST(a_break_in_the_stream_starts_anew) {
   g_autoptr(GstBuffer) output = push(runner, image, __i__ == 2 ? GST_BUFFER_FLAG_DISCONT : 0);
   assert_box(output, (Box){0});
   expect_message(runner, 1, TRUE, 30.0 * 24 / WIDTH / HEIGHT);
-  expect_message(runner, 2, FALSE, 0);
+  /* Only the next frame shows that the motion has ended. */
+  gst_buffer_unref(push(runner, image, 0));
+  expect_message(runner, 3, FALSE, 0);
+}
+GST_END_TEST
+
+static int count_black(TestRunner *runner, const TestImage *image, GstBufferFlags flags) {
+  g_autoptr(GstBuffer) output = push(runner, image, flags);
+  g_autoptr(TestImage) result = test_runner_read(runner, output);
+  int count = 0;
+  for (gsize i = 0; i < test_component_size(&result->components[0]); i++)
+    count += result->components[0].samples[i] == result->black;
+  return count;
+}
+
+/* At the start, and after a flush, new caps and a DISCONT. */
+GST_START_TEST(a_frame_with_nothing_to_compare_is_redacted_whole) {
+  static const struct {
+    const char *settings;
+    int hidden_first, hidden_next;
+  } cases[] = {
+      {"", WIDTH * HEIGHT, 0},
+      {"roi-type=face,motion", WIDTH * HEIGHT, 0},
+      {"invert=true", WIDTH * HEIGHT, WIDTH * HEIGHT},
+      {"roi-type=face", 0, 0},
+  };
+  g_autoptr(TestRunner) runner =
+      test_runner_new("clmotion ! clredact method=fill margin=0 %s", cases[__i__].settings);
+  for (int turn = 0; turn < 4; turn++) {
+    g_autoptr(TestImage) image =
+        shoot(turn < 2 ? GST_VIDEO_FORMAT_NV12 : GST_VIDEO_FORMAT_NV21, (Shot){.box = some_box});
+    if (turn == 1)
+      test_runner_flush(runner);
+    fail_unless_equals_int(count_black(runner, image, turn == 3 ? GST_BUFFER_FLAG_DISCONT : 0),
+                           cases[__i__].hidden_first);
+    fail_unless_equals_int(count_black(runner, image, 0), cases[__i__].hidden_next);
+  }
 }
 GST_END_TEST
 
@@ -242,6 +278,8 @@ GST_START_TEST(too_many_objects_make_one_region) {
       *test_image_at(image, 0, x, y) = 255;
   g_autoptr(GstBuffer) output = push(runner, image, 0);
   assert_box(output, (Box){0, 0, 264, 256});
+  g_autoptr(GPtrArray) unknown = ref_regions(output, "motion-unknown");
+  fail_unless_equals_int(unknown->len, 1);
   expect_message(runner, 1, TRUE, 1.0 / 64);
 }
 GST_END_TEST
@@ -278,6 +316,7 @@ static Suite *motion_suite(void) {
   tcase_add_loop_test(cases, what_stays_becomes_background, 0, 2);
   tcase_add_loop_test(cases, thresholds_decide, 0, 3);
   tcase_add_loop_test(cases, a_break_in_the_stream_starts_anew, 0, 3);
+  tcase_add_loop_test(cases, a_frame_with_nothing_to_compare_is_redacted_whole, 0, 4);
   tcase_add_test(cases, only_the_visible_part_counts);
   tcase_add_test(cases, too_many_objects_make_one_region);
   tcase_add_test(cases, the_output_changes_while_playing);

@@ -6,6 +6,11 @@
 #include <clprim/redact.h>
 #include <gst/video/video.h>
 
+/* The type of clmotion's regions, and of the one that it puts on a picture in which it cannot tell
+ * what moves. */
+#define GST_CL_MOTION_REGION "motion"
+#define GST_CL_UNKNOWN_MOTION_REGION "motion-unknown"
+
 /* Detectors store a corner that is outside the frame as it is, though the fields are unsigned. */
 static inline ClpArea gst_cl_area_of_region(const GstVideoRegionOfInterestMeta *region) {
   return (ClpArea){(gint)region->x, (gint)region->y, region->w, region->h};

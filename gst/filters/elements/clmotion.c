@@ -5,6 +5,7 @@
  */
 #include "common/ops/temporal/motion.h"
 #include "gst/filters/base/filter.h"
+#include "gst/filters/base/regions.h"
 
 /* With more objects than this, the whole picture is one region, so that none goes unreported. */
 #define MOST_REGIONS 1024
@@ -92,9 +93,8 @@ static gboolean lies_within(ClpRect inner, ClpRect outer) {
          inner.y >= outer.y && inner.y + inner.height <= outer.y + outer.height;
 }
 
-static void add_region(GstBuffer *buffer, ClpRect box, guint id) {
-  gst_buffer_add_video_region_of_interest_meta(buffer, "motion", box.x, box.y, box.width,
-                                               box.height)
+static void add_region(GstBuffer *buffer, const char *type, ClpRect box, guint id) {
+  gst_buffer_add_video_region_of_interest_meta(buffer, type, box.x, box.y, box.width, box.height)
       ->id = (gint)id;
 }
 
@@ -105,14 +105,19 @@ static void add_regions(GstBuffer *buffer, const ClpBlobList *list) {
     while (larger < i && !lies_within(list->blobs[i].bounds, list->blobs[larger].bounds))
       larger++;
     if (larger == i)
-      add_region(buffer, list->blobs[i].bounds, id++);
+      add_region(buffer, GST_CL_MOTION_REGION, list->blobs[i].bounds, id++);
   }
 }
 
 static void annotate(GstCLFilter *filter, GstBuffer *buffer) {
   GstCLMotion *self = GST_CL_MOTION(filter);
-  if (self->list.count > self->list.length)
-    add_region(buffer, self->visible, 0);
+  gboolean is_first = self->model.frames == 1, overflows = self->list.count > self->list.length;
+  if (is_first || overflows)
+    add_region(buffer, GST_CL_UNKNOWN_MOTION_REGION, self->visible, 0);
+  if (is_first)
+    return;
+  if (overflows)
+    add_region(buffer, GST_CL_MOTION_REGION, self->visible, 0);
   else
     add_regions(buffer, &self->list);
 

@@ -78,6 +78,14 @@ static void shift_areas(GArray *areas, guint first, gint64 right, gint64 down) {
   }
 }
 
+/* Where clmotion cannot tell what moves, neither what moves nor what is still may show. */
+static gboolean find_unknown_motion(GstBuffer *buffer, const char *const *types, GArray *areas,
+                                    GError **error) {
+  static const char *const unknown[] = {GST_CL_UNKNOWN_MOTION_REGION, NULL};
+  return (types && !g_strv_contains(types, GST_CL_MOTION_REGION)) ||
+         gst_cl_find_regions(buffer, unknown, areas, error);
+}
+
 static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   const Settings *settings = job->settings;
   if (gst_cl_misses_detections())
@@ -87,13 +95,15 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   /* Rectangles count from the corner of what is visible, and metas from that of the buffer. */
   g_autoptr(GArray) areas = settings->rectangles ? g_array_copy(settings->rectangles->value)
                                                  : g_array_new(FALSE, FALSE, sizeof(ClpArea));
-  guint n_fixed = areas->len;
+  guint n_rectangles = areas->len;
   shift_areas(areas, 0, job->visible.x, job->visible.y);
-  if (job->buffer &&
-      !gst_cl_find_regions(job->buffer, settings->types ? settings->types->value : NULL, areas,
-                           error))
+  const char *const *types = settings->types ? settings->types->value : NULL;
+  if (job->buffer && !find_unknown_motion(job->buffer, types, areas, error))
     return FALSE;
-  shift_areas(areas, n_fixed, -(gint64)job->left, -(gint64)job->top);
+  guint n_fixed = areas->len;
+  if (job->buffer && !gst_cl_find_regions(job->buffer, types, areas, error))
+    return FALSE;
+  shift_areas(areas, n_rectangles, -(gint64)job->left, -(gint64)job->top);
 
   ClpRedaction redaction = {
       .how = {settings->method, settings->cells, settings->margin, settings->colour,
