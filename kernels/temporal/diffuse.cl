@@ -1,24 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 /* Part of denoise.cl: four rounds of diffusion that stops at edges. They go between neighbours 1
  * and then 2 apart, first across and then down, so a sample draws on 7x7. The frame's edge is
- * repeated.
+ * repeated. Across, an exchange goes by the doubt at its left end, and down by that one row below
+ * its upper end.
  *
  * It goes down a column of cells with all rounds in registers. The walk of lib/tiles.cl would round
  * to the frame's depth between them, and has no input that is deeper than its output. */
-#include "temporal/history.cl"
+#include "temporal/gains.cl"
 
-#define REACH 3
 #define CELLS_AHEAD 32
-#define RATE (1.0f / 3) /* of a small difference, what flows to the lower side */
-/* In the first round nothing flows across this many deviations, and in each later one across less.
- */
-#define FIRST_EDGE 5.0f
 #define SHARPER (1 / (0.8f * 0.8f))
 
 /* A row of a column, with the cells to its left and right. */
 typedef struct {
   Means means[3];
-  Reals doubt;
+  Reals doubts[3];
 } Row;
 
 /* What a column remembers of the rows above the one that it reads. A *half done* value has had the
@@ -39,7 +35,7 @@ INLINE void exchange(Reals first_was, Reals second_was, Reals resistance, Reals 
   *second = multiply_add(-difference, rate, *second);
 }
 
-INLINE void smooth_across(const Share *share, const Row *from, int cell, Reals resistance,
+INLINE void smooth_across(const Share *share, const Row *from, int cell, const Reals *resistances,
                           Reals *result) {
   Reals row[10], once[10], twice[10];
   UNROLLED_FOR (i, 10)
@@ -53,11 +49,12 @@ INLINE void smooth_across(const Share *share, const Row *from, int cell, Reals r
   UNROLLED_FOR (i, 10)
     once[i] = row[i];
   UNROLLED_FOR (i, 9)
-    exchange(row[i], row[i + 1], resistance, &once[i], &once[i + 1]);
+    exchange(row[i], row[i + 1], resistances[(i + 1) / 4], &once[i], &once[i + 1]);
   UNROLLED_FOR (i, 10)
     twice[i] = once[i];
   UNROLLED_FOR (i, 6)
-    exchange(once[i + 1], once[i + 3], resistance * SHARPER, &twice[i + 1], &twice[i + 3]);
+    exchange(once[i + 1], once[i + 3], resistances[(i + 2) / 4] * SHARPER, &twice[i + 1],
+             &twice[i + 3]);
   UNROLLED_FOR (i, 4)
     result[i] = twice[REACH + i];
 }
@@ -67,17 +64,19 @@ INLINE void read_row(Row *row, const Share *share, uint c, int cell, int y) {
   fetch_means(share, c, cell + CELLS_AHEAD, inside);
   UNROLLED_FOR (i, 3)
     load_means(share, c, cell + (int)i - 1, inside, &row->means[i]);
-  row->doubt = load_cells(cell_at(share, c, DOUBT, cell, inside / 4));
+  load_cells_around(share, c, DOUBT, cell, inside / 4, row->doubts);
 }
 
 /* Takes in row `y`, and gives the one REACH rows up. A GPU reads each row a turn before its use. */
 INLINE void advance(Column *column, const Share *share, uint c, int cell, int y, Reals *result) {
   if (TUNE_CPU)
     read_row(&column->next, share, c, cell, y);
-  Reals resistance =
-      -RATE / (FIRST_EDGE * FIRST_EDGE) * reciprocal(column->next.doubt * share->variance[c]);
-  Reals across[4];
-  smooth_across(share, &column->next, cell, resistance, across);
+  Reals resistances[3], across[4];
+  UNROLLED_FOR (i, 3)
+    resistances[i] = reciprocal(column->next.doubts[i] *
+                                (share->variance[c] * (FIRST_EDGE * FIRST_EDGE / -RATE)));
+  smooth_across(share, &column->next, cell, resistances, across);
+  Reals resistance = resistances[1];
   if (!TUNE_CPU)
     read_row(&column->next, share, c, cell, y + 1);
   UNROLLED_FOR (i, 4) {

@@ -27,6 +27,7 @@ typedef struct {
   uint band;           /* rows for a work-item, a multiple of 4 */
   uint restarts;       /* there is no earlier frame */
   float scale;         /* from levels to 16 bits */
+  float to_output;     /* from 16 bits to the output's levels */
   float strength;
 } History;
 
@@ -46,6 +47,9 @@ typedef struct {
   int first_cell, end_cell, top, bottom;
   uint part;
 } Share;
+
+/* Planes of bytes, as in gray, NV12 and I420, have a faster form on x86: denoise_avx2.cl. */
+#define IN_SHORTS (HAVE_AVX2 && BYTES_OF(IN_FORM) == 1 && LANES_OF(IN_FORM) == 1)
 
 #define IS_PLANAR (PLANES_OF(IN_FORM) > 2)
 #define SITE_BYTES(c) (STEP_OF(IN_FORM, c) * BYTES_OF(IN_FORM))
@@ -148,14 +152,34 @@ INLINE __global float *cell_at(const Share *share, uint c, uint which, int cell,
   return share->cells[c] + (int)((3 * row + which) * share->pitch + cell);
 }
 
-/* A quad's running means are two words. They lie together for a GPU. For a CPU a row has all the
- * first words and then all the second ones. A cell to either side of a row may be read. */
+/* The cells to the left, these, and those to the right. The row's ends are repeated. */
+INLINE void load_cells_around(const Share *share, uint c, uint which, int cell, int row,
+                              Reals *cells) {
+  UNROLLED_FOR (i, 3) {
+    int x = TUNE_CPU ? cell + (int)i - 1 : clamp(cell + (int)i - 1, 0, share->last_cell);
+    cells[i] = load_cells(cell_at(share, c, which, x, row));
+  }
+#if TUNE_CPU
+  if (RARELY(cell == 0 || cell + WIDTH > share->last_cell)) {
+    cells[0] = cell + LANE_NUMBERS > 0 ? cells[0] : cells[1];
+    cells[2] = cell + LANE_NUMBERS < share->last_cell ? cells[2] : cells[1];
+  }
+#endif
+}
+
+/* A quad's running means are two words. They lie together, except for a CPU's vectors of floats:
+ * there a row has all the first words and then all the second ones. A vector to either side of a
+ * row may be read. IN_SHORTS, they are halved so that their differences fit. */
+#define MEANS_LIE_APART (TUNE_CPU && !IN_SHORTS)
+#define PER_STORED_MEAN (IN_SHORTS ? 2 : 1)
+
 typedef struct {
   Uints first, second;
 } Means;
 
 INLINE __global uint *means_at(const Share *share, uint c, int cell, int y) {
-  return (__global uint *)share->means[c] + (int)(2 * y * share->pitch + (TUNE_CPU ? 1 : 2) * cell);
+  return (__global uint *)share->means[c] +
+         (int)(2 * y * share->pitch + (MEANS_LIE_APART ? 1 : 2) * cell);
 }
 
 INLINE void load_means(const Share *share, uint c, int cell, int y, Means *means) {
@@ -190,20 +214,14 @@ INLINE Reals mean_in(const Means *means, uint phase) {
 }
 
 /* A CPU reads more rows at once here than it can foresee. */
-INLINE void fetch(__global const void *address) {
-#if HAVE_AVX2
-  __builtin_prefetch((const void *)(size_t)address);
-#endif
-}
-
 INLINE void fetch_means(const Share *share, uint c, int cell, int y) {
-  fetch(means_at(share, c, cell, y));
-  fetch(means_at(share, c, cell, y) + share->pitch);
+  FETCH(means_at(share, c, cell, y));
+  FETCH(means_at(share, c, cell, y) + (MEANS_LIE_APART ? share->pitch : WIDTH));
 }
 
 INLINE void fetch_row(const Image *image, uint form, uint c, int cell, int y) {
   UNROLLED_FOR (line, (4 * WIDTH * STEP_OF(form, c) * BYTES_OF(form) + 63) / 64)
-    fetch(site_in(image, form, c, 4 * cell, y) + 64 * line);
+    FETCH(site_in(image, form, c, 4 * cell, y) + 64 * line);
 }
 
 /* The four rows of a part's cells. It fetches what those below will need. */

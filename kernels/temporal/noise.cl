@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Part of denoise.cl: one work-group estimates the noise of one component, from cells all over it.
+/* Part of denoise.cl: one work-group estimates the noise of one component, from cells all over
+ * what is visible of it.
  *
  * What is left of a cell without the means of its rows and columns is noise, or fine detail. The
  * difference from the running means has no detail where the picture is still. So the estimate is
@@ -8,7 +9,8 @@
 #include "temporal/history.cl"
 
 #define PROBES 1024
-#define FREEDOM 9 /* degrees that a cell has left */
+#define PROBES_AHEAD 4 /* a CPU fetches their scattered lines */
+#define FREEDOM 9      /* degrees that a cell has left */
 /* Of a chi-squared with those, over its mean: the median, and what an eighth lies below. */
 #define MEDIAN_OF_NOISE 0.927f
 #define OCTILE_OF_NOISE 0.5f
@@ -27,6 +29,7 @@ typedef struct {
   float given;     /* a variance, or -1 to estimate it */
   float to_report; /* from a deviation to what the host reads */
   uint had_estimate;
+  uint first_cell[2][2], cells[2][2]; /* to look at, across and down: in luma, and in chroma */
 } NoiseSettings;
 
 INLINE float residual_variance(const float4 *rows) {
@@ -46,8 +49,13 @@ INLINE float residual_variance(const float4 *rows) {
 
 INLINE void count_variance(__local uint *bins, float variance) {
   int bin = clamp((as_int(fmax(variance, 0.0f)) - LOWEST_BITS) >> BIN_SHIFT, 0, NOISE_BINS - 1);
+#if GROUP == 1
+  bins[bin]++;
+  bins[NOISE_BINS + bin / 8]++;
+#else
   atomic_inc(&bins[bin]);
   atomic_inc(&bins[NOISE_BINS + bin / 8]);
+#endif
 }
 
 /* The variance that a `share` of the cells that are not flat lie below. */
@@ -72,8 +80,14 @@ INLINE float typical_variance(__local const uint *bins) {
 }
 
 /* The probes follow a sequence that fills the plane evenly, with no period to meet a pattern's. */
-INLINE void probe(const Image *in, const History *history, __global uchar *memory, uint c,
-                  uint number, __local uint *bins) {
+INLINE int place_of_probe(const NoiseSettings *settings, uint c, uint way, uint number) {
+  return (c ? settings->first_cell[1][way] : settings->first_cell[0][way]) +
+         mul_hi(number * (way ? 0x91e10da5u : 0xc13fa9a9u),
+                c ? settings->cells[1][way] : settings->cells[0][way]);
+}
+
+INLINE void probe(const Image *in, const History *history, const NoiseSettings *settings,
+                  __global uchar *memory, uint c, uint number, __local uint *bins) {
   const Component *all = history->of;
   Share share;
   share.width = c ? all[1].width : all[0].width;
@@ -81,17 +95,25 @@ INLINE void probe(const Image *in, const History *history, __global uchar *memor
   share.pitch = c ? all[1].pitch : all[0].pitch;
   share.means[0] = memory + (c == 0 ? all[0].means : c == 1 ? all[1].means : all[2].means);
   share.cells[0] = AT(float, memory, c == 0 ? all[0].cells : c == 1 ? all[1].cells : all[2].cells);
-  int cell = mul_hi(number * 0xc13fa9a9u, (uint)share.width / 4);
-  int row = mul_hi(number * 0x91e10da5u, (uint)share.height / 4);
+  int cell = place_of_probe(settings, c, 0, number), row = place_of_probe(settings, c, 1, number);
 
   uint plane = PLANE_OF(IN_FORM, c), step = STEP_OF(IN_FORM, c), bytes = BYTES_OF(IN_FORM);
   __global const uchar *samples =
       ONE_OF_THREE(plane, in->plane) + (step == 1 ? 0 : ONE_OF_THREE(c, in->lane)) * bytes;
   size_t stride = ONE_OF_THREE(plane, in->stride);
+  if (HAVE_AVX2) {
+    int later_cell = place_of_probe(settings, c, 0, number + PROBES_AHEAD);
+    int later_row = place_of_probe(settings, c, 1, number + PROBES_AHEAD);
+    FETCH(cell_at(&share, 0, DOUBT, later_cell, later_row));
+    UNROLLED_FOR (y, 4) {
+      FETCH(samples + (4 * later_row + y) * stride + 4 * later_cell * step * bytes);
+      FETCH(means_at(&share, 0, later_cell, 4 * later_row + y));
+    }
+  }
   float4 rows[4], differences[4];
   int4 clipped = 0;
   float expected = history->restarts ? 1 : 1 + *cell_at(&share, 0, DOUBT, cell, row);
-  FOR_EACH_LOAD (y, 4) {
+  UNROLLED_FOR (y, 4) {
     __global const uchar *line = samples + min(4 * row + (int)y, share.height - 1) * stride;
     __global const uint *means = means_at(&share, 0, cell, 4 * row + y);
     uint four[4];
@@ -100,10 +122,11 @@ INLINE void probe(const Image *in, const History *history, __global uchar *memor
           load_sample(in, IN_FORM, line + min(4 * cell + (int)x, share.width - 1) * step * bytes);
     uint4 levels = (uint4)(four[0], four[1], four[2], four[3]);
     uint2 words =
-        history->restarts ? (uint2)0 : (uint2)(means[0], means[TUNE_CPU ? share.pitch : 1]);
+        history->restarts ? (uint2)0 : (uint2)(means[0], means[MEANS_LIE_APART ? share.pitch : 1]);
     clipped -= levels == (uint4)0 | levels == (uint4)in->maximum;
     rows[y] = convert_float4(levels) * history->scale;
-    differences[y] = rows[y] - convert_float4(words.xxyy >> (uint4)(0, 16, 0, 16) & 0xffffu);
+    differences[y] =
+        rows[y] - PER_STORED_MEAN * convert_float4(words.xxyy >> (uint4)(0, 16, 0, 16) & 0xffffu);
   }
   float variance = residual_variance(rows),
         share_clipped = (clipped.x + clipped.y + clipped.z + clipped.w) / 16.0f;
@@ -122,7 +145,7 @@ INLINE void estimate_noise(const Image *in, const History *history, const NoiseS
     bins[i] = 0;
   group_barrier();
   ROLLED_FOR (uint i = item; estimates && i < PROBES; i += GROUP)
-    probe(in, history, memory, c, i, bins);
+    probe(in, history, settings, memory, c, i, bins);
   group_barrier();
   if (!is_chosen || item > 0)
     return;

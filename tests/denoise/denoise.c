@@ -80,6 +80,22 @@ GST_START_TEST(a_stream_matches_the_reference) {
 }
 GST_END_TEST
 
+/* A CPU takes planes of bytes in strips of 2048 samples, and in bands of 64 rows or more. */
+GST_START_TEST(strips_and_bands_have_no_seams) {
+  static const int sizes[][2] = {{4163, 9}, {70, 263}};
+  g_autoptr(TestRunner) runner = test_runner_new("cldenoise noise=8");
+  g_autofree double *history = NULL;
+  for (int frame = 0; frame < 3; frame++) {
+    g_autoptr(TestImage) clean = test_image_generate(
+        GST_VIDEO_FORMAT_NV12, sizes[__i__][0], sizes[__i__][1], TEST_CONTENT_PHOTO, frame / 2);
+    g_autoptr(TestImage) input = with_noise(clean, 8, 1, frame);
+    g_autoptr(TestImage) actual = test_runner_process(runner, input, TEST_LAYOUT_DEFAULT);
+    ref_denoise_next(&(RefJob){"noise=8", input, clean, 0}, &history);
+    test_assert_image_near(actual, clean, 1, "seams");
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(the_noise_is_estimated_and_followed) {
   g_autoptr(TestImage) clean = plain(test_format_at(__i__), 128, 96);
   g_autoptr(TestRunner) runner = test_runner_new("cldenoise");
@@ -130,6 +146,28 @@ GST_START_TEST(noise_that_is_clipped_at_black_is_not_underrated) {
   g_autoptr(TestRunner) runner = test_runner_new("cldenoise");
   test_image_free(feed(runner, night, 10, 10));
   fail_unless(fabs(current_noise(runner) - 10) < 1.2, "%g", current_noise(runner));
+}
+GST_END_TEST
+
+GST_START_TEST(what_a_crop_meta_hides_is_not_measured) {
+  const RefBox visible = {101, 50, 59, 46};
+  g_autoptr(TestImage) flat = plain(GST_VIDEO_FORMAT_NV12, 160, 96);
+  g_autoptr(TestImage) quiet = with_noise(flat, 4, 1, 1);
+  g_autoptr(TestImage) input = with_noise(flat, 20, 1, 2);
+  for (int c = 0; c < 3; c++)
+    for (int y = (int)visible.y >> (c > 0); y < input->components[c].height; y++)
+      for (int x = (int)visible.x >> (c > 0); x < input->components[c].width; x++)
+        *test_image_at(input, c, x, y) = *test_image_at(quiet, c, x, y) + (c && x % 4 < 2) * 30;
+  GstBuffer *buffer = test_image_to_buffer(input, TEST_LAYOUT_PADDED);
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta(buffer);
+  *crop = (GstVideoCropMeta){crop->meta, visible.x, visible.y, visible.width, visible.height};
+  g_autoptr(TestRunner) runner = test_runner_new("cldenoise");
+  test_runner_set_info(runner, &input->info);
+  g_autoptr(GstBuffer) output = test_runner_process_buffer(runner, buffer);
+  g_autoptr(TestImage) result = test_runner_read(runner, output);
+  fail_unless(fabs(current_noise(runner) - 4) < 0.5, "%g", current_noise(runner));
+  /* The hidden noise would wipe out chroma's stripes. */
+  fail_unless(error_in(result, input, 1, (RefBox){54, 28, 24, 18}, 2) < 5);
 }
 GST_END_TEST
 
@@ -226,9 +264,11 @@ static Suite *make_suite(void) {
                       test_is_small() ? 1 : test_count_formats());
   if (test_is_small())
     return suite;
+  tcase_add_loop_test(tcase, strips_and_bands_have_no_seams, 0, 2);
   tcase_add_test(tcase, neither_still_detail_nor_black_bars_mislead_the_estimate);
   tcase_add_test(tcase, detail_over_most_of_a_moving_picture_is_not_taken_for_noise);
   tcase_add_test(tcase, noise_that_is_clipped_at_black_is_not_underrated);
+  tcase_add_test(tcase, what_a_crop_meta_hides_is_not_measured);
   tcase_add_test(tcase, each_component_has_its_own_noise);
   tcase_add_loop_test(tcase, clean_video_and_no_strength_change_nothing, 0, test_count_formats());
   tcase_add_loop_test(tcase, what_has_left_leaves_no_trail, 0, 6);

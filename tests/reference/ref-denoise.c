@@ -63,17 +63,19 @@ static double flow(double from, double to, double doubt, int round) {
   return (to - from) * fmax(1 - pow((to - from) / edge, 2), 0) / 3;
 }
 
-/* Both rounds across use the doubt of the sample that they are for. */
+/* A flow across uses the doubt at its left end. */
 static double across(const Grid *means, const Grid *doubts, int x, int y) {
-  const double doubt = *at(doubts, x / 4, CLAMP(y, 0, means->height - 1) / 4);
-  double once[3];
-  for (int i = 0; i < 3; i++) {
-    const int centre = x + 2 * (i - 1);
+  double own_doubts[6], once[3];
+  for (int i = 0; i < 6; i++)
+    own_doubts[i] = *at(doubts, MAX(x + i - 3, 0) / 4, CLAMP(y, 0, means->height - 1) / 4);
+  for (gsize i = 0; i < 3; i++) {
+    const int centre = x + 2 * ((int)i - 1);
     const double value = *at(means, centre, y);
-    once[i] = value + flow(value, *at(means, centre - 1, y), doubt, 0) +
-              flow(value, *at(means, centre + 1, y), doubt, 0);
+    once[i] = value + flow(value, *at(means, centre - 1, y), own_doubts[2 * i], 0) +
+              flow(value, *at(means, centre + 1, y), own_doubts[2 * i + 1], 0);
   }
-  return once[1] + flow(once[1], once[0], doubt, 1) + flow(once[1], once[2], doubt, 1);
+  return once[1] + flow(once[1], once[0], own_doubts[1], 1) +
+         flow(once[1], once[2], own_doubts[3], 1);
 }
 
 /* A flow down uses the doubt of the row below its upper end. */

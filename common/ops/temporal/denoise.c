@@ -25,7 +25,8 @@ typedef struct {
 static const Stage comparing = {"compare", 256, {4, 8}}, blending = {"blend", 128, {4, 8}},
                    smoothing = {"smooth", 64, {12, 28}};
 
-#define CPU_BAND 64
+#define CPU_BANDS_PER_UNIT 4
+#define LEAST_CPU_BAND 64
 #define MANY_PIXELS_PER_UNIT 32768
 
 #define EVERY_PART 7U
@@ -42,7 +43,7 @@ typedef struct {
   cl_uint first_group[CLP_MAX_COLOURS];
   cl_uint band;
   cl_uint restarts;
-  cl_float scale;
+  cl_float scale, to_output;
   cl_float strength;
 } HistoryArg;
 
@@ -50,6 +51,7 @@ typedef struct {
 typedef struct {
   cl_float given, to_report;
   cl_uint had_estimate;
+  cl_uint first_cell[2][2], cells[2][2];
 } NoiseArg;
 
 typedef struct {
@@ -100,9 +102,11 @@ static gboolean launch(Work *work, ClpCall *call, const Stage *stage, guint grou
   const ClpContext *context = work->pass->context;
   gboolean on_cpu = context->tuning == CLP_TUNING_CPU;
   guint pixels = (guint)history->of[0].width * history->of[0].height;
-  history->band =
-      on_cpu ? CPU_BAND
-             : stage->gpu_band[pixels / context->device->compute_units > MANY_PIXELS_PER_UNIT];
+  guint units = context->device->compute_units;
+  guint cpu_band =
+      clp_divide_up(history->of[0].height, units * CPU_BANDS_PER_UNIT * CELL_SIDE) * CELL_SIDE;
+  history->band = on_cpu ? MAX(cpu_band, LEAST_CPU_BAND)
+                         : stage->gpu_band[pixels / units > MANY_PIXELS_PER_UNIT];
   for (guint p = 0; p < CLP_MAX_COLOURS; p++) {
     history->first_group[p] = groups;
     if (p >= count_parts(work->layout) || !(parts >> p & 1))
@@ -156,13 +160,31 @@ static gboolean is_like(const ClpFrame *frame, const ClpFrame *other) {
          clp_layout_equal(&frame->layout, &layout);
 }
 
+/* Takes the cells that lie wholly within `visible`. With none, it is the one at its corner. */
+static void place_probes(NoiseArg *noise, const ClpLayout *layout, ClpRect visible) {
+  const guint start[] = {visible.x, visible.y}, length[] = {visible.width, visible.height};
+  for (guint c = 0; c < 2; c++) {
+    const guint shift[] = {layout->component[c].x_shift, layout->component[c].y_shift};
+    for (guint way = 0; way < 2; way++) {
+      guint side = CELL_SIDE << shift[way];
+      guint first = clp_divide_up(start[way], side), end = (start[way] + length[way]) / side;
+      noise->first_cell[c][way] = end > first ? first : start[way] / side;
+      noise->cells[c][way] = end > first ? end - first : 1;
+    }
+  }
+}
+
 gboolean clp_denoise_frame(const ClpPass *pass, ClpDenoiser *denoiser, const ClpFrame *in,
-                           const ClpFrame *out, const ClpDenoise *params, GError **error) {
+                           ClpRect visible, const ClpFrame *out, const ClpDenoise *params,
+                           GError **error) {
   if (denoiser->history && !is_like(in, &denoiser->like))
     clp_denoiser_clear(denoiser);
+  double scale = 1U << (16 - in->layout.sample.depth);
   Work work = {pass, &in->layout,
                .history = {.restarts = params->restart || !denoiser->history,
-                           .scale = (float)(1U << (16 - in->layout.sample.depth)),
+                           .scale = (float)scale,
+                           .to_output = (float)(clp_layout_max(&out->layout) /
+                                                (scale * clp_layout_max(&in->layout))),
                            .strength = (float)params->strength}};
   size_t size = lay_out(in, &work.history);
   if (!denoiser->history && !(denoiser->history = clp_buffer_new_work(pass->context, size, error)))
@@ -170,10 +192,11 @@ gboolean clp_denoise_frame(const ClpPass *pass, ClpDenoiser *denoiser, const Clp
   denoiser->like = *in;
   work.memory = denoiser->history->mem;
 
-  double unit = clp_level_unit(&in->layout, 8) * work.history.scale;
-  NoiseArg noise = {params->noise < 0 ? -1 : (float)pow(params->noise * unit, 2),
-                    (float)(CLP_NOISE_STEPS / unit),
-                    denoiser->has_estimate && !work.history.restarts};
+  double unit = clp_level_unit(&in->layout, 8) * scale;
+  NoiseArg noise = {.given = params->noise < 0 ? -1 : (float)pow(params->noise * unit, 2),
+                    .to_report = (float)(CLP_NOISE_STEPS / unit),
+                    .had_estimate = denoiser->has_estimate && !work.history.restarts};
+  place_probes(&noise, &in->layout, visible);
   denoiser->has_estimate = params->noise < 0;
   if (update_means(&work, in, &noise, error) && write_output(&work, in, out, error))
     return TRUE;
@@ -222,7 +245,8 @@ gboolean clp_denoise(ClpContext *context, const ClpVideoFrame *src, const ClpVid
   if (!(params->strength >= 0 && params->strength <= CLP_DENOISE_MAX_STRENGTH))
     return clp_reject(error, "params->strength is %g. Use 0 to %d.", params->strength,
                       CLP_DENOISE_MAX_STRENGTH);
-  return clp_denoise_frame(CLP_PASS(context), denoiser, &in, &out, params, error);
+  ClpRect all = {.width = in.width, .height = in.height};
+  return clp_denoise_frame(CLP_PASS(context), denoiser, &in, all, &out, params, error);
 }
 
 gboolean clp_denoiser_read_noise(ClpDenoiser *denoiser, double *noise, GError **error) {

@@ -20,9 +20,10 @@ struct ClpDenoiser {
 
 #define CLP_NOISE_STEPS 1000.0 /* to a level of 0 to 255 */
 
-/* `out` has the layout of `in`, or is GRAY8 from GRAY16. */
+/* `out` has the layout of `in`, or both are gray. The noise is estimated within `visible`. */
 gboolean clp_denoise_frame(const ClpPass *pass, ClpDenoiser *denoiser, const ClpFrame *in,
-                           const ClpFrame *out, const ClpDenoise *params, GError **error);
+                           ClpRect visible, const ClpFrame *out, const ClpDenoise *params,
+                           GError **error);
 
 /* Forgets the earlier frames. */
 void clp_denoiser_clear(ClpDenoiser *denoiser);

@@ -7,6 +7,7 @@
 
 typedef struct {
   gdouble noise, strength;
+  gint bits;
 } Settings;
 
 G_DECLARE_FINAL_TYPE(GstCLDenoise, gst_cl_denoise, GST_CL, DENOISE, GstCLFilter)
@@ -25,7 +26,7 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   ClpDenoise params = {settings->noise, settings->strength, .restart = !job->follows_on};
   const ClpFrame *in, *out;
   if (!gst_cl_job_get_frames(job, &in, &out, error) ||
-      !clp_denoise_frame(job->pass, &self->denoiser, in, out, &params, error))
+      !clp_denoise_frame(job->pass, &self->denoiser, in, job->visible, out, &params, error))
     return FALSE;
   gst_cl_readout_publish(&self->current, job,
                          (GstCLReadout){.found = self->denoiser.history, .count = 1});
@@ -72,6 +73,7 @@ static void gst_cl_denoise_class_init(GstCLDenoiseClass *own_class) {
                           "Takes the noise to be this many times as strong. More is smoother, and "
                           "loses faint detail (0 = no change)",
                           0, CLP_DENOISE_MAX_STRENGTH, 1, GST_CL_CONTROLLABLE));
+  gst_cl_filter_class_add_bits(klass, offsetof(Settings, bits));
   gst_cl_filter_class_add_field(
       klass, &(GstCLField){.read = read_noise,
                            .pspec = g_param_spec_double(
