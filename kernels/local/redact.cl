@@ -23,6 +23,8 @@
 typedef struct {
   float4 colour;
   uint method, n_patches, n_cells;
+  uint whole_gain; /* from gray input to output. In two parts, it rounds as integers would */
+  float gain_fraction;
 } Plan;
 
 /* It starts on a chroma sample. One with no cells shows the picture. */
@@ -251,7 +253,7 @@ INLINE void hide_block(const Plan *plan, __global const uint *words, __global co
   }
 }
 
-/* Deeper samples may have to be clamped or narrowed. */
+/* Deeper samples may have to be clamped or rescaled. */
 #define COPIES_TILES (TUNE_CPU && BYTES_OF(IN_FORM) == 1)
 
 KERNEL void hide(Plan plan, __global const uint *words, __global const float4 *means,
@@ -278,8 +280,9 @@ KERNEL void hide(Plan plan, __global const uint *words, __global const float4 *m
       FETCH_AHEAD(site_in(&in, IN_FORM, 0, x, y));
       load_block(&in, IN_FORM, COLUMNS, x, y, count, pixels);
       hide_block(&plan, words, means, &in, x, y, pixels, &chroma);
-      if (BYTES_OF(OUT_FORM) < BYTES_OF(IN_FORM))
-        pixels[0].c[0] = (pixels[0].c[0] + 128) / 257;
+      if (IS_GRAY(IN_FORM) && BYTES_OF(IN_FORM) == 2)
+        pixels[0].c[0] = pixels[0].c[0] * plan.whole_gain +
+                         rounded(to_reals(pixels[0].c[0]) * plan.gain_fraction);
       store_block(&out, OUT_FORM, COLUMNS, x, y, count, pixels, &chroma);
     }
     store_chroma(&out, OUT_FORM, x, row, count, &chroma);

@@ -131,6 +131,37 @@ GST_START_TEST(bits_is_the_inputs_depth) {
 }
 GST_END_TEST
 
+/* These round on the way: clredact to the input's depth, and cldenoise to 16 bits. */
+static const struct {
+  const char *element;
+  RefFunction reference;
+  const char *settings;
+  int tolerance;
+} rounding_users[] = {
+    {"cldenoise", ref_denoise, "noise=6", 2},
+    {"clredact", ref_redact, "rectangles=0,0,50,30 method=blur", 9},
+    {"clredact", ref_redact, "rectangles=9,9,50,30 method=fill color=0xffffffff", 0},
+};
+
+GST_START_TEST(bits_is_the_depth_of_noise_and_of_a_fill) {
+  static const GstVideoFormat formats[][2] = {{FORMAT(GRAY16_LE), FORMAT(GRAY16_LE)},
+                                              {FORMAT(GRAY16_LE), FORMAT(GRAY8)}};
+  const char *settings = rounding_users[__i__].settings;
+  g_autofree char *launch =
+      g_strdup_printf("%s bits=12 %s", rounding_users[__i__].element, settings);
+  for (guint i = 0; i < G_N_ELEMENTS(formats); i++) {
+    g_autoptr(TestImage) meant = NULL;
+    g_autoptr(TestImage) image = camera_frame(formats[i][0], 12, &meant);
+    g_autoptr(TestImage) actual = run_to(launch, image, formats[i][1]);
+    g_autoptr(TestImage) expected = test_image_new_for_info(&actual->info);
+    rounding_users[__i__].reference(&(RefJob){settings, meant, expected, .tie_side = 0});
+    const int tolerance = rounding_users[__i__].tolerance;
+    test_assert_image_near(actual, expected, actual->maximum > 255 ? tolerance : tolerance > 0,
+                           launch);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(what_is_passed_on_fills_the_output) {
   static const char *const launches[] = {"clkernel bits=12", "clconvertscale bits=12",
                                          "cllevels ! cllut bits=12 ! cllevels",
@@ -169,6 +200,8 @@ static Suite *make_suite(void) {
   tcase_add_loop_test(tcase, levels_scale_to_the_format, 0, G_N_ELEMENTS(pairs));
   tcase_add_test(tcase, levels_are_reported_as_they_are_written);
   tcase_add_loop_test(tcase, another_depth_warns_once, 0, G_N_ELEMENTS(warnings));
+  tcase_add_loop_test(tcase, bits_is_the_depth_of_noise_and_of_a_fill, 0,
+                      G_N_ELEMENTS(rounding_users));
   tcase_add_loop_test(tcase, what_is_passed_on_fills_the_output, 0, 4);
   tcase_add_loop_test(tcase, statistics_count_up_to_bits_and_leave_the_frame, 0, 2);
   return suite;

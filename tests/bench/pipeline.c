@@ -51,8 +51,7 @@ static bool read_frame(Contender *self, GstBuffer *buffer) {
 
 static void on_frame(G_GNUC_UNUSED GstElement *sink, GstBuffer *buffer, G_GNUC_UNUSED GstPad *pad,
                      Contender *self) {
-  bool ok =
-      ((self->device || self->only_measures) && !self->capture) || read_frame(self, buffer);
+  bool ok = ((self->device || self->only_measures) && !self->capture) || read_frame(self, buffer);
   g_mutex_lock(&self->lock);
   self->unreadable |= !ok;
   if (++self->arrived == self->awaited)

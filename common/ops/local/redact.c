@@ -15,6 +15,8 @@
 typedef struct {
   cl_float4 colour;
   cl_uint method, n_patches, n_cells;
+  cl_uint whole_gain;
+  cl_float gain_fraction;
 } PlanArg;
 
 static cl_float4 levels_of_colour(const ClpLayout *layout, guint32 argb) {
@@ -80,9 +82,15 @@ gboolean clp_redact_frame(const ClpPass *pass, ClpRedactor *redactor, const ClpF
                       "The areas to hide have %" G_GUINT64_FORMAT " cells, and the limit is %u. "
                       "Use fewer cells, or fill them.",
                       patches.n_cells, MOST_CELLS);
-  PlanArg plan = {levels_of_colour(&in->layout, redaction->how.colour), redaction->how.method,
-                  patches.n_patches,
-                  redaction->how.method == CLP_REDACT_FILL ? 0 : (cl_uint)patches.n_cells};
+  guint in_max = clp_layout_max(&in->layout), out_max = clp_layout_max(&out->layout);
+  PlanArg plan = {
+      .colour = levels_of_colour(&in->layout, redaction->how.colour),
+      .method = redaction->how.method,
+      .n_patches = patches.n_patches,
+      .n_cells = redaction->how.method == CLP_REDACT_FILL ? 0 : (cl_uint)patches.n_cells,
+      .whole_gain = out_max / in_max,
+      .gain_fraction = (float)(out_max % in_max) / (float)in_max,
+  };
   if (!upload(pass->context, redactor, contents, error))
     return FALSE;
   g_autoptr(ClpBuffer) means = new_buffer(pass->context, plan.n_cells * sizeof(cl_float4), error);

@@ -12,6 +12,7 @@ typedef struct {
   guint colour, cells;
   gdouble margin;
   gboolean invert;
+  gint bits;
   GstCLParsed *types, *rectangles;
 } Settings;
 
@@ -179,4 +180,5 @@ static void gst_cl_redact_class_init(GstCLRedactClass *own_class) {
                                                "Hide everything but the regions and detections",
                                                FALSE, GST_CL_CONTROLLABLE));
   add_text_properties(klass);
+  gst_cl_filter_class_add_bits(klass, offsetof(Settings, bits));
 }
