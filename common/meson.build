@@ -126,6 +126,7 @@ clprim_sources = files(
   'runtime/folders.c',
   'runtime/kernel.c',
   'runtime/mapping.c',
+  'runtime/pocl.c',
   'runtime/program.c',
   'runtime/reading.c',
   'runtime/self-check.c',

@@ -6,6 +6,8 @@ import re
 import sys
 from pathlib import Path
 
+from builtin_functions import declarations_for
+
 ROOT = Path(__file__).resolve().parent
 INCLUDE = re.compile(r'#include "(.+)"')
 # What a file of kernels/lib defines: macros, functions and types.
@@ -56,19 +58,29 @@ def c_string(text: str) -> str:
     )
 
 
+def look_up(function: str, texts: dict[str, str]) -> str:
+    """A C function that gives each file's text."""
+    cases = "".join(
+        f'  if (strcmp(file, "{name}") == 0)\n    return {c_string(text)};\n'
+        for name, text in texts.items()
+    )
+    return (
+        f"\nconst char *{function}(const char *file) {{\n{cases}"
+        '  g_error("%s is not an embedded kernel", file);\n}\n'
+    )
+
+
 def main() -> None:
     output, depfile, *kernels = map(Path, sys.argv[1:])
     every_file = (str(path).replace(" ", "\\ ") for path in ROOT.rglob("*.cl"))
     depfile.write_text(f"{output}: {' '.join(every_file)}\n", encoding="utf-8")
     names = (path.resolve().relative_to(ROOT).as_posix() for path in kernels)
-    cases = "".join(
-        f'  if (strcmp(file, "{name}") == 0)\n    return {c_string(source_of(name))};\n'
-        for name in names
-    )
+    sources = {name: source_of(name) for name in names}
+    builtins = {name: declarations_for(source) for name, source in sources.items()}
     output.write_text(
-        '#include "common/runtime/program.h"\n\n#include <string.h>\n\n'
-        f"const char *clp_kernel_source(const char *file) {{\n{cases}"
-        '  g_error("%s is not an embedded kernel", file);\n}\n',
+        '#include "common/runtime/program.h"\n\n#include <string.h>\n'
+        + look_up("clp_kernel_source", sources)
+        + look_up("clp_kernel_builtins", builtins),
         encoding="utf-8",
     )
 

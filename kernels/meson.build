@@ -56,5 +56,6 @@ embedded_kernels = custom_target('embedded-kernels',
   input: kernel_files,
   output: 'embedded-kernels.c',
   depfile: 'embedded-kernels.d',
-  command: [python, files('embed.py'), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
+  depend_files: files('builtin_functions.py'),
+  command: [python, '-B', files('embed.py'), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
 )

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/runtime/kernel.h"
 
+#include "common/runtime/pocl.h"
 #include "common/runtime/program.h"
 #include "common/runtime/transfer.h"
 
@@ -11,7 +12,7 @@ struct ClpKernel {
   GMutex lock; /* held while building, and from setting the arguments to queueing */
   cl_kernel cl;
   guint group_size;
-  gboolean needs_idle_launch; /* see with_idle_exit() */
+  gboolean needs_idle_launch; /* see clp_pocl_add_idle_exit() */
 };
 
 void clp_options_add_prefixed(ClpOptions *options, const char *prefix, const char *name,
@@ -38,8 +39,10 @@ void clp_options_add(ClpOptions *options, const char *name, guint value) {
   clp_options_add_prefixed(options, "", name, value);
 }
 
-static cl_kernel compile(const ClpPass *pass, const char *source, const char *name,
-                         const ClpOptions *options, guint group_size, GError **error) {
+/* `builtins` is NULL, or declares every built-in function that `source` calls. */
+static cl_kernel compile(const ClpPass *pass, const char *source, const char *builtins,
+                         const char *name, const ClpOptions *options, guint group_size,
+                         GError **error) {
   g_autoptr(GString) flags = g_string_new(NULL);
   g_string_printf(
       flags, "-w -cl-std=CL1.2 -DKERNEL_%s -DTUNE_CPU=%d -DGROUP=%u -DHAVE_DEVICE_FENCE=%d", name,
@@ -47,6 +50,11 @@ static cl_kernel compile(const ClpPass *pass, const char *source, const char *na
   for (guint i = 0; options && i < options->count; i++)
     g_string_append_printf(flags, " -D%s%s=%u", options->prefix[i], options->name[i],
                            options->value[i]);
+  g_autofree char *declared = NULL;
+  if (builtins && clp_pocl_can_skip_header(pass->context->device)) {
+    g_string_append(flags, " " CLP_POCL_SKIP_HEADER);
+    source = declared = g_strconcat(builtins, source, NULL);
+  }
   cl_program program = clp_program_build(pass, source, flags->str, error);
   if (!program)
     return NULL;
@@ -60,32 +68,22 @@ static guint power_of_two_up_to(size_t limit) {
   return 1U << (g_bit_storage(MAX(limit, 1)) - 1);
 }
 
-/* PoCL makes machine code only at a kernel's first launch, and not for an empty one. So there a
- * kernel starts by returning if the launch has two dimensions, which no real one has. Gives NULL if
- * `source` does not define the kernel in so many words. */
-static char *with_idle_exit(const char *source, const char *name) {
-  g_autofree char *pattern = g_strdup_printf("\\bKERNEL\\s+void\\s+%s\\s*\\([^{};]*\\{", name);
-  g_autoptr(GRegex) head = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-  return g_regex_match(head, source, 0, NULL)
-             ? g_regex_replace(head, source, -1, 0, "\\0 if (get_work_dim() > 1) return;", 0, NULL)
-             : NULL;
-}
-
 /* The group size is compiled in, but only a compiled kernel can tell how large it may be. */
-static gboolean build(const ClpPass *pass, ClpKernel *kernel, const char *source, const char *name,
-                      const ClpOptions *options, GError **error) {
+static gboolean build(const ClpPass *pass, ClpKernel *kernel, const char *source,
+                      const char *builtins, const char *name, const ClpOptions *options,
+                      GError **error) {
   ClpContext *context = kernel->context;
   size_t wanted = options && options->gpu_group_size ? options->gpu_group_size : GPU_GROUP_SIZE;
   size_t allowed =
       context->tuning == CLP_TUNING_CPU ? 1 : MIN(wanted, context->device->max_group_size);
   /* In larger groups, which only tests give it, PoCL 3.1 miscompiles an exit before a barrier. */
   g_autofree char *idling =
-      context->device->is_pocl && allowed == 1 ? with_idle_exit(source, name) : NULL;
+      context->device->is_pocl && allowed == 1 ? clp_pocl_add_idle_exit(source, name) : NULL;
   kernel->needs_idle_launch = idling != NULL;
   while (!kernel->cl) {
     kernel->group_size = power_of_two_up_to(allowed);
     cl_kernel built =
-        compile(pass, idling ? idling : source, name, options, kernel->group_size, error);
+        compile(pass, idling ? idling : source, builtins, name, options, kernel->group_size, error);
     if (!built)
       return FALSE;
     cl_int status =
@@ -113,7 +111,7 @@ static ClpKernel *unbuilt_kernel(ClpContext *context) {
 ClpKernel *clp_kernel_new(const ClpPass *pass, const char *source, const char *name,
                           const ClpOptions *options, GError **error) {
   ClpKernel *kernel = unbuilt_kernel(pass->context);
-  if (!build(pass, kernel, source, name, options, error))
+  if (!build(pass, kernel, source, NULL, name, options, error))
     g_clear_pointer(&kernel, clp_kernel_free);
   return kernel;
 }
@@ -170,7 +168,8 @@ ClpKernel *clp_kernel_get(const ClpPass *pass, const char *file, const char *nam
 
   /* Under its own lock, so that a build holds up no thread that wants another kernel. */
   g_mutex_lock(&kernel->lock);
-  gboolean built = kernel->cl || build(pass, kernel, clp_kernel_source(file), name, options, error);
+  gboolean built = kernel->cl || build(pass, kernel, clp_kernel_source(file),
+                                       clp_kernel_builtins(file), name, options, error);
   g_mutex_unlock(&kernel->lock);
   return built ? kernel : NULL;
 }

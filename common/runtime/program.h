@@ -15,3 +15,6 @@ char *clp_name_log_lines(const char *log, const char *source);
 
 /* The text of a file in kernels/, with its includes expanded. Generated at build time. */
 const char *clp_kernel_source(const char *file);
+
+/* Declarations of the built-in functions that such a file names. */
+const char *clp_kernel_builtins(const char *file);
