@@ -16,7 +16,8 @@ from usage import SOURCE, UsageTest
 
 WIDTH, HEIGHT, FRAMES = 640, 480, 45
 FRAME_BYTES = WIDTH * HEIGHT * 3
-LATENCY = re.compile(r"\blatency, .*sink-element=\(string\)(\w+), .* time=\(guint64\)(\d+)")
+PACING = re.compile(r"element-latency, .* element=\(string\)pace, .* time=\(guint64\)(\d+)")
+LATENCY = re.compile(r" latency, .*sink-element=\(string\)(\w+), .* time=\(guint64\)(\d+)")
 
 
 def camera(pattern, foreground, background=0, video_format="YUY2"):
@@ -29,8 +30,20 @@ def camera(pattern, foreground, background=0, video_format="YUY2"):
     )
 
 
+def replayed(location, video_format):
+    """Files as a camera. Each frame is read anew, as the tracer follows only a source's pushes."""
+    return (
+        f"multifilesrc location={location} loop=true num-buffers=3600 ! rawvideoparse "
+        f"format={video_format} width={WIDTH} height={HEIGHT} framerate=30/1 ! clocksync name=pace"
+    )
+
+
 def mjpeg(source):
     return source + " ! videoconvert ! video/x-raw,format=Y42B,colorimetry=1:4:7:1 ! jpegenc"
+
+
+def settled(times):
+    return statistics.median(times[len(times) // 2 :])
 
 
 def free_port():
@@ -41,12 +54,15 @@ def free_port():
 
 class Recipes(UsageTest):
     def print_latency(self, name):
-        """From each source's push to the end of its sink's write, once the kernels are built."""
+        """From each source's push to the end of its sink's write, once the kernels are built.
+        The time for which a replayed frame waits to be due is not counted."""
+        trace = (self.folder / "trace").read_text()
         legs = defaultdict(list)
-        for sink, nanoseconds in LATENCY.findall((self.folder / "trace").read_text()):
+        for sink, nanoseconds in LATENCY.findall(trace):
             legs[sink].append(int(nanoseconds) / 1e6)
-        self.assertIn("filesink0", legs)
-        total = sum(statistics.median(times[len(times) // 2 :]) for times in legs.values())
+        self.assertGreater(len(legs["filesink0"]), FRAMES // 2)
+        total = sum(map(settled, legs.values()))
+        total -= settled([int(nanoseconds) / 1e6 for nanoseconds in PACING.findall(trace)] or [0])
         print(f"{name}: {total:.1f} ms from camera to sink at {WIDTH}x{HEIGHT}")
 
     def run_recipe(self, name, source, **variables):
@@ -56,7 +72,7 @@ class Recipes(UsageTest):
         variables |= {
             "CAMERA": source,
             "SINK": "video/x-raw,format=RGB ! filesink location=frames",
-            "GST_TRACERS": "latency",
+            "GST_TRACERS": "latency(flags=pipeline+element)",
             "GST_DEBUG": "GST_TRACER:7",
             "GST_DEBUG_FILE": "trace",
         }
@@ -101,11 +117,7 @@ class Recipes(UsageTest):
         noise = np.random.default_rng(0).normal(0, 3, (FRAMES, HEIGHT, WIDTH))
         for index, frame in enumerate((scene + noise).round().astype(np.uint8)):
             frame.tofile(self.folder / f"{index}.gray")
-        source = (
-            "multifilesrc location=%d.gray loop=true num-buffers=3600 ! rawvideoparse format=gray8 "
-            f"width={WIDTH} height={HEIGHT} framerate=30/1 ! clocksync"
-        )
-        frame, _ = self.run_recipe("night", source)
+        frame, _ = self.run_recipe("night", replayed("%d.gray", "gray8"))
         dark, bright = frame[:, :300], frame[:, 340:]
         self.assertGreater(bright.mean() - dark.mean(), 200)
         self.assertLess(max(dark.std(), bright.std()), 4)  # the gain makes the noise 24
@@ -113,10 +125,7 @@ class Recipes(UsageTest):
     def test_raw_camera_makes_a_green_sensors_gray_neutral(self):
         cell = np.array([[100, 184], [184, 130]], "<u2")
         np.tile(cell, (HEIGHT // 2, WIDTH // 2)).tofile(self.folder / "scene")
-        source = (
-            f"filesrc location=scene ! rawvideoparse format=gray16-le width={WIDTH} "
-            f"height={HEIGHT} ! imagefreeze is-live=true num-buffers=3600"
-        )
+        source = replayed("scene", "gray16-le")
         frame, _ = self.run_recipe("raw-camera", source, SENSOR="pattern=rggb bits=10")
         np.testing.assert_allclose(frame, 104, atol=2)  # 18% gray on BT.709's curve
 
@@ -124,10 +133,7 @@ class Recipes(UsageTest):
         levels = np.full((HEIGHT, WIDTH), 7000, "<u2")
         levels[5, 9], levels[123, 456] = 6743, 7077
         levels.tofile(self.folder / "scene")
-        source = (
-            f"filesrc location=scene ! rawvideoparse format=gray16-le width={WIDTH} "
-            f"height={HEIGHT} ! imagefreeze is-live=true num-buffers=3600"
-        )
+        source = replayed("scene", "gray16-le")
         _, printed = self.run_recipe("thermal-rtp", source, PORT=free_port())
         self.assertEqual(set(printed.splitlines()), {"range 6743 to 7077, hot spot at 456,123"})
 
