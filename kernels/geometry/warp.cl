@@ -125,8 +125,10 @@ INLINE void find_place(const Job *job, const Warp *warp, uint grid, int x, int s
 }
 
 #if HAS_WINDOWS
+/* A block that `is_wide` also has a sample half a lane after each, and twice the window. */
 INLINE void find_courses(const Job *job, const Warp *warp, uint grid, int x, int step, int y,
-                         Run *run) {
+                         bool is_wide, Run *run) {
+  const float last_lane = is_wide ? WIDTH - 0.5f : WIDTH - 1;
   Reals nodes[2][2][NODES];
   Ints fits = BYTES_OF(IN_FORM) * LANES_OF(IN_FORM) <= 4 ? -1 : 0;
   ROLLED_FOR (int i = 0; i < NODES; i++) {
@@ -141,8 +143,10 @@ INLINE void find_courses(const Job *job, const Warp *warp, uint grid, int x, int
     Plane plane;
     open_plane(job, from, y, &plane);
     if (draws_on(grid, from))
-      fits &= plot_course(nodes[from][0], plane.width, WINDOW_WIDTH, &run->courses[from][0]) &
-              plot_course(nodes[from][1], plane.rows, WINDOW_ROWS, &run->courses[from][1]);
+      fits &=
+          plot_course(nodes[from][0], last_lane, plane.width, WINDOW_WIDTH << is_wide,
+                      &run->courses[from][0]) &
+          plot_course(nodes[from][1], last_lane, plane.rows, WINDOW_ROWS, &run->courses[from][1]);
   }
   run->in_windows = bits_of_lanes(fits);
 }
@@ -152,7 +156,7 @@ INLINE void find_courses(const Job *job, const Warp *warp, uint grid, int x, int
 INLINE void find_run(const Job *job, const Warp *warp, uint grid, int x, int step, int y, int count,
                      Run *run) {
 #if HAS_WINDOWS
-  find_courses(job, warp, grid, x, step, y, run);
+  find_courses(job, warp, grid, x, step, y, false, run);
   for (uint rest = ~run->in_windows & ((1u << count) - 1); rest; rest &= rest - 1) {
     int n = __builtin_ctz(rest);
 #else
@@ -282,8 +286,9 @@ INLINE int blocks_from(const Job *job, int x, int width) {
   return RUN == 1 ? 1 : min((job->out->width - x + width - 1) / width, RUN);
 }
 
-INLINE void warp_pixels(const Job *job, const Warp *warp, int x, int y) {
-  const int width = WIDTH * COLUMNS, count = blocks_from(job, x, width);
+/* At most `most` blocks. */
+INLINE void warp_pixels(const Job *job, const Warp *warp, int x, int y, int most) {
+  const int width = WIDTH * COLUMNS, count = min(blocks_from(job, x, width), most);
   Run runs[COLUMNS], site_run;
   UNROLLED_FOR (i, COLUMNS)
     find_run(job, warp, PIXELS, x + i, COLUMNS, y, count, &runs[i]);
@@ -332,16 +337,45 @@ INLINE void warp_tile(const Job *job, const Warp *warp) {
     if (of_chroma)
       warp_chroma(job, warp, x, y);
     else
-      warp_pixels(job, warp, x, y);
+      warp_pixels(job, warp, x, y, 1);
   }
 }
+
+#define HAS_PLANE_OF_BYTES(form)                                                                   \
+  (BYTES_OF(form) == 1 && LANES_OF(form) == 1 && (IS_GRAY(form) || ROWS_OF(form) == 2) &&          \
+   !HAS_FOURTH(form))
+
+#if HAS_WINDOWS && KEEPS_LEVELS && !TABLES_BEFORE && HAS_PLANE_OF_BYTES(IN_FORM) &&                \
+    HAS_PLANE_OF_BYTES(OUT_FORM)
+
+#include "geometry/warp_bytes_avx512.cl"
+
+INLINE void warp_row(const Job *job, const Warp *warp, int y) {
+  const uint one_run = (1u << RUN / 2) - 1;
+  for (int x = 0; x < job->out->width; x += RUN * WIDE_BLOCK) {
+    uint rest = ((1u << blocks_from(job, x, WIDE_BLOCK)) - 1) & ~warp_wide_blocks(job, warp, x, y);
+    while (rest) {
+      int first = __builtin_ctz(rest), count = 32 - __builtin_clz(rest >> first & one_run);
+      warp_pixels(job, warp, x + first * WIDE_BLOCK, y, 2 * count);
+      rest &= ~(one_run << first);
+    }
+  }
+}
+
+#else
+
+INLINE void warp_row(const Job *job, const Warp *warp, int y) {
+  for (int x = 0; x < job->out->width; x += RUN * WIDTH * COLUMNS)
+    warp_pixels(job, warp, x, y, RUN);
+}
+
+#endif
 
 INLINE void warp_rows(const Job *job, const Warp *warp) {
   const Image *out = job->out;
   FOR_EACH_IN_SHARE (row, out->chroma_rows) {
     ROLLED_FOR (int y = row * ROWS; y < min((row + 1) * (int)ROWS, out->height); y++)
-      for (int x = 0; x < out->width; x += RUN * WIDTH * COLUMNS)
-        warp_pixels(job, warp, x, y);
+      warp_row(job, warp, y);
     for (int site = 0; ROWS == 2 && 2 * site < out->width; site += RUN * WIDTH)
       warp_chroma(job, warp, site, row);
   }

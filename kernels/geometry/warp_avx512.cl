@@ -67,11 +67,12 @@ INLINE Reals along(Reals lane, Reals first, Reals slope, Reals bend) {
 }
 
 /* Gives the blocks that stay within a window of `window` samples, among `length`. */
-INLINE Ints plot_course(const Reals *nodes, int length, int window, Course *course) {
+INLINE Ints plot_course(const Reals *nodes, float last_lane, int length, int window,
+                        Course *course) {
   const float margin = 1.0f / 64;
   Reals bend = ((nodes[2] - nodes[1]) - (nodes[1] - nodes[0])) * (1.0f / 128);
   Reals slope = multiply_add(bend, -8.0f, (nodes[1] - nodes[0]) * 0.125f);
-  Reals last = along(WIDTH - 1, nodes[0], slope, bend);
+  Reals last = along(last_lane, nodes[0], slope, bend);
   Reals bulge = multiply_add(magnitude_of(bend), 64.0f, margin);
   Reals low = lesser(nodes[0], last) - bulge, high = greater(nodes[0], last) + bulge;
   Reals miss = magnitude_of(along(NODE_AT(3), nodes[0], slope, bend) - nodes[3]);
@@ -84,10 +85,14 @@ INLINE Ints plot_course(const Reals *nodes, int length, int window, Course *cour
          miss < multiply_add(high, 0x1p-21f, 0x1p-11f);
 }
 
+INLINE Reals positions_on(const Course *course, int n, Reals lanes) {
+  const float *terms = (const float *)course->terms + n;
+  return along(lanes, terms[0], terms[WIDTH], terms[2 * WIDTH]);
+}
+
 /* Block `n`'s positions in its window, whose start it gives. */
 INLINE int follow_course(const Course *course, int n, Ints *whole, Reals *part) {
-  const float *terms = (const float *)course->terms + n;
-  Reals position = along(to_reals(LANE_NUMBERS), terms[0], terms[WIDTH], terms[2 * WIDTH]);
+  Reals position = positions_on(course, n, to_reals(LANE_NUMBERS));
   *whole = to_ints(position);
   *part = position - to_reals(*whole);
   return ((const int *)&course->start)[n];

@@ -176,7 +176,7 @@ GST_END_TEST
 
 GST_START_TEST(a_later_table_joins_the_pass) {
   g_autoptr(TestImage) input =
-      test_image_generate(GST_VIDEO_FORMAT_GRAY8, 70, 40, TEST_CONTENT_NOISE, 1);
+      test_image_generate(GST_VIDEO_FORMAT_GRAY8, 700, 40, TEST_CONTENT_NOISE, 1);
   g_autoptr(Pipeline) first = pipeline_around("clwarp k1=0.2");
   g_autoptr(Pipeline) second = pipeline_around("cllut points=0:9,99:140,255:250");
   g_autoptr(TestImage) between = pipeline_process(first, input);

@@ -55,6 +55,19 @@ GST_START_TEST(sizes_formats_and_methods_match_the_reference) {
 }
 GST_END_TEST
 
+/* A CPU takes gentle stretches of a long row of bytes in another way than the rest. These have
+ * both kinds, also backwards, enlarged, and shrunk about as far as that way goes. */
+GST_START_TEST(long_rows_match_the_reference) {
+  static const char *const warps[][2] = {{"k1=-0.1 angle=3.9", "GRAY8"},
+                                         {"k1=0.05 angle=180", "GRAY8"},
+                                         {"k1=-0.05", "GRAY8,width=1500,height=90"},
+                                         {"k1=-0.05", "GRAY8,width=563,height=35"}};
+  for (guint i = 0; i < G_N_ELEMENTS(warps); i++)
+    check(warps[i][0], "GRAY8,width=1131,height=70", warps[i][1]);
+  check(warps[0][0], "NV12,width=1131,height=70", "NV12");
+}
+GST_END_TEST
+
 GST_START_TEST(the_defaults_change_no_sample) {
   const char *format = __i__ ? "GRAY16_LE" : "NV12";
   g_autoptr(TestImage) input = noise(format);
@@ -79,6 +92,8 @@ static Suite *make_suite(void) {
   test_runners_share_context();
   tcase_add_loop_test(tcase, sizes_formats_and_methods_match_the_reference, 0,
                       test_is_thorough() ? G_N_ELEMENTS(cases) : USUAL_CASES);
+  if (!test_is_small())
+    tcase_add_test(tcase, long_rows_match_the_reference);
   tcase_add_loop_test(tcase, the_defaults_change_no_sample, 0, 2);
   tcase_add_test(tcase, a_quarter_turn_is_clockwise_and_exact);
   return suite;
