@@ -240,14 +240,43 @@ GST_START_TEST(bad_settings_are_named) {
   static const char *const settings[] = {"black-level=255", "stride=39"};
   g_autoptr(TestImage) input = flat_mosaic("grbg", 1, 2, 3);
   for (guint i = 0; i < G_N_ELEMENTS(settings); i++) {
-    g_autoptr(TestRunner) runner = start_grbg("");
-    test_image_free(show(runner, 1, 2, 3));
-    test_runner_set(runner, "%s", settings[i]);
+    g_autoptr(TestRunner) runner = start_grbg(settings[i]);
+    test_runner_set_info(runner, &input->info);
     fail_if(gst_harness_push(runner->harness, test_image_to_buffer(input, TEST_LAYOUT_DEFAULT)) ==
             GST_FLOW_OK);
     g_autofree char *error = test_runner_take_error(runner);
     fail_unless(error && strstr(error, settings[i]), "%s", error);
   }
+}
+GST_END_TEST
+
+GST_START_TEST(bad_settings_while_playing_warn_and_leave_the_last_good_ones) {
+  static const char *const refused[][2] = {{"black-level=210", "black-level=210"},
+                                           {"white-level=10", "white level, 10"},
+                                           {"stride=39", "stride=39"}};
+  g_autoptr(TestRunner) runner = start_grbg("black-level=10 white-level=180");
+  test_image_free(show(runner, 1, 2, 3));
+  for (guint i = 0; i < G_N_ELEMENTS(refused); i++) {
+    test_runner_set(runner, "%s", refused[i][0]);
+    g_autofree char *warning = test_runner_take_warning(runner);
+    fail_unless(warning && strstr(warning, refused[i][1]), "%s", warning);
+    g_autoptr(TestImage) actual = show(runner, 10, 30, 110);
+    assert_flat(actual, 0, 30, 150);
+  }
+  g_object_set(runner->element, "black-level", 200, "white-level", 251, NULL);
+  g_autoptr(TestImage) moved = show(runner, 200, 210, 220);
+  assert_flat(moved, 0, 50, 100);
+}
+GST_END_TEST
+
+GST_START_TEST(fewer_bits_than_the_black_level_needs_are_refused_while_playing) {
+  g_autoptr(TestRunner) runner = start_grbg("bits=12 black-level=256");
+  g_autoptr(TestImage) input = test_image_new(GST_VIDEO_FORMAT_GRAY16_LE, 40, 16);
+  test_image_free(test_runner_process(runner, input, TEST_LAYOUT_DEFAULT));
+  test_runner_set(runner, "bits=8");
+  g_autofree char *warning = test_runner_take_warning(runner);
+  fail_unless(warning && strstr(warning, "end at 255"), "%s", warning);
+  test_image_free(test_runner_process(runner, input, TEST_LAYOUT_DEFAULT));
 }
 GST_END_TEST
 
@@ -278,6 +307,8 @@ static Suite *make_suite(void) {
   tcase_add_test(tcase, an_odd_crop_keeps_the_colours);
   tcase_add_test(tcase, tables_after_it_give_what_they_give_alone);
   tcase_add_test(tcase, bad_settings_are_named);
+  tcase_add_test(tcase, bad_settings_while_playing_warn_and_leave_the_last_good_ones);
+  tcase_add_test(tcase, fewer_bits_than_the_black_level_needs_are_refused_while_playing);
   tcase_add_test(tcase, caps_state_the_curve);
   return suite;
 }

@@ -30,7 +30,10 @@ struct _GstCLDebayer {
   guint stride; /* these two settings shape the caps */
   ClpCameraCurve transfer;
   gint caps_pattern;
+  guint caps_depth;
   GstCLGains gains;
+
+  guint vetted_depth, vetted_row_bytes; /* atomic: the last frame's, before `bits`; or zeros */
 
   ClpStep *step; /* which is for these two */
   ClpBayerPattern pattern;
@@ -71,8 +74,9 @@ static gboolean read_caps(GstCLFilter *filter, GstPadDirection direction, GstCap
     return gst_cl_content_from_video_caps(content, caps);
   if (!gst_cl_bayer_read_caps(caps, content, &self->caps_pattern))
     return FALSE;
-  /* process() refuses a stride that is too short. */
   ClpFrame *frame = &content->frame;
+  self->caps_depth = frame->layout.sample.depth;
+  /* process() refuses a stride that is too short. */
   if (self->stride >= row_bytes(frame)) {
     frame->plane[0].stride = self->stride;
     content->size = (gsize)self->stride * (frame->height - 1) + row_bytes(frame);
@@ -89,6 +93,46 @@ static gboolean adopt_settings(GstCLFilter *filter, gconstpointer values) {
   return differ;
 }
 
+static guint white_of(const Settings *settings, guint maximum) {
+  return settings->white_level > 0 ? MIN((guint)settings->white_level, maximum) : maximum;
+}
+
+static gboolean check_levels(const Settings *settings, guint maximum, GError **error) {
+  return (guint)settings->black_level < white_of(settings, maximum) ||
+         clp_reject(error,
+                    "black-level=%d is not below the white level, %u. Give both in the sensor's "
+                    "code values, which end at %u.",
+                    settings->black_level, white_of(settings, maximum), maximum);
+}
+
+static gboolean check_stride(const Settings *settings, gsize row, GError **error) {
+  return !settings->stride || settings->stride >= row ||
+         clp_reject(error,
+                    "stride=%u is shorter than a row, which has %zu bytes. Give it in bytes.",
+                    settings->stride, row);
+}
+
+static gboolean vet_settings(GstElement *element, gpointer values, gconstpointer last_good,
+                             GError **error) {
+  GstCLDebayer *self = GST_CL_DEBAYER(element);
+  Settings *settings = values;
+  const Settings *old = last_good;
+  guint depth = g_atomic_int_get(&self->vetted_depth);
+  if (depth == 0)
+    return TRUE;
+  depth = depth == 16 && settings->bits > 0 ? (guint)settings->bits : depth;
+  gboolean levels_suit = check_levels(settings, (1U << depth) - 1, error);
+  if (!levels_suit) {
+    settings->black_level = old->black_level;
+    settings->white_level = old->white_level;
+    settings->bits = old->bits;
+  }
+  if (check_stride(settings, g_atomic_int_get(&self->vetted_row_bytes), levels_suit ? error : NULL))
+    return levels_suit;
+  settings->stride = old->stride;
+  return FALSE;
+}
+
 static gboolean describe_mosaic(const GstCLDebayer *self, const GstCLJob *job, ClpMosaic *mosaic,
                                 GError **error) {
   const Settings *settings = job->settings;
@@ -98,19 +142,12 @@ static gboolean describe_mosaic(const GstCLDebayer *self, const GstCLJob *job, C
                               "are wrong, set pattern to bggr, gbrg or grbg.");
     pattern = CLP_BAYER_RGGB;
   }
-  guint maximum = clp_layout_max(&job->in.layout), white = MAX(settings->white_level, 0);
+  guint maximum = clp_layout_max(&job->in.layout);
   /* A crop may have moved the frame's corner. */
   *mosaic = (ClpMosaic){clp_pattern_at(pattern, job->move.from.x, job->move.from.y),
-                        settings->black_level, white ? MIN(white, maximum) : maximum};
-  if (mosaic->black >= mosaic->white)
-    return clp_reject(error,
-                      "black-level=%u is not below the white level, %u. Give both in the sensor's "
-                      "code values, which end at %u.",
-                      mosaic->black, mosaic->white, maximum);
-  return !settings->stride || settings->stride >= row_bytes(&job->in) ||
-         clp_reject(error,
-                    "stride=%u is shorter than a row, which has %zu bytes. Give it in bytes.",
-                    settings->stride, row_bytes(&job->in));
+                        settings->black_level, white_of(settings, maximum)};
+  return check_levels(settings, maximum, error) &&
+         check_stride(settings, row_bytes(&job->in), error);
 }
 
 static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
@@ -124,6 +161,8 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
       !gst_cl_gains_update(&self->gains, job, &settings->white_balance, &how.mosaic, &how.gains,
                            error))
     return FALSE;
+  g_atomic_int_set(&self->vetted_row_bytes, row_bytes(&job->in));
+  g_atomic_int_set(&self->vetted_depth, self->caps_depth);
   if (job->changed || how.gains.measured || self->pattern != how.mosaic.pattern ||
       self->interlaced != job->out.layout.interlaced) {
     clp_step_unref(self->step);
@@ -138,6 +177,7 @@ static void reset(GstCLFilter *filter, GstCLReset reason) {
   GstCLDebayer *self = GST_CL_DEBAYER(filter);
   if (reason == GST_CL_RESET_ALL) {
     g_clear_pointer(&self->step, clp_step_unref);
+    g_atomic_int_set(&self->vetted_depth, 0);
     gst_cl_gains_clear(&self->gains, GST_ELEMENT(self));
   }
 }
@@ -226,6 +266,7 @@ static void gst_cl_debayer_class_init(GstCLDebayerClass *own_class) {
                  .name = "OpenCL debayer",
                  .description = "Turns a Bayer mosaic into balanced colour video in one pass",
                  .settings_size = sizeof(Settings),
+                 .vet_settings = vet_settings,
                  .classification = "Filter/Converter/Video",
                  .sink_caps = GST_CL_BAYER_CAPS,
              });
