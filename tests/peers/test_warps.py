@@ -91,6 +91,17 @@ class Warps(unittest.TestCase):
             ]
         )
 
+    def test_files_that_opencv_writes(self):
+        paths = [self.folder / f"camera.{kind}" for kind in ("yml", "xml", "json")]
+        for path in paths:
+            file = cv2.FileStorage(str(path), cv2.FILE_STORAGE_WRITE)
+            file.writeComment("flags: +fix_aspectRatio")
+            file.write("camera_matrix", CAMERA)
+            file.write("distortion_coefficients", COEFFICIENTS)
+            file.release()
+        maps = pinhole_maps(COEFFICIENTS)
+        self.assert_maps([(f"clwarp calibration={path}", maps) for path in paths])
+
     def test_alpha(self):
         self.assert_maps(
             [

@@ -190,6 +190,22 @@ GST_START_TEST(a_later_table_joins_the_pass) {
 }
 GST_END_TEST
 
+GST_START_TEST(a_raw_camera_takes_two_passes_and_its_gains_stay_on_the_device) {
+  const guint frames = 5;
+  g_autoptr(Pipeline) pipeline = pipeline_around(
+      "cldebayer pattern=rggb white-balance=auto ! clwarp k1=-0.1 ! video/x-raw,format=NV12");
+  g_autoptr(TestImage) input = marked_frame(marks[0]);
+  test_image_free(pipeline_process(pipeline, input));
+  test_shim_reset(G_MAXSIZE);
+  for (guint i = 0; i < frames; i++)
+    test_image_free(pipeline_process(pipeline, input));
+  fail_unless_equals_int(test_shim_launches("gray_world"), frames);
+  fail_unless_equals_int(test_shim_launches(NULL), 3 * frames);
+  fail_unless_equals_int(test_shim_calls("clEnqueueReadBuffer"),
+                         device_has_own_memory() ? frames : 0);
+}
+GST_END_TEST
+
 static Suite *make_suite(void) {
   Suite *suite = suite_create("warping");
   TCase *tcase = add_pipeline_case(suite, "warping");
@@ -199,6 +215,7 @@ static Suite *make_suite(void) {
   tcase_add_test(tcase, no_value_needs_a_build_or_an_allocation);
   tcase_add_test(tcase, the_last_good_value_stays);
   tcase_add_test(tcase, a_later_table_joins_the_pass);
+  tcase_add_test(tcase, a_raw_camera_takes_two_passes_and_its_gains_stay_on_the_device);
   return suite;
 }
 

@@ -193,6 +193,25 @@ GST_START_TEST(automatic_gains_follow_only_frames_that_tell) {
 }
 GST_END_TEST
 
+/* A lamp of another colour fills half of the picture, and brightens until it clips. */
+GST_START_TEST(automatic_gains_do_not_jump_as_a_lamp_clips) {
+  g_autoptr(TestRunner) runner = start_grbg("white-balance=auto");
+  double gain = 0;
+  for (int level = 235; level <= 255; level++) {
+    g_autoptr(TestImage) input = flat_mosaic("grbg", 50, 100, 80);
+    g_autoptr(TestImage) lamp = flat_mosaic("grbg", level, level, level);
+    for (int i = 0; i < 40 * 8; i++)
+      input->components[0].samples[i] = lamp->components[0].samples[i];
+    test_image_free(test_runner_process(runner, input, TEST_LAYOUT_DEFAULT));
+    const double before = level > 235 ? gain : (100.0 + level) / (50 + level);
+    g_object_get(runner->element, "current-red-gain", &gain, NULL);
+    fail_unless(fabs(gain - before) < 0.3, "at %d the gain goes from %g to %g", level, before,
+                gain);
+  }
+  fail_unless(fabs(gain - 2) < 1e-4);
+}
+GST_END_TEST
+
 GST_START_TEST(only_the_roi_is_measured_and_its_corner_may_be_odd) {
   g_autoptr(TestRunner) runner = start_grbg("white-balance=auto roi-x=21 roi-y=9");
   g_autoptr(TestImage) input = flat_mosaic("grbg", 50, 100, 80);
@@ -303,6 +322,7 @@ static Suite *make_suite(void) {
   tcase_add_loop_test(tcase, patterns_mean_what_they_mean_to_rgb2bayer, 0, 4);
   tcase_add_test(tcase, highlights_stay_white_whatever_the_gains);
   tcase_add_test(tcase, automatic_gains_follow_only_frames_that_tell);
+  tcase_add_test(tcase, automatic_gains_do_not_jump_as_a_lamp_clips);
   tcase_add_test(tcase, only_the_roi_is_measured_and_its_corner_may_be_odd);
   tcase_add_test(tcase, an_odd_crop_keeps_the_colours);
   tcase_add_test(tcase, tables_after_it_give_what_they_give_alone);

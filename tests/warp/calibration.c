@@ -9,8 +9,9 @@
 #include "test-support.h"
 
 #define MATRIX "[500.5, 0, 321.25, 0, 498, 239.5, 0, 0, 1]"
+#define COEFFICIENTS "[-0.25, 0.125, 0.001, -0.002, 0.03]"
 #define GOOD_K "K: " MATRIX "\n"
-#define GOOD_D "D: [-0.25, 0.125, 0.001, -0.002, 0.03]\n"
+#define GOOD_D "D: " COEFFICIENTS "\n"
 
 static const char *const samples[] = {"opencv.yml",       "opencv.xml", "opencv.json",
                                       "numpy.json",       "numpy.yaml", "ros.yaml",
@@ -47,6 +48,22 @@ GST_START_TEST(every_writer_gives_the_same_camera) {
   assert_camera(wide, size, fisheye);
   g_string_replace(windows, "Dec", "d\xe9\x63.", 0); /* as strftime() gives it in Latin-1 */
   assert_camera(windows->str, windows->len, fisheye);
+}
+GST_END_TEST
+
+GST_START_TEST(every_usual_pair_of_keys_is_understood) {
+  static const char *const matrices[] = {"camera_matrix",    "cameraMatrix", "K", "mtx", "M",
+                                         "intrinsic_matrix", "intrinsics"};
+  static const char *const distortions[] = {
+      "distortion_coefficients", "distCoeffs", "dist_coeff", "D", "dist", "distortion"};
+  for (guint m = 0; m < G_N_ELEMENTS(matrices); m++) {
+    for (guint d = 0; d < G_N_ELEMENTS(distortions); d++) {
+      g_autofree char *text = g_strdup_printf("{\"%s\": " MATRIX ", \"%s\": " COEFFICIENTS
+                                              ", \"image_size\": [640, 480]}",
+                                              matrices[m], distortions[d]);
+      assert_camera(text, strlen(text), FALSE);
+    }
+  }
 }
 GST_END_TEST
 
@@ -142,6 +159,7 @@ static Suite *make_suite(void) {
   Suite *suite = suite_create("warp-calibration");
   TCase *tcase = test_add_case(suite, "calibration");
   tcase_add_loop_test(tcase, every_writer_gives_the_same_camera, 0, G_N_ELEMENTS(samples));
+  tcase_add_test(tcase, every_usual_pair_of_keys_is_understood);
   tcase_add_test(tcase, other_keys_and_places_are_understood);
   tcase_add_test(tcase, a_bad_file_is_named_with_the_cause);
   tcase_add_test(tcase, the_size_limit_is_exact);
