@@ -18,7 +18,7 @@
 #define CURVE_BT709 2
 
 /* The samples that a method reads on each side of a pixel, as a whole number of cells. */
-#define REACH (METHOD == DIRECTIONAL ? 6 : 2)
+#define REACH (METHOD == DIRECTIONAL ? 8 : 2)
 /* A block is WIDTH cells. */
 #define BLOCK_PIXELS (2 * WIDTH)
 

@@ -5,7 +5,7 @@
 
 /* As in common/ops/raw/debayer.c. */
 #define TILE_WIDTH (TUNE_CPU ? 512 : 64)
-#define TILE_HEIGHT (TUNE_CPU ? 32 : 24)
+#define TILE_HEIGHT (TUNE_CPU ? 32 : 22)
 #define PITCH (TILE_WIDTH / 2 + 2 * WIDTH)
 
 #if TUNE_CPU
@@ -111,12 +111,13 @@ INLINE void load_tile(const Sensor *sensor, const Tile *tile) {
   }
 }
 
-/* For the tile and at least a cell around it, but only a row above and below. */
+/* For the tile and a cell on either side of it, but only a row above and below. A row's last lanes
+ * lie beyond that, and nothing uses what they find. */
 INLINE void find_differences(const Tile *tile) {
 #if METHOD == DIRECTIONAL
   FOR_EACH_IN_TILE (block, row, tile->blocks + 1, tile->cell_rows + 1) {
     Window window;
-    open_window(tile, block * BLOCK_PIXELS - 4, 2 * row, &window);
+    open_window(tile, block * BLOCK_PIXELS - 2, 2 * row, &window);
     Reals upper = find_difference(&window, IS_GREEN(PLACE_OF(0, 1)), -1);
     Reals lower = find_difference(&window, IS_GREEN(PLACE_OF(0, 0)), 0);
     REALS_AT(window.differences - PITCH) = upper;

@@ -14,59 +14,7 @@ INLINE Reals pair_around(const Window *window, int dx, int dy, int step_x, int s
 
 #if METHOD == DIRECTIONAL
 
-/* Green less the other colour of the row or column, after Hamilton and Adams. On a green sample it
- * has the opposite sign. */
-INLINE Reals difference_along(const Window *window, int dx, int dy, int step_x, int step_y) {
-  return multiply_add(pair_around(window, dx, dy, 2 * step_x, 2 * step_y), -0.25f,
-                      (pair_around(window, dx, dy, step_x, step_y) - value_at(window, dx, dy)) *
-                          0.5f);
-}
-
-/* That difference, smoothed along the line, and how much it changes on this line and its two
- * neighbours. */
-INLINE Reals follow_line(const Window *window, int dx, int dy, int step_x, int step_y,
-                         Reals *roughness) {
-  Reals change = 0;
-  UNROLLED_FOR (line, 3) {
-    int x = dx + ((int)line - 1) * step_y, y = dy + ((int)line - 1) * step_x;
-    Reals middle = difference_along(window, x, y, step_x, step_y);
-    change +=
-        fabs(difference_along(window, x - 2 * step_x, y - 2 * step_y, step_x, step_y) - middle) +
-        fabs(difference_along(window, x + 2 * step_x, y + 2 * step_y, step_x, step_y) - middle);
-  }
-  *roughness = multiply_add(change, change, 1e-8f);
-  return multiply_add(difference_along(window, dx - step_x, dy - step_y, step_x, step_y) +
-                          difference_along(window, dx + step_x, dy + step_y, step_x, step_y),
-                      -0.25f, difference_along(window, dx, dy, step_x, step_y) * 0.5f);
-}
-
-/* Green less red or blue, at such a sample. The smoother direction counts for more. */
-INLINE Reals find_difference(const Window *window, int dx, int dy) {
-  Reals rough_across, rough_down;
-  Reals across = follow_line(window, dx, dy, 1, 0, &rough_across);
-  Reals down = follow_line(window, dx, dy, 0, 1, &rough_down);
-  return multiply_add(down - across, rough_across / (rough_across + rough_down), across);
-}
-
-INLINE Reals differences_around(const Window *window, int dx, int dy, int step_x, int step_y) {
-  return difference_at(window, dx - step_x, dy - step_y) +
-         difference_at(window, dx + step_x, dy + step_y);
-}
-
-INLINE void estimate(const Window *window, int dx, int dy, Estimate *found) {
-  Reals own = value_at(window, dx, dy);
-  if (IS_GREEN(PLACE_OF(dx, dy))) {
-    found->green = own;
-    found->across = multiply_add(differences_around(window, dx, dy, 1, 0), -0.5f, own);
-    found->down = multiply_add(differences_around(window, dx, dy, 0, 1), -0.5f, own);
-    return;
-  }
-  found->green = own + difference_at(window, dx, dy);
-  found->across = own;
-  found->down = multiply_add(differences_around(window, dx, dy - 1, 1, 0) +
-                                 differences_around(window, dx, dy + 1, 1, 0),
-                             -0.25f, found->green);
-}
+#include "raw/directional.cl"
 
 #else
 

@@ -49,9 +49,9 @@ class Debayer(PeerTest):
         self.assertGreater(np.diff(psnrs(photographs), axis=0).min(), 2)
 
     @unittest.skipUnless(data, "scikit-image is not installed")
-    def test_each_method_beats_the_one_before_on_other_photographs(self):
+    def test_each_method_gains_2_db_on_other_photographs(self):
         photographs = data.astronaut(), data.chelsea(), data.coffee()
-        self.assertGreater(np.diff(psnrs(photographs), axis=0).min(), 1)
+        self.assertGreater(np.diff(psnrs(photographs), axis=0).min(), 2)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define MARGIN 6
+#define MARGIN 8
 #define UNIT(value) fmin(fmax(value, 0), 1)
 
 /* A value for each sample of the mosaic, and for MARGIN more on every side. */
@@ -150,9 +150,9 @@ static double malvar(const Mosaic *mosaic, int x, int y, int c) {
   return sum / 8;
 }
 
-/* Green less the other colour of the row (dx is 1) or column (dy is 1). */
+/* Green less the other colour of the row (dy is 0) or column (dx is 0). */
 static double line_difference(const Mosaic *mosaic, int x, int y, int dx, int dy) {
-  static const double taps[] = {-0.25, 0.5, 0.5, 0.5, -0.25};
+  static const double taps[] = {-5 / 32.0, 0.5, 5 / 16.0, 0.5, -5 / 32.0};
   double missing = 0;
   for (int i = -2; i <= 2; i++)
     missing += taps[i + 2] * *at(mosaic, x + i * dx, y + i * dy);
@@ -160,17 +160,23 @@ static double line_difference(const Mosaic *mosaic, int x, int y, int dx, int dy
 }
 
 static double directional_difference(const Mosaic *mosaic, int x, int y) {
+  static const int sides[4][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+  /* Steps towards the side, and at right angles to it. */
+  static const int probes[8][2] = {{0, 0},  {1, 0}, {2, 0},  {3, 0},
+                                   {1, -1}, {1, 1}, {3, -1}, {3, 1}};
   double sum = 0, weights = 0;
-  for (int dx = 0, dy = 1; dx < 2; dx++, dy--) {
-    double change = 0, smooth = 0;
-    for (int i = -1; i <= 1; i++) {
-      smooth += line_difference(mosaic, x + i * dx, y + i * dy, dx, dy) / (i ? 4 : 2);
-      for (int far = -2; far <= 2; far += 4)
-        change +=
-            fabs(line_difference(mosaic, x + i * dy + far * dx, y + i * dx + far * dy, dx, dy) -
-                 line_difference(mosaic, x + i * dy, y + i * dx, dx, dy));
+  for (int side = 0; side < 4; side++) {
+    const int dx = sides[side][0], dy = sides[side][1];
+    double change = 0, mean = 0;
+    for (int i = 0; i < 3; i++)
+      mean += line_difference(mosaic, x + i * dx, y + i * dy, dx, dy) / 3;
+    for (int i = 0; i < 8; i++) {
+      const int u = x + probes[i][0] * dx + probes[i][1] * dy,
+                v = y + probes[i][0] * dy + probes[i][1] * dx;
+      change += fabs(line_difference(mosaic, u + dx, v + dy, dx, dy) -
+                     line_difference(mosaic, u - dx, v - dy, dx, dy));
     }
-    sum += smooth / (change * change + 1e-8);
+    sum += mean / (change * change + 1e-8);
     weights += 1 / (change * change + 1e-8);
   }
   return sum / weights;
@@ -187,7 +193,18 @@ static Mosaic find_differences(const Mosaic *mosaic) {
 
 static double directional(const Mosaic *mosaic, const Mosaic *differences, int x, int y, int c) {
   const double green = *at(mosaic, x, y) + *at(differences, x, y);
-  return c == 1 ? green : green - nearest_mean(differences, x, y, c);
+  double sum = 0, weights = 0;
+  if (c == 1)
+    return green;
+  for (int v = y - 1; v <= y + 1; v++) {
+    for (int u = x - 1; u <= x + 1; u++) {
+      const double step = fabs(*at(mosaic, u, v) + *at(differences, u, v) - green);
+      const double weight = (colour_at(mosaic, u, v) == c) / (1 + 16 * step);
+      sum += weight * *at(differences, u, v);
+      weights += weight;
+    }
+  }
+  return green - sum / weights;
 }
 
 static double srgb(double light) {

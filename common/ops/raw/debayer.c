@@ -6,7 +6,7 @@
 
 /* As in kernels/raw/debayer_tiles.cl. */
 #define GPU_TILE_WIDTH 64
-#define GPU_TILE_HEIGHT 24
+#define GPU_TILE_HEIGHT 22
 #define GPU_TILE_GROUP 128
 
 #define GPU_BLOCK_WIDTH 8
