@@ -44,13 +44,23 @@ INLINE Uints closed_half(__global const uint *word, int stride, uint upper) {
   return ~widened(~closed) >> 8 & 0xffffu;
 }
 
+/* A pixel stays clear if the square with it as the top left corner is. */
+INLINE bool may_close(__global const uint *word, int stride) {
+  Uints any_bits = 0;
+  UNROLLED_FOR (i, SIDE)
+    any_bits |= load_vector(word + i * stride) | load_vector(word + i * stride + 1);
+  return or_of_lanes(any_bits);
+}
+
 KERNEL void close_gaps(MASK_PARAMS, __global uint *moved) {
   OPEN_MASK;
   Tile tile = own_tile(&mask);
   FOR_EACH_IN_TILE (column, row, tile) {
     __global const uint *word = moved_row(moved, mask.width, tile.top + row) + tile.left + column;
     int stride = moved_stride(mask.width);
-    Uints closed = closed_half(word, stride, 0) | closed_half(word, stride, 1) << 16;
+    Uints closed = 0;
+    if (may_close(word, stride))
+      closed = closed_half(word, stride, 0) | closed_half(word, stride, 1) << 16;
     UNROLLED_FOR (i, WIDTH)
       if (column + i < tile.columns)
         mask.bits[word_in_mask(&mask, tile, column + i, row)] = ((const uint *)&closed)[i];
