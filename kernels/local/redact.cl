@@ -4,7 +4,7 @@
  * common/ops/local/patches.c. */
 #include "lib/group.cl"
 
-#if HAVE_AVX2 && defined(__AVX512BW__) && defined(KERNEL_hide)
+#if HAVE_AVX2 && defined(__AVX512BW__)
 #define WIDTH 16
 #endif
 #include "lib/pixels.cl"
@@ -17,6 +17,7 @@
 #define FILL 2
 
 #define COLUMNS COLUMNS_OF(IN_FORM)
+#define ROWS ROWS_OF(IN_FORM)
 #define HAS(c) ((c) == ALPHA ? HAS_FOURTH(IN_FORM) : (c) == 0 || !IS_GRAY(IN_FORM))
 #define IS_SHARED(c) (HAS(c) && !is_per_pixel(IN_FORM, c))
 
@@ -47,7 +48,7 @@ INLINE void axes_of(__global const Patch *patch, const Image *in, Axis *across, 
   down->start = patch->top;
   down->end = patch->bottom;
   down->cells = patch->rows;
-  down->unit = ROWS_OF(IN_FORM) == 1 ? 1 : 2 << in->interlaced;
+  down->unit = ROWS == 1 ? 1 : 2 << in->interlaced;
 }
 
 INLINE uint count_units(const Axis *axis) {
@@ -73,14 +74,13 @@ INLINE int2 span_of(const Axis *axis, uint cell, int size) {
 }
 
 INLINE uint sum_of_lanes(Uints values) {
-#if WIDTH == 8
-  uint4 four = values.lo + values.hi;
-#else
-  uint4 four = values;
-#endif
-  return four.x + four.y + four.z + four.w;
+  uint sum = 0;
+  UNROLLED_FOR (i, WIDTH)
+    sum += ((const uint *)&values)[i];
+  return sum;
 }
 
+#define ROWS_AHEAD 8
 #define ITEMS_ACROSS (GROUP < 4 ? GROUP : 4)
 
 INLINE void add_row(const Image *in, int2 across, int y, ulong *totals) {
@@ -90,6 +90,9 @@ INLINE void add_row(const Image *in, int2 across, int y, ulong *totals) {
   ROLLED_FOR (int x = across.x + get_local_id(0) % ITEMS_ACROSS * WIDTH * COLUMNS; x < across.y;
               x += ITEMS_ACROSS * WIDTH * COLUMNS) {
     Levels pixels[2], chroma;
+    UNROLLED_FOR (c, PLANES_OF(IN_FORM))
+      FETCH(IS_SHARED(c) ? site_in(in, IN_FORM, c, x / 2, (y + ROWS_AHEAD) / ROWS)
+                         : site_in(in, IN_FORM, c, x, y + ROWS_AHEAD));
     load_block(in, IN_FORM, COLUMNS, x, y, in->width - x, pixels);
     if (IS_SUBSAMPLED(IN_FORM))
       load_chroma(in, IN_FORM, x, chroma_row_of(in, IN_FORM, y), in->width - x, &chroma);
@@ -148,46 +151,83 @@ INLINE float density_of(const Axis *axis) {
   return (float)axis->cells / (axis->end - axis->start);
 }
 
-/* The quadratic B-spline, at a distance in cells. */
-INLINE Reals spline(Reals distance) {
-  Reals far = greater(1.5f - fabs(distance), 0), near = greater(0.5f - fabs(distance), 0);
-  return 0.5f * far * far - 1.5f * near * near;
+/* Numbers for each component of each pixel of a site, in each row that shares a row of chroma. */
+typedef struct {
+  Reals of[ROWS][2][4];
+} Values;
+
+INLINE Reals component_of(float4 levels, uint c) {
+  return c == 0 ? levels.x : c == 1 ? levels.y : c == 2 ? levels.z : levels.w;
 }
 
-/* A blur is a spline over the means of three cells each way, with those at the rim repeated. */
-INLINE void blur(const Axis *across, const Axis *down, __global const float4 *means, int x, int y,
-                 Reals values[][4]) {
-  float v = (y + 0.5f - down->start) * density_of(down), density = density_of(across);
-  int row = (int)v, last_row = down->cells - 1;
-  float above = 0.5f * (row + 1 - v) * (row + 1 - v), below = 0.5f * (v - row) * (v - row);
-  int from = x - (int)across->start;
-  int first = (int)(max(from, 0) * density) - 1;
-  int last = min((int)((from + WIDTH * COLUMNS) * density), (int)across->cells) + 1;
+/* What a row of pixels takes from the three rows of cells around it. */
+typedef struct {
+  __global const float4 *means[3];
+  float weights[3];
+} Mix;
+
+INLINE void open_mix(Mix *mix, const Axis *down, __global const float4 *means, uint columns,
+                     int y) {
+  float place = (y + 0.5f - down->start) * density_of(down);
+  int row = (int)place;
+  mix->weights[0] = 0.5f * (row + 1 - place) * (row + 1 - place);
+  mix->weights[2] = 0.5f * (place - row) * (place - row);
+  mix->weights[1] = 1 - mix->weights[0] - mix->weights[2];
+  UNROLLED_FOR (i, 3)
+    mix->means[i] = means + clamp(row + (int)i - 1, 0, (int)down->cells - 1) * columns;
+}
+
+INLINE float4 mixed(const Mix *mix, int column) {
+  return mix->weights[0] * mix->means[0][column] + mix->weights[1] * mix->means[1][column] +
+         mix->weights[2] * mix->means[2][column];
+}
+
+/* A blur is a quadratic B-spline over the means, with those at the rim repeated. So along a row it
+ * is a parabola in each cell. */
+INLINE void blur(const Axis *across, const Axis *down, __global const float4 *means, int x,
+                 const int *ys, Values *values) {
+  float density = density_of(across);
+  int from = x - (int)across->start, rim = across->cells - 1;
+  int first = min((int)(max(from, 0) * density), rim);
+  int last = min((int)((from + WIDTH * COLUMNS) * density), rim);
+  Mix mixes[ROWS];
+  float4 left[ROWS], own[ROWS];
+  UNROLLED_FOR (r, ROWS) {
+    open_mix(&mixes[r], down, means, across->cells, ys[r]);
+    left[r] = mixed(&mixes[r], max(first - 1, 0));
+    own[r] = mixed(&mixes[r], first);
+  }
   ROLLED_FOR (int column = first; column <= last; column++) {
-    __global const float4 *top = means + clamp(column, 0, (int)across->cells - 1);
-    float4 mean = above * top[max(row - 1, 0) * across->cells] +
-                  (1 - above - below) * top[min(row, last_row) * across->cells] +
-                  below * top[min(row + 1, last_row) * across->cells];
-    const float levels[4] = {mean.x, mean.y, mean.z, mean.w};
-    UNROLLED_FOR (i, COLUMNS) {
-      Reals weight = spline((to_reals(places(from, i)) + 0.5f) * density - (column + 0.5f));
-      UNROLLED_FOR (c, 4)
-        values[i][c] = multiply_add(weight, levels[c], values[i][c]);
+    UNROLLED_FOR (r, ROWS) {
+      float4 right = mixed(&mixes[r], min(column + 1, rim));
+      float4 terms[] = {0.5f * (left[r] + own[r]), own[r] - left[r],
+                        0.5f * (left[r] + right) - own[r]};
+      left[r] = own[r];
+      own[r] = right;
+      UNROLLED_FOR (i, COLUMNS) {
+        Reals along = (to_reals(places(from, i)) + 0.5f) * density - (float)column;
+        UNROLLED_FOR (c, 4) {
+          Reals value = multiply_add(
+              multiply_add(along, component_of(terms[2], c), component_of(terms[1], c)), along,
+              component_of(terms[0], c));
+          values->of[r][i][c] = along >= 0 ? value : values->of[r][i][c];
+        }
+      }
     }
   }
 }
 
 INLINE void pixelate(const Plan *plan, const Axis *across, const Axis *down,
-                     __global const float4 *means, int x, int y, Reals values[][4]) {
+                     __global const float4 *means, int x, int y, Values *values) {
   means += cell_of(down, y) * across->cells;
   int column = cell_of(across, x), edge = x;
   ROLLED_FOR (; edge < min(x + WIDTH * COLUMNS, (int)across->end);
               edge = edge_of(across, ++column)) {
     float4 mean = plan->method == FILL ? plan->colour : means[column];
-    const float levels[4] = {mean.x, mean.y, mean.z, mean.w};
     UNROLLED_FOR (i, COLUMNS)
       UNROLLED_FOR (c, 4)
-        values[i][c] = places(x, i) >= edge ? (Reals)levels[c] : values[i][c];
+        values->of[0][i][c] = values->of[ROWS - 1][i][c] =
+            places(x, i) >= edge ? component_of(mean, c) : values->of[0][i][c];
   }
 }
 
@@ -206,8 +246,8 @@ typedef struct __attribute__((packed)) {
 INLINE void copy_across_tile(const Image *in, const Image *out, int x, int row) {
   UNROLLED_FOR (c, PLANES_OF(IN_FORM)) {
     uint sparse = IS_SHARED(c) ? 2 : 1;
-    UNROLLED_FOR (which, IS_SHARED(c) ? 1 : ROWS_OF(IN_FORM)) {
-      int y = IS_SHARED(c) || ROWS_OF(IN_FORM) == 1 ? row : row_under(in, row, which);
+    UNROLLED_FOR (which, IS_SHARED(c) ? 1 : ROWS) {
+      int y = IS_SHARED(c) || ROWS == 1 ? row : row_under(in, row, which);
       __global const Bytes32 *from =
           (__global const Bytes32 *)site_in(in, IN_FORM, c, x / sparse, y);
       __global Bytes32 *to = (__global Bytes32 *)site_in(out, IN_FORM, c, x / sparse, y);
@@ -218,9 +258,11 @@ INLINE void copy_across_tile(const Image *in, const Image *out, int x, int row) 
   }
 }
 
-/* Goes through the patches on the list of the block's tile. The first that has a pixel decides. */
+/* Goes through the patches on the list of the block's tile. The first that has a pixel decides.
+ * Rows that share their chroma lie in the same patches and cells. */
 INLINE void hide_block(const Plan *plan, __global const uint *words, __global const float4 *means,
-                       const Image *in, int x, int y, Levels *pixels, Levels *chroma) {
+                       const Image *in, int x, const int *ys, Levels pixels[][2], Levels *chroma) {
+  int y = ys[0];
   __global const Patch *patches = (__global const Patch *)words;
   __global const uint *starts = list_of(plan, words, in, x, y);
   Ints open[2] = {(Ints)-1, (Ints)-1};
@@ -231,23 +273,25 @@ INLINE void hide_block(const Plan *plan, __global const uint *words, __global co
       continue;
     Axis across, down;
     axes_of(patch, in, &across, &down);
-    Reals values[2][4];
-    UNROLLED_FOR (i, 8)
-      values[i / 4][i % 4] = 0;
+    Values values;
+    UNROLLED_FOR (i, 8 * ROWS)
+      values.of[i / 8][i / 4 % 2][i % 4] = 0;
     if (across.cells && plan->method == BLUR)
-      blur(&across, &down, means + patch->first_cell, x, y, values);
+      blur(&across, &down, means + patch->first_cell, x, ys, &values);
     else if (across.cells)
-      pixelate(plan, &across, &down, means + patch->first_cell, x, y, values);
+      pixelate(plan, &across, &down, means + patch->first_cell, x, y, &values);
     UNROLLED_FOR (i, COLUMNS) {
       Ints inside = open[i] & places(x, i) >= (int)across.start & places(x, i) < (int)across.end;
       open[i] &= ~inside;
       inside &= across.cells ? -1 : 0;
-      UNROLLED_FOR (c, 4) {
-        Uints level = rounded(clamp_to(values[i][c], in->maximum));
-        if (is_per_pixel(IN_FORM, c))
-          pixels[i].c[c] = inside ? level : pixels[i].c[c];
-        else if (IS_SHARED(c) && i == 0)
-          chroma->c[c] = inside ? level : chroma->c[c];
+      UNROLLED_FOR (r, ROWS) {
+        UNROLLED_FOR (c, 4) {
+          Uints level = rounded(clamp_to(values.of[r][i][c], in->maximum));
+          if (is_per_pixel(IN_FORM, c))
+            pixels[r][i].c[c] = inside ? level : pixels[r][i].c[c];
+          else if (IS_SHARED(c) && r == 0 && i == 0)
+            chroma->c[c] = inside ? level : chroma->c[c];
+        }
       }
     }
   }
@@ -263,7 +307,7 @@ KERNEL void hide(Plan plan, __global const uint *words, __global const float4 *m
   FOR_EACH_BLOCK (x, row, COLUMNS, in.width, in.chroma_rows) {
     uint count = in.width - x;
     if (COPIES_TILES && x % TILE_SIDE == 0 && count >= TILE_SIDE) {
-      __global const uint *list = list_of(&plan, words, &in, x, row * ROWS_OF(IN_FORM));
+      __global const uint *list = list_of(&plan, words, &in, x, row * ROWS);
       if (list[0] == list[1]) {
         copy_across_tile(&in, &out, x, row);
         x += TILE_SIDE - WIDTH * COLUMNS;
@@ -273,18 +317,19 @@ KERNEL void hide(Plan plan, __global const uint *words, __global const float4 *m
     Levels chroma;
     if (IS_SUBSAMPLED(IN_FORM))
       load_chroma(&in, IN_FORM, x, row, count, &chroma);
-    /* The upper row comes last, and leaves its chroma. */
-    ROLLED_FOR (int which = ROWS_OF(IN_FORM) - 1; which >= 0; which--) {
-      int y = ROWS_OF(IN_FORM) == 1 ? row : row_under(&in, row, which);
-      Levels pixels[2];
-      FETCH_AHEAD(site_in(&in, IN_FORM, 0, x, y));
-      load_block(&in, IN_FORM, COLUMNS, x, y, count, pixels);
-      hide_block(&plan, words, means, &in, x, y, pixels, &chroma);
-      if (IS_GRAY(IN_FORM) && BYTES_OF(IN_FORM) == 2)
-        pixels[0].c[0] = pixels[0].c[0] * plan.whole_gain +
-                         rounded(to_reals(pixels[0].c[0]) * plan.gain_fraction);
-      store_block(&out, OUT_FORM, COLUMNS, x, y, count, pixels, &chroma);
+    int ys[ROWS];
+    Levels pixels[ROWS][2];
+    UNROLLED_FOR (r, ROWS) {
+      ys[r] = ROWS == 1 ? row : row_under(&in, row, r);
+      FETCH_AHEAD(site_in(&in, IN_FORM, 0, x, ys[r]));
+      load_block(&in, IN_FORM, COLUMNS, x, ys[r], count, pixels[r]);
     }
+    hide_block(&plan, words, means, &in, x, ys, pixels, &chroma);
+    if (IS_GRAY(IN_FORM) && BYTES_OF(IN_FORM) == 2)
+      pixels[0][0].c[0] = pixels[0][0].c[0] * plan.whole_gain +
+                          rounded(to_reals(pixels[0][0].c[0]) * plan.gain_fraction);
+    UNROLLED_FOR (r, ROWS)
+      store_block(&out, OUT_FORM, COLUMNS, x, ys[r], count, pixels[r], &chroma);
     store_chroma(&out, OUT_FORM, x, row, count, &chroma);
   }
 }
