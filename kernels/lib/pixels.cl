@@ -112,7 +112,7 @@ INLINE __global uchar *site_in(const Image *image, uint form, uint c, int x, int
 /* As a macro, it serves samples and vectors of them alike. */
 #define LEVEL_OF_STORED(type, image, form, stored)                                                 \
   (BYTES_OF(form) == 1   ? (stored)                                                                \
-   : IS_BIG_ENDIAN(form) ? (stored)*0x10001u >> 8 & 0xffffu                                        \
+   : IS_BIG_ENDIAN(form) ? min((stored)*0x10001u >> 8 & 0xffffu, (type)((image)->maximum))         \
                          : min((stored) >> (image)->shift, (type)((image)->maximum)))
 
 INLINE uint load_sample(const Image *image, uint form, __global const uchar *at) {

@@ -150,7 +150,7 @@ KERNEL void find_motion(IMAGE_PARAMS(in, IN_PLANES), Learning learning, __global
     UNROLLED_FOR (c, CHANNELS) {
       if (c < 4) {
         const Levels *pixel = &pixels[c / 2][c % 2];
-        Uints level = min(IN_IS_RGB ? gray_of(pixel) : pixel->c[0], (Uints)in.maximum);
+        Uints level = IN_IS_RGB ? gray_of(pixel) : pixel->c[0];
         Reals value = multiply_add(to_reals(level), learning.scale, PEDESTAL - learning.black);
         hits[c] = observe(&rules, &own[c], greater(value, (Reals)1), slope, true);
       } else {

@@ -145,7 +145,7 @@ static const struct {
 
 GST_START_TEST(bits_is_the_depth_of_noise_and_of_a_fill) {
   static const GstVideoFormat formats[][2] = {{FORMAT(GRAY16_LE), FORMAT(GRAY16_LE)},
-                                              {FORMAT(GRAY16_LE), FORMAT(GRAY8)}};
+                                              {FORMAT(GRAY16_BE), FORMAT(GRAY8)}};
   const char *settings = rounding_users[__i__].settings;
   g_autofree char *launch =
       g_strdup_printf("%s bits=12 %s", rounding_users[__i__].element, settings);
