@@ -1,7 +1,7 @@
 project('clfilters', 'c',
   version: '1.0.0',
   license: 'MIT',
-  meson_version: '>= 0.61',
+  meson_version: '>= 0.62',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
@@ -29,6 +29,9 @@ gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
 # GStreamer 1.24 and later have it. Without it, clredact refuses frames that carry detections.
 gst_analytics_dep = dependency('gstreamer-analytics-1.0', required: false)
 add_project_arguments('-DHAVE_ANALYTICS=@0@'.format(gst_analytics_dep.found().to_int()), language: 'c')
+
+gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: gst_version, required: get_option('cuda'))
+add_project_arguments('-DHAVE_CUDA=@0@'.format(gst_cuda_dep.found().to_int()), language: 'c')
 
 subdir('kernels')
 subdir('common')

@@ -5,7 +5,7 @@
 build_packages=(
   gcc libc6-dev meson ninja-build pkg-config python3
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools
-  libpng-dev libyaml-dev ocl-icd-opencl-dev pocl-opencl-icd
+  libgstreamer-plugins-bad1.0-dev libpng-dev libyaml-dev ocl-icd-opencl-dev pocl-opencl-icd
 )
 
 demo_packages=(

@@ -14,6 +14,7 @@
 #include <clprim/context.h>
 #include <clprim/convert.h>
 #include <clprim/cube.h>
+#include <clprim/cuda.h>
 #include <clprim/curve.h>
 #include <clprim/denoise.h>
 #include <clprim/error.h>

@@ -9,6 +9,7 @@
 typedef enum {
   CLP_BUFFER_WORK,     /* tables, histograms and scratch: only the compute queue touches it */
   CLP_BUFFER_FRAME,    /* has `host` too if the context shares memory, or while it is mapped */
+  CLP_BUFFER_CUDA,     /* a frame on the device that CUDA sees too, at `cuda_address` */
   CLP_BUFFER_PINNED,   /* host memory that the device transfers at full speed */
   CLP_BUFFER_BORROWED, /* somebody else's memory: the last unref waits until it is idle */
 } ClpBufferKind;
@@ -27,6 +28,8 @@ typedef struct {
   cl_mem mem;
   guint8 *host;
   ClpAccess mapped_for;
+  guint64 cuda_address;
+  size_t cuda_size; /* CUDA rounds it up */
 
   /* Under the context's lock. */
   ClpEvent *written;            /* the last write */

@@ -43,6 +43,10 @@ struct ClpContext {
   gboolean maps_memory;   /* the host maps frame buffers, and kernels get them back unmapped */
   cl_mem tally;           /* all zero between launches: a kernel that uses it clears it again */
 
+  gsize has_tried_cuda; /* for g_once_init_enter(), which then guards these two */
+  int cuda_device;
+  GError *cuda_problem;
+
   GMutex tally_lock;        /* held while queueing a use of the tally */
   gboolean tally_is_spoilt; /* under that lock: a use failed, perhaps half way */
 

@@ -74,6 +74,7 @@ ClpDeviceInfo *clp_device_info_from_facts(const ClpDeviceFacts *facts) {
   info->compute_units = units_of(facts, info->class);
   info->speed = info->class <= CLP_DEVICE_INTEGRATED_GPU ? speed_of(facts, info->compute_units) : 0;
   info->lack = lack_of(facts);
+  info->is_cuda_gpu = facts->vendor == VENDOR_NVIDIA;
   info->is_pocl = g_str_equal(facts->platform_name, CLP_POCL_PLATFORM);
   info->is_nvidia = strstr(facts->platform_version, " CUDA ") && !info->is_pocl;
   /* AMD's driver says "LC" if its compiler is LLVM's. */

@@ -37,7 +37,8 @@ typedef struct {
   const char *lack;    /* NULL, or something that our kernels need and it has not */
   guint compute_units; /* cores, or parts of a GPU that each run several work-groups at once */
   size_t max_group_size;
-  gboolean is_nvidia; /* with NVIDIA's own driver */
+  gboolean is_nvidia;   /* with NVIDIA's own driver */
+  gboolean is_cuda_gpu; /* NVIDIA made it, whoever's the driver is */
   gboolean is_pocl;
   gboolean compares_pairs;   /* NVIDIA's min.u16x2: see kernels/lib/packs.cl */
   gboolean has_device_fence; /* see kernels/lib/fence.cl */

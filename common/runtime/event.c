@@ -148,6 +148,12 @@ gboolean clp_context_wants_mark(ClpContext *context) {
          g_atomic_int_compare_and_exchange(&context->has_transferred, TRUE, FALSE);
 }
 
+gboolean clp_context_finish(ClpContext *context, GError **error) {
+  g_atomic_int_set(&context->unmarked, TRUE);
+  g_autoptr(ClpEvent) mark = clp_context_mark(context, error);
+  return mark && clp_event_wait(context, mark, error);
+}
+
 gboolean clp_context_drain(ClpContext *context, GError **error) {
   g_mutex_lock(&context->lock);
   g_autoptr(ClpEvent) downloaded = clp_event_ref(context->last_download);

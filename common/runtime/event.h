@@ -39,6 +39,9 @@ gboolean clp_context_wants_mark(ClpContext *context);
 /* Starts the work queued so far. */
 gboolean clp_context_flush(ClpContext *context, GError **error);
 
+/* Sleeps until the compute queue has done what it was given so far, by anybody. */
+gboolean clp_context_finish(ClpContext *context, GError **error);
+
 /* Sleeps until every queue has done what it was given so far. */
 gboolean clp_context_drain(ClpContext *context, GError **error);
 

@@ -6,20 +6,13 @@
 /* More is not worth keeping pinned. */
 #define MOST_PINNED_BYTES (256 << 10)
 
-/* A GPU's driver spins in a read into ordinary memory until the queue is empty, so sleep until
- * then. The caller's own commands count too. */
-static gboolean sleep_until_idle(ClpContext *context, GError **error) {
-  g_atomic_int_set(&context->unmarked, TRUE);
-  g_autoptr(ClpEvent) mark = clp_context_mark(context, error);
-  return mark && clp_event_wait(context, mark, error);
-}
-
 static gboolean prepare(ClpReading *reading, GError **error) {
   ClpContext *context = reading->context;
   if (context->shares_memory)
     return TRUE;
+  /* A GPU's driver spins in a read into ordinary memory until the queue is empty. */
   if (context->maps_memory || reading->size > MOST_PINNED_BYTES)
-    return sleep_until_idle(context, error);
+    return clp_context_finish(context, error);
   reading->pinned =
       clp_buffer_new(context, CLP_BUFFER_PINNED, clp_work_size(reading->size), 0, error);
   return reading->pinned && clp_buffer_wait(reading->pinned, CLP_ACCESS_WRITE, error);

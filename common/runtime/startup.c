@@ -191,6 +191,7 @@ void clp_context_unref(ClpContext *context) {
     clReleaseContext(context->cl);
   clp_device_info_free(context->device);
   g_clear_error(&context->failure);
+  g_clear_error(&context->cuda_problem);
   g_mutex_clear(&context->tally_lock);
   g_mutex_clear(&context->lock);
   g_free(context);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "common/runtime/cuda-memory.h"
 #include "common/runtime/mapping.h"
 
 #define SMALL_PAGE (4 << 10)
@@ -40,6 +41,8 @@ static void destroy(ClpBuffer *buffer) {
     unmap_pinned(buffer);
   if (buffer->mem)
     clReleaseMemObject(buffer->mem);
+  if (buffer->cuda_address)
+    clp_cuda_release(buffer);
   if (buffer->kind == CLP_BUFFER_FRAME && buffer->context->shares_memory)
     free(buffer->host);
   clp_event_unref(buffer->mapped);
@@ -86,7 +89,8 @@ static gboolean allocate(ClpBuffer *buffer, GError **error) {
   if (buffer->kind == CLP_BUFFER_FRAME && buffer->context->shares_memory)
     return allocate_shared(buffer, error);
   cl_mem_flags flags = clp_buffer_is_mappable(buffer) ? CL_MEM_ALLOC_HOST_PTR : CL_MEM_READ_WRITE;
-  if (!create_mem(buffer, flags, NULL, error) ||
+  if (!(buffer->kind == CLP_BUFFER_CUDA ? clp_cuda_allocate(buffer, error)
+                                        : create_mem(buffer, flags, NULL, error)) ||
       (buffer->shape &&
        !clp_zero(CLP_PASS(buffer->context), clp_buffer_address(buffer), buffer->size, error)))
     return FALSE;

@@ -13,7 +13,7 @@ size_t clp_work_size(size_t size);
 /* At least `size` bytes of CLP_BUFFER_WORK, with any contents. */
 ClpBuffer *clp_buffer_new_work(ClpContext *context, size_t size, GError **error);
 
-/* CLP_BUFFER_FRAME or CLP_BUFFER_PINNED. A frame buffer with a `shape` other than 0 starts as
+/* Of any kind but CLP_BUFFER_BORROWED. A frame buffer with a `shape` other than 0 starts as
  * zeros and is only ever reused for that shape, so padding that kernels skip stays zero. */
 ClpBuffer *clp_buffer_new(ClpContext *context, ClpBufferKind kind, size_t size, guint64 shape,
                           GError **error);

@@ -9,7 +9,9 @@ struct _GstCLContext {
   GstObject parent;
   ClpContext *clprim;
   gboolean wrapped;
-  GSList *told_of_failure; /* pipelines, only to compare with; under the object lock */
+  gboolean is_by_default;        /* nobody named its device, or offered it to the pipeline */
+  gint has_explained_host_route; /* atomic */
+  GSList *told_of_failure;       /* pipelines, only to compare with; under the object lock */
 };
 
 /* Takes over `clprim`. NULL gives NULL. */

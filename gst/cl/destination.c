@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/runtime/storage.h"
+#include "importer.h"
 
 static gboolean is_special(const GstAllocator *allocator) {
   return allocator && g_strcmp0(allocator->mem_type, GST_ALLOCATOR_SYSMEM) != 0 &&
@@ -19,68 +20,107 @@ static gboolean gives_special_memory(GstBufferPool *pool) {
          is_special(gst_buffer_peek_memory(buffer, 0)->allocator);
 }
 
+/* The first pool and the first allocator of an allocation query. */
+typedef struct {
+  GstBufferPool *pool;
+  guint size, least, most;
+  GstAllocator *allocator;
+  GstAllocationParams params;
+  gboolean takes_video_meta;
+} Offer;
+
+static void offer_clear(Offer *offer) {
+  gst_clear_object(&offer->pool);
+  gst_clear_object(&offer->allocator);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Offer, offer_clear)
+
+static Offer offer_in(GstQuery *answer) {
+  Offer offer = {.takes_video_meta =
+                     gst_query_find_allocation_meta(answer, GST_VIDEO_META_API_TYPE, NULL)};
+  if (gst_query_get_n_allocation_params(answer) > 0)
+    gst_query_parse_nth_allocation_param(answer, 0, &offer.allocator, &offer.params);
+  if (gst_query_get_n_allocation_pools(answer) > 0)
+    gst_query_parse_nth_allocation_pool(answer, 0, &offer.pool, &offer.size, &offer.least,
+                                        &offer.most);
+  return offer;
+}
+
 /* A pool that refuses a configuration has changed it to one that it takes, or has kept its old one
  * because some of its buffers are still out. */
-static gboolean configure(GstBufferPool *pool, GstQuery *answer, GstAllocator *allocator,
-                          const GstAllocationParams *params, guint frame_size) {
-  GstCaps *caps;
-  guint size = 0, least = 0, most = 0;
-  gst_query_parse_allocation(answer, &caps, NULL);
-  if (gst_query_get_n_allocation_pools(answer) > 0)
-    gst_query_parse_nth_allocation_pool(answer, 0, NULL, &size, &least, &most);
-  GstStructure *config = gst_buffer_pool_get_config(pool);
-  gst_buffer_pool_config_set_params(config, caps, MAX(size, frame_size), least, most);
-  if (allocator)
-    gst_buffer_pool_config_set_allocator(config, allocator, params);
-  if (gst_query_find_allocation_meta(answer, GST_VIDEO_META_API_TYPE, NULL))
+static gboolean configure(const Offer *offer, GstCaps *caps, guint frame_size) {
+  GstStructure *config = gst_buffer_pool_get_config(offer->pool);
+  gst_buffer_pool_config_set_params(config, caps, MAX(offer->size, frame_size), offer->least,
+                                    offer->most);
+  if (offer->allocator)
+    gst_buffer_pool_config_set_allocator(config, offer->allocator, &offer->params);
+  if (offer->takes_video_meta)
     gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  if (gst_buffer_pool_set_config(pool, config))
+  if (gst_buffer_pool_set_config(offer->pool, config))
     return TRUE;
-  g_autoptr(GstStructure) own = gst_buffer_pool_get_config(pool);
+  g_autoptr(GstStructure) own = gst_buffer_pool_get_config(offer->pool);
   return gst_buffer_pool_config_validate_params(own, caps, frame_size, 0, 0) &&
-         gst_buffer_pool_set_config(pool, g_steal_pointer(&own));
+         gst_buffer_pool_set_config(offer->pool, g_steal_pointer(&own));
+}
+
+static GstBufferPool *exchange_pool(GstCLDestination *destination, GstBufferPool *pool) {
+  g_mutex_lock(&destination->lock);
+  GstBufferPool *old = destination->pool;
+  destination->pool = pool;
+  g_mutex_unlock(&destination->lock);
+  return old;
+}
+
+/* A pool that is active with other caps, or for another element, cannot be set up. */
+static gboolean accept(GstCLDestination *destination, const Offer *offer, GstCaps *caps) {
+  gst_cl_destination_clear(destination);
+  if (!offer->pool || gst_buffer_pool_is_active(offer->pool) ||
+      !gst_video_info_from_caps(&destination->info, caps) ||
+      !configure(offer, caps, destination->info.size) ||
+      !gst_buffer_pool_set_active(offer->pool, TRUE))
+    return FALSE;
+  exchange_pool(destination, gst_object_ref(offer->pool));
+  if (!gives_special_memory(offer->pool))
+    gst_cl_destination_clear(destination);
+  return destination->pool != NULL;
 }
 
 gboolean gst_cl_destination_may_be_offered(GstQuery *answer) {
-  g_autoptr(GstAllocator) allocator = NULL;
-  g_autoptr(GstBufferPool) pool = NULL;
-  if (gst_query_get_n_allocation_params(answer) > 0)
-    gst_query_parse_nth_allocation_param(answer, 0, &allocator, NULL);
-  if (gst_query_get_n_allocation_pools(answer) > 0)
-    gst_query_parse_nth_allocation_pool(answer, 0, &pool, NULL, NULL, NULL);
-  return pool || is_special(allocator);
+  g_auto(Offer) offer = offer_in(answer);
+  return offer.pool || is_special(offer.allocator);
 }
 
 void gst_cl_destination_choose(GstCLDestination *destination, GstQuery *answer) {
+  g_auto(Offer) offer = offer_in(answer);
   GstCaps *caps;
-  GstAllocationParams params;
-  g_autoptr(GstAllocator) allocator = NULL;
-  g_autoptr(GstBufferPool) pool = NULL;
-  gst_cl_destination_clear(destination);
   gst_query_parse_allocation(answer, &caps, NULL);
-  if (gst_query_get_n_allocation_params(answer) > 0)
-    gst_query_parse_nth_allocation_param(answer, 0, &allocator, &params);
-  if (gst_query_get_n_allocation_pools(answer) > 0)
-    gst_query_parse_nth_allocation_pool(answer, 0, &pool, NULL, NULL, NULL);
   /* An allocator with a way of its own to allocate is no use to a plain pool. */
-  if (!pool && is_special(allocator) &&
-      !GST_OBJECT_FLAG_IS_SET(allocator, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC))
-    pool = gst_video_buffer_pool_new();
-  /* One that is active with other caps, or for another element, cannot be set up. */
-  if (!pool || gst_buffer_pool_is_active(pool) ||
-      !gst_video_info_from_caps(&destination->info, caps) ||
-      !configure(pool, answer, allocator, &params, destination->info.size) ||
-      !gst_buffer_pool_set_active(pool, TRUE))
-    return;
-  destination->pool = g_steal_pointer(&pool);
-  if (!gives_special_memory(destination->pool))
-    gst_cl_destination_clear(destination);
+  if (!offer.pool && is_special(offer.allocator) &&
+      !GST_OBJECT_FLAG_IS_SET(offer.allocator, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC))
+    offer.pool = gst_video_buffer_pool_new();
+  accept(destination, &offer, caps);
+}
+
+gboolean gst_cl_destination_use(GstCLDestination *destination, GstBufferPool *pool, GstCaps *caps,
+                                GError **error) {
+  return accept(destination, &(Offer){.pool = pool, .takes_video_meta = TRUE}, caps) ||
+         clp_reject(error,
+                    "The memory that downstream's caps ask for cannot be allocated. Free some "
+                    "on that device, or ask for plain video/x-raw.");
 }
 
 void gst_cl_destination_clear(GstCLDestination *destination) {
+  g_autoptr(GstBufferPool) pool = exchange_pool(destination, NULL);
+  if (pool)
+    gst_buffer_pool_set_active(pool, FALSE);
+}
+
+void gst_cl_destination_set_flushing(GstCLDestination *destination, gboolean flushing) {
+  g_mutex_lock(&destination->lock);
   if (destination->pool)
-    gst_buffer_pool_set_active(destination->pool, FALSE);
-  gst_clear_object(&destination->pool);
+    gst_buffer_pool_set_flushing(destination->pool, flushing);
+  g_mutex_unlock(&destination->lock);
 }
 
 /* Bytes from the start of a plane to the end of the memory that holds it. */
@@ -148,9 +188,26 @@ static gboolean write_frame(GstMemory *output, const GstCLContent *content, cons
   return TRUE;
 }
 
+static gboolean export_frame(const GstCLImporter *importer, GstBuffer *to, GstMemory *output,
+                             const GstCLContent *content, const ClpPass *pass, GError **error) {
+  g_autoptr(ClpBuffer) from = gst_cl_memory_start(output, pass, FALSE, error)
+                                  ? gst_cl_memory_read_on_device(output, error)
+                                  : NULL;
+  return from && importer->export(from, &content->frame, to, error);
+}
+
+ClpBufferKind gst_cl_destination_storage(GstBuffer *buffer, GstCLContext *context) {
+  const GstCLImporter *importer = gst_cl_importer_for_buffer(buffer, context);
+  return importer ? importer->storage : CLP_BUFFER_FRAME;
+}
+
 gboolean gst_cl_destination_fill(const GstCLDestination *destination, GstBuffer *buffer,
                                  GstMemory *output, const GstCLContent *content,
                                  const ClpPass *pass, GError **error) {
+  const GstCLImporter *importer =
+      gst_cl_importer_for_buffer(buffer, gst_cl_memory_get_context(output));
+  if (importer)
+    return export_frame(importer, buffer, output, content, pass, error);
   GstVideoFrame to;
   if (!gst_video_frame_map(&to, &destination->info, buffer,
                            GST_MAP_WRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF))

@@ -5,6 +5,7 @@
 
 #include "common/runtime/staging.h"
 #include "common/runtime/storage.h"
+#include "importer.h"
 
 /* The bytes that a plane's rows cover. With a negative stride the first row is the last of them. */
 typedef struct {
@@ -302,16 +303,21 @@ static gboolean open_on_host(ClpSource *source, const GstCLInput *input, GError 
   return TRUE;
 }
 
+/* Takes over `buffer`, which holds the input's bytes from `offset` on, or is NULL. */
+static gboolean place_in(ClpSource *source, const GstCLInput *input, ClpBuffer *buffer,
+                         gsize offset) {
+  source->buffers[0] = buffer;
+  for (guint p = 0; buffer && p < source->frame.layout.n_planes; p++) {
+    source->frame.plane[p].mem = buffer->mem;
+    source->frame.plane[p].offset = offset + offset_of(input, p);
+  }
+  return buffer != NULL;
+}
+
 static gboolean open_on_device(ClpSource *source, const GstCLInput *input, GError **error) {
   GstMemory *memory = gst_buffer_peek_memory(input->buffer, 0);
-  ClpFrame *frame = &source->frame;
-  source->buffers[0] = gst_cl_memory_read_on_device(memory, error);
-  if (!source->buffers[0])
+  if (!place_in(source, input, gst_cl_memory_read_on_device(memory, error), memory->offset))
     return FALSE;
-  for (guint p = 0; p < frame->layout.n_planes; p++) {
-    frame->plane[p].mem = source->buffers[0]->mem;
-    frame->plane[p].offset = memory->offset + offset_of(input, p);
-  }
   source->borrowed = acts_borrowed(source);
   if (gst_cl_memory_was_copied_to_device(memory))
     return TRUE;
@@ -322,16 +328,31 @@ static gboolean open_on_device(ClpSource *source, const GstCLInput *input, GErro
   return TRUE;
 }
 
-static gboolean is_on_device(const GstCLInput *input, GstCLContext *context) {
+/* Whether kernels can read the frame as it lies, if its one memory starts at `offset`. */
+static gboolean is_usable_whole(const GstCLInput *input, gsize offset) {
   const ClpFrame *frame = &input->content.frame;
-  if (gst_buffer_n_memory(input->buffer) != 1 || input->lacks_chroma_row)
+  gboolean usable =
+      !input->lacks_chroma_row && !maps_itself(gst_buffer_get_video_meta(input->buffer));
+  for (guint p = 0; usable && p < frame->layout.n_planes; p++)
+    usable = kernels_can_address(frame, offset + offset_of(input, p), stride_of(frame, p));
+  return usable;
+}
+
+static gboolean is_on_device(const GstCLInput *input, GstCLContext *context) {
+  if (gst_buffer_n_memory(input->buffer) != 1)
     return FALSE;
   GstMemory *memory = gst_buffer_peek_memory(input->buffer, 0);
-  gboolean usable = gst_is_cl_memory(memory) && gst_cl_memory_get_context(memory) == context &&
-                    !maps_itself(gst_buffer_get_video_meta(input->buffer));
-  for (guint p = 0; usable && p < frame->layout.n_planes; p++)
-    usable = kernels_can_address(frame, memory->offset + offset_of(input, p), stride_of(frame, p));
-  return usable;
+  return gst_is_cl_memory(memory) && gst_cl_memory_get_context(memory) == context &&
+         is_usable_whole(input, memory->offset);
+}
+
+static gboolean open_elsewhere(ClpSource *source, const GstCLInput *input, GstCLContext *context,
+                               GError **error) {
+  const GstCLImporter *importer = gst_cl_importer_for_buffer(input->buffer, context);
+  if (!importer || !is_usable_whole(input, 0))
+    return open_on_host(source, input, error);
+  GstMemory *memory = gst_buffer_peek_memory(input->buffer, 0);
+  return place_in(source, input, importer->import(memory, context->clprim, error), 0);
 }
 
 gboolean gst_cl_input_get_deferred(const GstCLInput *input, GstCLContext *context,
@@ -344,7 +365,8 @@ gboolean gst_cl_input_get_deferred(const GstCLInput *input, GstCLContext *contex
 ClpSource *gst_cl_input_open(const GstCLInput *input, GstCLContext *context, GError **error) {
   g_autoptr(ClpSource) source = clp_source_new(context->clprim);
   source->frame = input->content.frame;
-  if (!(is_on_device(input, context) ? open_on_device : open_on_host)(source, input, error))
+  if (!(is_on_device(input, context) ? open_on_device(source, input, error)
+                                     : open_elsewhere(source, input, context, error)))
     return NULL;
   return g_steal_pointer(&source);
 }

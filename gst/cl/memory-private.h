@@ -15,7 +15,8 @@
 GstAllocator *gst_cl_allocator_new(GstCLContext *context);
 
 /* Memory for an element's output, which comes from no pool. One of the next two fills it. */
-GstMemory *gst_cl_memory_new_output(GstAllocator *allocator, const GstCLContent *content);
+GstMemory *gst_cl_memory_new_output(GstAllocator *allocator, const GstCLContent *content,
+                                    ClpBufferKind storage);
 gboolean gst_cl_memory_is_an_output(GstMemory *memory);
 
 /* Its pixels are those of `deferred`, which it takes over and renders when somebody needs them. */

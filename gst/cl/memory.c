@@ -33,6 +33,7 @@ typedef struct {
   ClpDeferred deferred;     /* has a source until it is rendered */
   GstCLContent content;     /* of an element's output; it outlives renegotiation */
   ClpBuffer *device, *host; /* one buffer, unless frames are copied between the two */
+  ClpBufferKind storage;    /* what `device` is to be, where it is ours */
   gboolean device_is_current;
   HostState host_state;
   guint maps, write_maps;
@@ -54,6 +55,7 @@ static Memory *memory_new(GstAllocator *allocator, GstMemoryFlags flags, gsize m
   Memory *self = g_new0(Memory, 1);
   gst_memory_init(&self->parent, flags, allocator, NULL, maxsize, ALIGNMENT_MASK, offset, size);
   g_mutex_init(&self->lock);
+  self->storage = CLP_BUFFER_FRAME;
   return self;
 }
 
@@ -76,7 +78,7 @@ static void drop_device_buffer(Memory *self) {
 static gboolean have_device_buffer(Memory *self, guint64 shape, GError **error) {
   if (!self->device)
     self->device =
-        clp_buffer_new(clprim_of(self), CLP_BUFFER_FRAME, self->parent.maxsize, shape, error);
+        clp_buffer_new(clprim_of(self), self->storage, self->parent.maxsize, shape, error);
   return self->device != NULL;
 }
 
@@ -325,9 +327,11 @@ GstAllocator *gst_cl_allocator_new(GstCLContext *context) {
   return GST_ALLOCATOR(self);
 }
 
-GstMemory *gst_cl_memory_new_output(GstAllocator *allocator, const GstCLContent *content) {
+GstMemory *gst_cl_memory_new_output(GstAllocator *allocator, const GstCLContent *content,
+                                    ClpBufferKind storage) {
   Memory *self = memory_new(allocator, 0, content->size, 0, content->size);
   self->content = *content;
+  self->storage = storage;
   return &self->parent;
 }
 

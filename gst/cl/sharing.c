@@ -79,6 +79,7 @@ static GstCLContext *create(GstElement *element, GstCLOffers *offers, const char
   GstCLContext *context = gst_cl_context_take(clp_context_open(device, &passed_over, error));
   if (!context)
     return NULL;
+  context->is_by_default = clp_is_auto_selector(device);
   const char *name = context->clprim->device->public.name;
   GST_INFO_OBJECT(element, "created a context on %s", name);
   if (passed_over)

@@ -8,6 +8,7 @@ plugin_sources = files(
   'base/engine.c',
   'base/filter.c',
   'base/filtering.c',
+  'base/foreign.c',
   'base/framing.c',
   'base/job.c',
   'base/levels.c',

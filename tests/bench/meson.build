@@ -6,6 +6,7 @@ bench_programs = [
     dependencies: [gstcl_dep, cc.find_library('dl', required: false)],
     export_dynamic: true,
   ),
+  executable('bench-latency', 'latency.c', dependencies: gst_dep),
 ]
 foreach calls : ['frames', 'images', 'neighbourhoods', 'objects', 'transfers']
   bench_programs += shared_module('bench-' + calls, 'calls-' + calls + '.c', 'calls.c', 'device.c',

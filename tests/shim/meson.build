@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 test_shim_deps = [glib_dep, opencl_dep, cc.find_library('dl', required: false)]
-test_shim = static_library('test-shim', 'commands.c', 'ledger.c', 'objects.c', 'quirks.c',
+test_shim = static_library('test-shim', 'commands.c', 'ledger.c', 'nvidia.c', 'objects.c', 'quirks.c',
   dependencies: test_shim_deps,
 )
 test_shim_dep = declare_dependency(

@@ -41,6 +41,8 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_ui
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret) {
   cl_int status = ledger_call(__func__);
+  if (status == CL_SUCCESS && quirk_answer_as_nvidia(device, param_name, param_value))
+    return status;
   gboolean imaginary = device == broken_gpu;
   if (imaginary)
     device = g_atomic_pointer_get(&understudy);

@@ -17,3 +17,6 @@ cl_int quirk_write_late(cl_command_queue queue, cl_mem mem, size_t offset, size_
 
 /* `source` as the device of `context` will understand it. */
 char *quirk_misread(cl_context context, const char *source);
+
+/* TRUE if test_shim_pose_as_nvidia() has an answer to this question of clGetDeviceInfo(). */
+gboolean quirk_answer_as_nvidia(cl_device_id device, cl_device_info question, void *answer);

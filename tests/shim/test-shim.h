@@ -66,3 +66,7 @@ void test_shim_miscompile(const TestMistake *mistake);
 
 /* Every device then says that it is a GPU. PoCL's also say that they have the host's memory. */
 void test_shim_pose_as_integrated_gpu(void);
+
+/* From now on, whatever is reset, devices say that NVIDIA made them, and import memory from a file
+ * descriptor. A platform's first device has a UUID of all ones, its second of twos, and so on. */
+void test_shim_pose_as_nvidia(void);

@@ -2,6 +2,7 @@
 #include "caps.h"
 
 #include "filter.h"
+#include "foreign.h"
 
 GstCaps *gst_cl_caps_in_either_memory(GstCaps *caps) {
   GstCaps *both = gst_caps_copy(caps), *on_device = gst_caps_copy(caps);
@@ -9,6 +10,12 @@ GstCaps *gst_cl_caps_in_either_memory(GstCaps *caps) {
                                gst_caps_features_from_string(GST_CAPS_FEATURE_MEMORY_CL_MEMORY));
   gst_caps_append(both, on_device);
   return both;
+}
+
+GstCaps *gst_cl_caps_in_any_memory(GstCaps *caps) {
+  GstCaps *all = gst_cl_caps_in_either_memory(caps);
+  gst_cl_caps_append_foreign(all, caps);
+  return all;
 }
 
 GstCaps *gst_cl_caps_without_features(GstCaps *caps) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The formats that the elements take, and the two kinds of memory in caps. */
+/* The formats that the elements take, and the kinds of memory in caps. */
 #pragma once
 
 #include <gst/cl/memory.h>
@@ -20,6 +20,9 @@
 
 /* `caps` in plain memory, and then on the device. */
 GstCaps *gst_cl_caps_in_either_memory(GstCaps *caps);
+
+/* Those, and then in the device memory of other APIs. */
+GstCaps *gst_cl_caps_in_any_memory(GstCaps *caps);
 
 GstCaps *gst_cl_caps_without_features(GstCaps *caps);
 

@@ -76,21 +76,6 @@ static void post_error(GstElement *element, const GError *error) {
     GST_ELEMENT_ERROR(element, LIBRARY, FAILED, ("%s", error->message), (NULL));
 }
 
-static gboolean take_context(GstCLEngine *engine, GError **error) {
-  g_autofree char *device = dup_device(engine);
-  GstCLContext *context = gst_cl_find_context(engine->element, &engine->offers, device, error);
-  if (!context)
-    return FALSE;
-  GST_INFO_OBJECT(engine->element, "running on %s", context->clprim->device->public.name);
-  GstAllocator *allocator = gst_cl_allocator_new(context);
-  GST_OBJECT_LOCK(engine->element);
-  engine->context = context;
-  engine->allocator = allocator;
-  engine->fuses = g_strcmp0(g_getenv("GST_CL_FUSE"), "0") != 0;
-  GST_OBJECT_UNLOCK(engine->element);
-  return TRUE;
-}
-
 static void post_progress(GstCLEngine *engine, GstProgressType type, const char *text) {
   gst_element_post_message(engine->element, gst_message_new_progress(GST_OBJECT(engine->element),
                                                                      type, "compile", text));
@@ -103,36 +88,69 @@ static void announce_compiling(gpointer data) {
   engine->compiling = TRUE;
 }
 
+/* Takes over `context`, which may be NULL, and lets go of the one before. */
+static void use_context(GstCLEngine *engine, GstCLContext *context) {
+  for (guint i = 0; i < GST_CL_FRAMES_IN_FLIGHT; i++) {
+    if (engine->in_flight[i])
+      clp_event_wait(engine->context->clprim, engine->in_flight[i], NULL);
+    g_clear_pointer(&engine->in_flight[i], clp_event_unref);
+  }
+  GstAllocator *allocator = context ? gst_cl_allocator_new(context) : NULL;
+  GST_OBJECT_LOCK(engine->element);
+  g_autoptr(GstCLContext) old_context = engine->context;
+  g_autoptr(GstAllocator) old_allocator = engine->allocator;
+  engine->context = context;
+  engine->allocator = allocator;
+  engine->fuses = g_strcmp0(g_getenv("GST_CL_FUSE"), "0") != 0;
+  GST_OBJECT_UNLOCK(engine->element);
+  if (old_context)
+    clp_context_trim(old_context->clprim);
+  if (!context)
+    return;
+  GST_INFO_OBJECT(engine->element, "running on %s", context->clprim->device->public.name);
+  engine->rehearsal = engine->pass =
+      (ClpPass){.context = context->clprim, .before_compiling = announce_compiling, .data = engine};
+  engine->rehearsal.builds_only = TRUE;
+  g_object_notify(G_OBJECT(engine->element), "device-name");
+}
+
 gboolean gst_cl_engine_start(GstCLEngine *engine) {
   g_autoptr(GError) error = NULL;
-  if (!gst_cl_settings_start(&engine->settings, engine->element, &error) ||
-      !take_context(engine, &error)) {
+  g_autofree char *device = dup_device(engine);
+  GstCLContext *context =
+      gst_cl_settings_start(&engine->settings, engine->element, &error)
+          ? gst_cl_find_context(engine->element, &engine->offers, device, &error)
+          : NULL;
+  if (!context) {
     post_error(engine->element, error);
     gst_cl_settings_stop(&engine->settings);
     return FALSE;
   }
-
-  engine->rehearsal = engine->pass = (ClpPass){
-      .context = engine->context->clprim, .before_compiling = announce_compiling, .data = engine};
-  engine->rehearsal.builds_only = TRUE;
-  g_object_notify(G_OBJECT(engine->element), "device-name");
+  use_context(engine, context);
   return TRUE;
 }
 
 void gst_cl_engine_stop(GstCLEngine *engine) {
   g_clear_pointer(&engine->last_error, g_free);
   gst_cl_settings_stop(&engine->settings);
-  for (guint i = 0; i < GST_CL_FRAMES_IN_FLIGHT; i++) {
-    if (engine->in_flight[i])
-      clp_event_wait(engine->context->clprim, engine->in_flight[i], NULL);
-    g_clear_pointer(&engine->in_flight[i], clp_event_unref);
-  }
-  GST_OBJECT_LOCK(engine->element);
-  g_autoptr(GstCLContext) context = g_steal_pointer(&engine->context);
-  g_autoptr(GstAllocator) allocator = g_steal_pointer(&engine->allocator);
-  GST_OBJECT_UNLOCK(engine->element);
+  use_context(engine, NULL);
+}
+
+gboolean gst_cl_engine_may_move(GstCLEngine *engine) {
+  g_autofree char *device = dup_device(engine);
+  return engine->context->is_by_default && clp_is_auto_selector(device);
+}
+
+void gst_cl_engine_move(GstCLEngine *engine, const char *device) {
+  g_autoptr(GError) error = NULL;
+  GstCLContext *context = gst_cl_find_context(engine->element, &engine->offers, device, &error);
   if (context)
-    clp_context_trim(context->clprim);
+    use_context(engine, context);
+  else
+    GST_ELEMENT_WARNING(
+        engine->element, RESOURCE, OPEN_READ_WRITE,
+        ("Frames go through the host, as their own GPU cannot be used. %s", error->message),
+        (NULL));
 }
 
 GstCLContext *gst_cl_engine_ref_context(GstCLEngine *engine) {

@@ -52,6 +52,13 @@ GstAllocator *gst_cl_engine_ref_allocator(GstCLEngine *engine);
 
 /* The rest is for the streaming thread. */
 
+/* Whether its device is only the default, which nobody chose. */
+gboolean gst_cl_engine_may_move(GstCLEngine *engine);
+
+/* Goes on with a context on `device`, or if there can be none, warns and stays. Nothing of the old
+ * context may be in use. */
+void gst_cl_engine_move(GstCLEngine *engine, const char *device);
+
 /* Ends a piece of work with `pass` or `rehearsal`, which failed if `error` is not NULL. Returns
  * whether it went well. */
 gboolean gst_cl_engine_conclude(GstCLEngine *engine, const GError *error);

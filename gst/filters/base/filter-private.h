@@ -6,6 +6,7 @@
 
 #include "chain.h"
 #include "engine.h"
+#include "foreign.h"
 #include "gst/cl/destination.h"
 
 /* What a rehearsal gave, for the next element to rehearse with. */
@@ -44,6 +45,10 @@ static inline GstCLFilterClass *class_of(gpointer filter) {
   return (GstCLFilterClass *)G_OBJECT_GET_CLASS(filter);
 }
 
+static inline gboolean only_inspects(gpointer filter) {
+  return class_of(filter)->only_inspects && class_of(filter)->only_inspects(filter);
+}
+
 static inline void reset(gpointer filter, GstCLReset reason) {
   gst_cl_filter_private(filter)->follows_on = FALSE;
   if (class_of(filter)->reset)
@@ -53,6 +58,12 @@ static inline void reset(gpointer filter, GstCLReset reason) {
 /* negotiation.c: caps, allocation and the rehearsal. */
 void gst_cl_negotiation_install(GstCLFilterClass *klass);
 void gst_cl_negotiation_forget(GstBaseTransform *transform);
+
+/* Before the first caps: moves to the neighbours' GPU, unless somebody chose the device. */
+void gst_cl_negotiation_follow_neighbours(GstBaseTransform *transform);
+
+/* Amends the answer to a caps query. */
+void gst_cl_negotiation_amend_caps(GstBaseTransform *transform, GstQuery *answered);
 
 /* Has the output negotiated again before the next frame. */
 void gst_cl_negotiation_renew(GstBaseTransform *transform);

@@ -62,9 +62,15 @@ ClpContext *gst_cl_filter_ref_context(GstCLFilter *filter, ClpFrame *in, ClpFram
 }
 
 static gboolean query(GstBaseTransform *transform, GstPadDirection direction, GstQuery *question) {
-  return gst_cl_engine_answer(engine_of(transform), question) ||
-         GST_BASE_TRANSFORM_CLASS(gst_cl_filter_parent_class)
-             ->query(transform, direction, question);
+  if (gst_cl_engine_answer(engine_of(transform), question))
+    return TRUE;
+  if (GST_QUERY_TYPE(question) == GST_QUERY_CONTEXT && !only_inspects(transform))
+    gst_cl_foreign_note_passing(question);
+  gboolean answered =
+      GST_BASE_TRANSFORM_CLASS(gst_cl_filter_parent_class)->query(transform, direction, question);
+  if (answered && GST_QUERY_TYPE(question) == GST_QUERY_CAPS && direction == GST_PAD_SINK)
+    gst_cl_negotiation_amend_caps(transform, question);
+  return answered;
 }
 
 static void set_property(GObject *object, G_GNUC_UNUSED guint id, const GValue *value,
@@ -93,6 +99,7 @@ static void constructed(GObject *object) {
 
 static void finalize(GObject *object) {
   g_hash_table_unref(gst_cl_filter_private(object)->warned);
+  g_mutex_clear(&gst_cl_filter_private(object)->destination.lock);
   gst_cl_engine_clear(engine_of(object));
   G_OBJECT_CLASS(gst_cl_filter_parent_class)->finalize(object);
 }
@@ -100,6 +107,7 @@ static void finalize(GObject *object) {
 static void gst_cl_filter_init(GstCLFilter *filter) {
   gst_cl_filter_private(filter)->warned =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_mutex_init(&gst_cl_filter_private(filter)->destination.lock);
   gst_base_transform_set_qos_enabled(GST_BASE_TRANSFORM(filter), TRUE);
 }
 
@@ -134,10 +142,10 @@ static void get_setting(GObject *object, guint id, GValue *value, G_GNUC_UNUSED 
 static void add_pad(GstCLFilterClass *klass, const char *name, GstPadDirection direction,
                     const char *text) {
   g_autoptr(GstCaps) caps = gst_caps_from_string(text ? text : GST_CL_VIDEO_CAPS(GST_CL_FORMATS));
-  g_autoptr(GstCaps) both = gst_cl_caps_in_either_memory(caps);
-  GST_MINI_OBJECT_FLAG_SET(both, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  g_autoptr(GstCaps) all = gst_cl_caps_in_any_memory(caps);
+  GST_MINI_OBJECT_FLAG_SET(all, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   gst_element_class_add_pad_template(GST_ELEMENT_CLASS(klass),
-                                     gst_pad_template_new(name, direction, GST_PAD_ALWAYS, both));
+                                     gst_pad_template_new(name, direction, GST_PAD_ALWAYS, all));
 }
 
 void gst_cl_filter_class_describe(GstCLFilterClass *klass, const GstCLFilterInfo *info) {
@@ -154,16 +162,12 @@ void gst_cl_filter_class_describe(GstCLFilterClass *klass, const GstCLFilterInfo
   add_pad(klass, "sink", GST_PAD_SINK, info->sink_caps);
 }
 
-GstCaps *gst_cl_filter_same_caps(G_GNUC_UNUSED GstBaseTransform *transform,
-                                 G_GNUC_UNUSED GstPadDirection direction, GstCaps *caps,
-                                 GstCaps *filter) {
-  return filter ? gst_caps_intersect_full(filter, caps, GST_CAPS_INTERSECT_FIRST)
-                : gst_caps_ref(caps);
+static gboolean at_all_times(G_GNUC_UNUSED GstCLFilter *filter) {
+  return TRUE;
 }
 
-/* Not through `other_caps`, as the kind of memory must stay the same too. */
 void gst_cl_filter_class_only_inspect(GstCLFilterClass *klass) {
-  GST_BASE_TRANSFORM_CLASS(klass)->transform_caps = gst_cl_filter_same_caps;
+  klass->only_inspects = at_all_times;
   klass->keeps_input = always;
 }
 

@@ -24,6 +24,10 @@ struct _GstCLFilterClass {
    * gst_cl_caps_same_format(). */
   GstCaps *(*other_caps)(GstCLFilter *filter, GstPadDirection direction, GstCaps *caps);
 
+  /* Optional. Whether it passes every buffer on for now, so that its pads have the same caps and
+   * memory. Any thread. */
+  gboolean (*only_inspects)(GstCLFilter *filter);
+
   /* Fixed caps for the output of `input`, from `choices`, or empty ones. The default keeps the
    * format if it can, and otherwise goes by the template's order. */
   GstCaps *(*choose_output)(GstCLFilter *filter, GstCaps *input, GstCaps *choices);
@@ -73,10 +77,6 @@ void gst_cl_filter_class_describe(GstCLFilterClass *klass, const GstCLFilterInfo
 
 /* Sets the methods of an element that passes every buffer on. */
 void gst_cl_filter_class_only_inspect(GstCLFilterClass *klass);
-
-/* Its `transform_caps`, for an element that only does so at times. */
-GstCaps *gst_cl_filter_same_caps(GstBaseTransform *transform, GstPadDirection direction,
-                                 GstCaps *caps, GstCaps *filter);
 
 /* A number, boolean or enum at `offset` in the settings struct. */
 void gst_cl_filter_class_add(GstCLFilterClass *klass, gsize offset, GParamSpec *pspec);

@@ -11,6 +11,10 @@
 
 static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection direction,
                                GstCaps *caps, GstCaps *filter) {
+  /* Not through `other_caps`, as the kind of memory must stay the same too. */
+  if (only_inspects(transform))
+    return filter ? gst_caps_intersect_full(filter, caps, GST_CAPS_INTERSECT_FIRST)
+                  : gst_caps_ref(caps);
   gboolean forward = direction == GST_PAD_SINK;
   g_autoptr(GstCaps) own =
       gst_pad_get_pad_template_caps(forward ? transform->sinkpad : transform->srcpad);
@@ -20,18 +24,48 @@ static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection dire
   g_autoptr(GstCaps) plain = gst_cl_caps_without_features(usable);
   g_autoptr(GstCaps) other =
       class_of(transform)->other_caps(GST_CL_FILTER(transform), direction, plain);
-  g_autoptr(GstCaps) both = gst_cl_caps_in_either_memory(other);
-  g_autoptr(GstCaps) result = gst_caps_intersect_full(both, others, GST_CAPS_INTERSECT_FIRST);
+  g_autoptr(GstCaps) all = gst_cl_caps_in_any_memory(other);
+  g_autoptr(GstCaps) result = gst_caps_intersect_full(all, others, GST_CAPS_INTERSECT_FIRST);
   return filter ? gst_caps_intersect_full(filter, result, GST_CAPS_INTERSECT_FIRST)
                 : g_steal_pointer(&result);
 }
 
-/* GstBaseTransform only ever fixates the source pad. */
+static const ClpDeviceInfo *device_of(gpointer filter) {
+  return gst_cl_filter_private(filter)->engine.context->clprim->device;
+}
+
+/* A sink that takes anything gets plain caps from a decoder, and so it must through an element that
+ * passes buffers on. */
+static gboolean hands_on_to_anybody(GstBaseTransform *transform) {
+  g_autoptr(GstCaps) taken =
+      only_inspects(transform) ? gst_pad_peer_query_caps(transform->srcpad, NULL) : NULL;
+  return taken && gst_caps_is_any(taken);
+}
+
+void gst_cl_negotiation_amend_caps(GstBaseTransform *transform, GstQuery *answered) {
+  g_autoptr(GstCLContext) context =
+      gst_cl_engine_ref_context(&gst_cl_filter_private(transform)->engine);
+  if (context)
+    gst_cl_foreign_withhold(answered,
+                            hands_on_to_anybody(transform) ? NULL : context->clprim->device);
+}
+
+/* GstBaseTransform only ever fixates the source pad. An element's own method sees foreign memory as
+ * plain. */
 static GstCaps *fixate_caps(GstBaseTransform *transform, G_GNUC_UNUSED GstPadDirection direction,
                             GstCaps *caps, GstCaps *choices) {
+  const GstCLImporter *importer =
+      gst_cl_foreign_for_output(GST_ELEMENT(transform), choices, device_of(transform));
+  gst_caps_take(&choices, gst_cl_caps_of_importer(choices, importer));
+  if (importer)
+    gst_caps_set_features_simple(choices, NULL);
   g_autoptr(GstCaps) input = gst_cl_caps_without_features(caps);
   GstCaps *chosen = class_of(transform)->choose_output(GST_CL_FILTER(transform), input, choices);
   gst_caps_unref(choices);
+  if (importer) {
+    chosen = gst_caps_make_writable(chosen);
+    gst_caps_set_features_simple(chosen, gst_caps_features_from_string(importer->feature));
+  }
   return chosen;
 }
 
@@ -60,7 +94,8 @@ static void publish(gpointer filter, gboolean interlaced, GstCLRehearsed rehears
 static GstCLRehearsed foresee_input(GstCLFilter *filter, const ClpFrame *frame) {
   GstCLFilterPrivate *self = gst_cl_filter_private(filter);
   ClpContext *context = self->engine.context->clprim;
-  g_autoptr(GstCLFilter) previous = gst_cl_chain_previous(filter);
+  g_autoptr(GstCLFilter) previous =
+      gst_cl_importer_for_caps(self->in_caps, 0) ? NULL : gst_cl_chain_previous(filter);
   GstCLRehearsed given = {0};
   if (previous) {
     GstCLFilterPrivate *other = gst_cl_filter_private(previous);
@@ -131,6 +166,15 @@ void gst_cl_negotiation_forget(GstBaseTransform *transform) {
   GST_OBJECT_UNLOCK(transform);
 }
 
+void gst_cl_negotiation_follow_neighbours(GstBaseTransform *transform) {
+  GstCLEngine *engine = &gst_cl_filter_private(transform)->engine;
+  if (gst_pad_has_current_caps(transform->sinkpad) || !gst_cl_engine_may_move(engine))
+    return;
+  g_autofree char *device = gst_cl_foreign_better_device(engine->element, device_of(transform));
+  if (device)
+    gst_cl_engine_move(engine, device);
+}
+
 static gboolean differ_only_in_memory(const GstCaps *old, const GstCaps *caps) {
   return old &&
          gst_structure_is_equal(gst_caps_get_structure(old, 0), gst_caps_get_structure(caps, 0));
@@ -150,8 +194,10 @@ static gboolean adopt_caps(GstCLFilter *filter, GstCaps *in_caps, GstCaps *out_c
   self->in = in;
   self->out = out;
   GST_OBJECT_UNLOCK(filter);
-  self->same_content = gst_cl_content_equal(&in, &out) &&
-                       (gst_cl_caps_are_on_device(in_caps) || !gst_cl_caps_are_on_device(out_caps));
+  self->same_content =
+      gst_cl_content_equal(&in, &out) &&
+      gst_cl_importer_for_caps(in_caps, 0) == gst_cl_importer_for_caps(out_caps, 0) &&
+      (gst_cl_caps_are_on_device(in_caps) || !gst_cl_caps_are_on_device(out_caps));
   self->converts =
       in.format != out.format || !gst_video_colorimetry_is_equal(&in.colorimetry, &out.colorimetry);
   return TRUE;
@@ -192,15 +238,19 @@ static gboolean propose_allocation(GstBaseTransform *transform, G_GNUC_UNUSED Gs
                                    GstQuery *question) {
   GstCLFilterPrivate *self = gst_cl_filter_private(transform);
   g_autoptr(GstAllocator) allocator = gst_cl_engine_ref_allocator(&self->engine);
-  if (!allocator)
+  GstCaps *caps;
+  gst_query_parse_allocation(question, &caps, NULL);
+  if (!allocator || !caps)
     return FALSE;
+  /* Whoever writes foreign memory has a pool for it. */
+  gboolean is_foreign = gst_cl_importer_for_caps(caps, 0) != NULL;
   if (g_atomic_int_get(&self->keeps_input)) {
     /* The buffers go on as they are, so downstream has the say. */
     gst_pad_peer_query(transform->srcpad, question);
     /* But upstream must crop for itself, or the regions that we find would not fit the caps. */
     for (guint at; gst_query_find_allocation_meta(question, GST_VIDEO_CROP_META_API_TYPE, &at);)
       gst_query_remove_nth_allocation_meta(question, at);
-    if (gst_cl_destination_may_be_offered(question))
+    if (is_foreign || gst_cl_destination_may_be_offered(question))
       return TRUE;
     if (class_of(transform)->often_ends_the_work)
       gst_query_add_allocation_meta(question, gst_cl_neighbour_api_get_type(), NULL);
@@ -209,10 +259,24 @@ static gboolean propose_allocation(GstBaseTransform *transform, G_GNUC_UNUSED Gs
   }
   gst_query_add_allocation_meta(question, GST_VIDEO_META_API_TYPE, NULL);
   gst_query_add_allocation_meta(question, gst_cl_neighbour_api_get_type(), NULL);
-  return gst_cl_propose_pool(question, allocator);
+  return is_foreign || gst_cl_propose_pool(question, allocator);
+}
+
+/* A pool of our own serves foreign memory, even while buffers pass through and downstream's is with
+ * upstream. */
+static gboolean provide_foreign_pool(GstBaseTransform *transform, const GstCLImporter *importer,
+                                     GError **error) {
+  GstCLFilterPrivate *self = gst_cl_filter_private(transform);
+  if (only_inspects(transform))
+    return TRUE;
+  g_autoptr(GstBufferPool) pool =
+      gst_cl_foreign_pool(GST_ELEMENT(transform), importer, device_of(transform), error);
+  return pool && gst_cl_destination_use(&self->destination, pool, self->out_caps, error);
 }
 
 static void choose_destination(GstCLFilterPrivate *self, GstQuery *answer) {
+  if (gst_cl_importer_for_caps(self->out_caps, 0))
+    return;
   if (self->out.format && self->reach == GST_CL_REACH_OTHERS && !self->leaves_on_device &&
       !g_atomic_int_get(&self->keeps_input))
     gst_cl_destination_choose(&self->destination, answer);
@@ -232,7 +296,8 @@ void gst_cl_negotiation_switch_memory(GstBaseTransform *transform) {
 
 static gboolean decide_allocation(GstBaseTransform *transform, GstQuery *answer) {
   GstCLFilterPrivate *self = gst_cl_filter_private(transform);
-  self->reach = gst_cl_chain_reach(GST_CL_FILTER(transform));
+  const GstCLImporter *importer = gst_cl_importer_for_caps(self->out_caps, 0);
+  self->reach = importer ? GST_CL_REACH_OTHERS : gst_cl_chain_reach(GST_CL_FILTER(transform));
   self->leaves_on_device =
       gst_cl_caps_are_on_device(self->out_caps) ||
       gst_query_find_allocation_meta(answer, gst_cl_neighbour_api_get_type(), NULL);
@@ -244,7 +309,8 @@ static gboolean decide_allocation(GstBaseTransform *transform, GstQuery *answer)
     gst_query_remove_nth_allocation_pool(answer, 0);
 
   g_autoptr(GError) error = NULL;
-  if (rehearse_rendering(self, FALSE, &error))
+  if ((!importer || provide_foreign_pool(transform, importer, &error)) &&
+      rehearse_rendering(self, FALSE, &error))
     rehearse_rendering(self, TRUE, &error);
   return gst_cl_engine_conclude(&self->engine, error);
 }

@@ -180,7 +180,7 @@ static GstFlowReturn prepare_output_buffer(GstBaseTransform *transform, GstBuffe
   if (self->destination.pool)
     return gst_buffer_pool_acquire_buffer(self->destination.pool, output, NULL);
   GstCLContent content = output_content(self);
-  self->job.output = gst_cl_memory_new_output(self->engine.allocator, &content);
+  self->job.output = gst_cl_memory_new_output(self->engine.allocator, &content, CLP_BUFFER_FRAME);
   *output = gst_buffer_new();
   gst_buffer_append_memory(*output, self->job.output);
   if (self->takes_video_meta && content.format)
@@ -195,7 +195,8 @@ static gboolean run_job(GstCLFilter *filter, GstBuffer *output, GError **error) 
   /* A buffer of downstream's pool is filled from a frame of our own. */
   g_autoptr(GstMemory) own = NULL;
   if (!job->keeps_input && !job->output)
-    job->output = own = gst_cl_memory_new_output(self->engine.allocator, &content);
+    job->output = own = gst_cl_memory_new_output(self->engine.allocator, &content,
+                                                 gst_cl_destination_storage(output, job->owner));
   job->input_is_deferred = gst_cl_input_get_deferred(job->input, job->owner, &job->deferred);
   gboolean ok = gst_cl_stream_process(filter, error);
   gboolean defers =
@@ -250,12 +251,25 @@ static GstFlowReturn transform_frame(GstBaseTransform *transform, GstBuffer *inp
 }
 
 static gboolean sink_event(GstBaseTransform *transform, GstEvent *event) {
-  if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS)
+  GstCLFilterPrivate *self = gst_cl_filter_private(transform);
+  switch (GST_EVENT_TYPE(event)) {
+  case GST_EVENT_CAPS:
+    gst_cl_negotiation_follow_neighbours(transform);
     take_settings(transform);
-  else if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP)
+    break;
+  case GST_EVENT_FLUSH_START:
+    gst_cl_destination_set_flushing(&self->destination, TRUE);
+    break;
+  case GST_EVENT_FLUSH_STOP:
+    gst_cl_destination_set_flushing(&self->destination, FALSE);
     reset(transform, GST_CL_RESET_FLUSH);
-  else if (GST_EVENT_TYPE(event) == GST_EVENT_EOS)
-    gst_cl_engine_drain(&gst_cl_filter_private(transform)->engine);
+    break;
+  case GST_EVENT_EOS:
+    gst_cl_engine_drain(&self->engine);
+    break;
+  default:
+    break;
+  }
   return parent_class()->sink_event(transform, event);
 }
 

@@ -56,14 +56,11 @@ static GstCaps *other_caps(GstCLFilter *filter, GstPadDirection direction, GstCa
   return gst_cl_caps_any_format(filter, direction, masks);
 }
 
-static GstCaps *transform_caps(GstBaseTransform *transform, GstPadDirection direction,
-                               GstCaps *caps, GstCaps *filter) {
-  gint output = g_atomic_int_get(&GST_CL_MOTION(transform)->output);
+static gboolean only_inspects(GstCLFilter *filter) {
+  gint output = g_atomic_int_get(&GST_CL_MOTION(filter)->output);
   if (output == OUTPUT_UNSETTLED)
-    g_object_get(transform, "output", &output, NULL);
-  return output == OUTPUT_VIDEO ? gst_cl_filter_same_caps(transform, direction, caps, filter)
-                                : GST_BASE_TRANSFORM_CLASS(gst_cl_motion_parent_class)
-                                      ->transform_caps(transform, direction, caps, filter);
+    g_object_get(filter, "output", &output, NULL);
+  return output == OUTPUT_VIDEO;
 }
 
 static gboolean keeps_input(G_GNUC_UNUSED GstCLFilter *filter, const GstCLJob *job) {
@@ -194,7 +191,7 @@ static void gst_cl_motion_class_init(GstCLMotionClass *own_class) {
   klass->annotate = annotate;
   klass->reset = reset;
   klass->often_ends_the_work = TRUE;
-  GST_BASE_TRANSFORM_CLASS(klass)->transform_caps = transform_caps;
+  klass->only_inspects = only_inspects;
   GST_BASE_TRANSFORM_CLASS(klass)->stop = stop;
 
   add_model_properties(klass);
