@@ -1,11 +1,15 @@
 clprim_test_deps = [test_reference_dep, clprim_dep, math_dep]
-clprim_rig = static_library('test-clprim', 'call.c', 'rig.c',
+clprim_rig = static_library('test-clprim', 'call.c', 'frames.c', 'rig.c',
   dependencies: [clprim_test_deps, test_shim_dep.partial_dependency(includes: true)],
 )
 
 foreach name, suite : {
   'images': 'kernels',
-  'frames': 'kernels',
+  'conversion': 'kernels',
+  'warps': 'kernels',
+  'filters': 'kernels',
+  'denoising': 'kernels',
+  'raw': 'kernels',
   'arrays': 'kernels',
   'calls': 'threads',
   'errors': 'unit',
