@@ -214,6 +214,17 @@ GST_START_TEST(hdr_becomes_sdr) {
 }
 GST_END_TEST
 
+GST_START_TEST(primaries_are_converted) {
+  static const char *const pairs[][2] = {
+      {",colorimetry=bt709", ",colorimetry=bt2020"},
+      {",colorimetry=(string)2:3:5:11", ",colorimetry=bt709"}, /* Display P3 */
+  };
+  g_autoptr(TestImage) input = noise("P010_10LE", 70, 30, pairs[__i__][0]);
+  test_image_fill(input, TEST_CONTENT_PHOTO, __i__);
+  check("", input, "NV12", 70, 30, pairs[__i__][1]);
+}
+GST_END_TEST
+
 GST_START_TEST(dither_keeps_the_mean_between_two_levels) {
   g_autoptr(TestImage) input = noise("GRAY16_LE", 64, 16, "");
   test_image_fill_level(input, 100 * 257 + 64);
@@ -271,6 +282,7 @@ static Suite *make_suite(void) {
   if (small)
     return suite;
   tcase_add_test(tcase, matrix_and_range_are_converted);
+  tcase_add_loop_test(tcase, primaries_are_converted, 0, 2);
   tcase_add_test(tcase, crop_alone_keeps_chroma_in_place);
   tcase_add_loop_test(tcase, flat_colour_stays_flat_from_one_pixel_to_8k_and_back, 0,
                       G_N_ELEMENTS(methods));

@@ -66,6 +66,8 @@ static void to_nits(GstVideoTransferFunction transfer, double colour[3]) {
       colour[i] = pq_to_nits(s);
     else if (transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67)
       colour[i] = s <= 0.5 ? s * s / 3 : (exp((s - c) / a) + b) / 12;
+    else if (transfer == GST_VIDEO_TRANSFER_SRGB)
+      colour[i] = SDR_WHITE * (s <= 0.04045 ? s / 12.92 : pow((s + 0.055) / 1.055, 2.4));
     else
       colour[i] = SDR_WHITE * pow(s, 2.4);
   }
@@ -103,12 +105,37 @@ static gboolean is_hdr(const GstVideoInfo *info) {
          info->colorimetry.transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
 }
 
-/* From BT.2020's primaries to BT.709's. */
-static void relight(const GstVideoInfo *in, const GstVideoInfo *out, double peak,
-                    double colour[3]) {
-  static const double matrix[3][3] = {{1.6604910, -0.5876411, -0.0728499},
-                                      {-0.1245505, 1.1328999, -0.0083494},
-                                      {-0.0181508, -0.1005789, 1.1187297}};
+typedef struct {
+  GstVideoColorPrimaries from, to;
+  double matrix[3][3];
+} GamutChange;
+
+static const GamutChange *find_gamut_change(const GstVideoInfo *in, const GstVideoInfo *out) {
+  static const GamutChange changes[] = {
+      {GST_VIDEO_COLOR_PRIMARIES_BT2020,
+       GST_VIDEO_COLOR_PRIMARIES_BT709,
+       {{1.6604910, -0.5876411, -0.0728499},
+        {-0.1245505, 1.1328999, -0.0083494},
+        {-0.0181508, -0.1005789, 1.1187297}}},
+      {GST_VIDEO_COLOR_PRIMARIES_BT709,
+       GST_VIDEO_COLOR_PRIMARIES_BT2020,
+       {{0.6274039, 0.3292830, 0.0433131},
+        {0.0690973, 0.9195404, 0.0113623},
+        {0.0163914, 0.0880133, 0.8955953}}},
+      {GST_VIDEO_COLOR_PRIMARIES_SMPTEEG432,
+       GST_VIDEO_COLOR_PRIMARIES_BT709,
+       {{1.2249402, -0.2249402, 0},
+        {-0.0420570, 1.0420570, 0},
+        {-0.0196376, -0.0786360, 1.0982736}}},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(changes); i++)
+    if (changes[i].from == in->colorimetry.primaries && changes[i].to == out->colorimetry.primaries)
+      return &changes[i];
+  return NULL;
+}
+
+static void relight(const GstVideoInfo *in, const GstVideoInfo *out, const double matrix[3][3],
+                    double peak, double colour[3]) {
   double nits[3];
   to_nits(in->colorimetry.transfer, colour);
   for (int c = 0; c < 3; c++)
@@ -125,12 +152,11 @@ static void relight(const GstVideoInfo *in, const GstVideoInfo *out, double peak
 
 void ref_change_colour(const GstVideoInfo *in, const GstVideoInfo *out, double peak,
                        double colour[3]) {
-  const gboolean relights = in->colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 &&
-                            out->colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_BT709;
-  if (GST_VIDEO_INFO_IS_YUV(in) && GST_VIDEO_INFO_IS_GRAY(out) && !relights)
+  const GamutChange *change = find_gamut_change(in, out);
+  if (GST_VIDEO_INFO_IS_YUV(in) && GST_VIDEO_INFO_IS_GRAY(out) && !change)
     colour[1] = colour[2] = 1 << (GST_VIDEO_INFO_COMP_DEPTH(in, 0) - 1);
   ref_to_rgb(in, colour);
-  if (relights)
-    relight(in, out, peak, colour);
+  if (change)
+    relight(in, out, change->matrix, peak, colour);
   ref_from_rgb(out, colour);
 }

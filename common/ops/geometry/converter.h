@@ -7,7 +7,7 @@
 
 /* For frames with the layout and size of these, whose planes are not looked at. It holds for one
  * value of `interlaced`, which both have, and waits for no queued work. Transfer and primaries
- * change only from HDR or BT.2020, and only if `out` is SDR. */
+ * change only from HDR or between gamuts, and only if `out` is SDR. */
 ClpConverter *clp_converter_plan(ClpContext *context, const ClpFrame *in, const ClpFrame *out,
                                  const ClpConversion *conversion, GError **error);
 

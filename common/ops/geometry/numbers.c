@@ -21,12 +21,10 @@ enum {
 #define MOST_RING_ROWS 64
 #define STRIP_STEP 64
 
-/* Only HDR and BT.2020 are converted, and only to SDR. */
+/* Whether colours go through linear light: from HDR, or to other primaries. Never to HDR. */
 static gboolean relights(const ClpLayout *in, const ClpLayout *out) {
-  return !clp_layout_is_hdr(out) &&
-         (clp_layout_is_hdr(in) ||
-          (in->primaries == CLP_PRIMARIES_BT2020 && out->primaries != in->primaries &&
-           out->model != CLP_MODEL_GRAY));
+  gboolean changes_gamut = in->primaries != out->primaries && out->model != CLP_MODEL_GRAY;
+  return !clp_layout_is_hdr(out) && (clp_layout_is_hdr(in) || changes_gamut);
 }
 
 static void set_light(ClpConversionNumbers *numbers, const ClpLayout *in, const ClpLayout *out,
