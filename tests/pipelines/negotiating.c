@@ -109,6 +109,10 @@ GST_START_TEST(caps_tell_the_truth) {
     const char *settings, *input, *allowed, *stated, *absent;
   } cases[] = {
       {"", HD, "format=I420,colorimetry={bt601,bt709}", "colorimetry=bt709", NULL},
+      {"", IN("I420"), "colorimetry=sRGB", "format={RGB,BGR,RGBx,BGRx,xRGB,xBGR,GBR,RGBP,BGRP}",
+       NULL},
+      {"", HD, "format={NV12,RGBA},colorimetry=sRGB", "format=RGBA", NULL},
+      {"", HD, "format=I420,colorimetry={sRGB,bt601}", "colorimetry=bt601", NULL},
       {"", HD, "pixel-aspect-ratio=4/3", "width=1440,height=1080", NULL},
       {"", PQ, "format=NV12", "colorimetry=bt709", "content-light-level"},
       {"", PQ, "format=RGBA", "colorimetry=sRGB", "mastering-display-info"},
@@ -139,6 +143,17 @@ GST_START_TEST(caps_tell_the_truth) {
                 gst_structure_has_field(gst_caps_get_structure(caps, 0), cases[i].absent),
             "%s", gst_caps_to_string(caps));
   }
+}
+GST_END_TEST
+
+GST_START_TEST(yuv_is_not_labelled_as_rgb) {
+  static const char *const elements[] = {"clconvertscale", "clwarp k1=0.1",
+                                         "cldebayer pattern=rggb"};
+  g_autoptr(Pipeline) pipeline =
+      pipeline_around("%s ! video/x-raw,format=I420,colorimetry=sRGB", elements[__i__]);
+  g_autoptr(TestImage) input = test_image_new(GST_VIDEO_FORMAT_GRAY8, 64, 48);
+  pipeline_push(pipeline, input);
+  pipeline_expect_error(pipeline, "format=I420 with colorimetry=sRGB");
 }
 GST_END_TEST
 
@@ -190,6 +205,7 @@ static Suite *negotiating_suite(void) {
   if (test_has_element("videocrop") && test_has_element("videoflip"))
     tcase_add_test(tcase, crops_and_turns_are_videocrops_and_videoflips);
   tcase_add_test(tcase, caps_tell_the_truth);
+  tcase_add_loop_test(tcase, yuv_is_not_labelled_as_rgb, 0, 3);
   return suite;
 }
 

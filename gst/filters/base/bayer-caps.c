@@ -79,7 +79,7 @@ GstCaps *gst_cl_bayer_choose_output(GstCLFilter *filter, GstCaps *input, ClpCame
   if (!gst_cl_video_info_from_caps(&info, rgb))
     return gst_caps_new_empty();
   g_autoptr(GstCaps) honest =
-      gst_cl_caps_without_false_hdr(GST_ELEMENT(filter), choices, &info.colorimetry);
+      gst_cl_caps_without_false_colours(GST_ELEMENT(filter), choices, &info.colorimetry);
   g_autoptr(GstCaps) preferred = first_if_named(honest);
   GstCLNaturalOutput natural = {.width = info.width,
                                 .height = info.height,

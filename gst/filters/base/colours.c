@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "colours.h"
 
+#include "filter-private.h"
 #include "gst/cl/layout.h"
 
 static const struct {
@@ -171,6 +172,15 @@ gboolean gst_cl_colours_are_hdr(const GstVideoColorimetry *colours) {
          colours->transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
 }
 
+/* Through the engine, as negotiation is tried several times and the error must come once. */
+G_GNUC_PRINTF(2, 3) static void refuse(GstElement *element, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  g_autoptr(GError) error = g_error_new_valist(CLP_ERROR, CLP_ERROR_ARGUMENT, format, args);
+  va_end(args);
+  gst_cl_engine_conclude(&gst_cl_filter_private(element)->engine, error);
+}
+
 static gboolean is_no_false_hdr(const char *name, gconstpointer data) {
   const GstVideoColorimetry *input = data;
   GstVideoColorimetry colours;
@@ -186,11 +196,55 @@ GstCaps *gst_cl_caps_without_false_hdr(GstElement *element, GstCaps *choices,
     if (!keep_texts(gst_caps_get_structure(honest, i), "colorimetry", is_no_false_hdr, input))
       gst_caps_remove_structure(honest, i);
   if (gst_caps_is_empty(honest) && !gst_caps_is_empty(choices))
-    GST_ELEMENT_ERROR(element, CORE, NEGOTIATION,
-                      ("Downstream wants colorimetry=%s, but this element does not convert to HDR, "
-                       "or between kinds of HDR. Ask for another colorimetry, or convert with a "
-                       "LUT file and cllut's output-colorimetry.",
-                       text_at(gst_caps_get_structure(choices, 0), "colorimetry", 0)),
-                      (NULL));
+    refuse(element,
+           "Downstream wants colorimetry=%s, but this element does not convert to HDR, "
+           "or between kinds of HDR. Ask for another colorimetry, or convert with a "
+           "LUT file and cllut's output-colorimetry.",
+           text_at(gst_caps_get_structure(choices, 0), "colorimetry", 0));
+  return honest;
+}
+
+static gboolean suits_yuv(const char *name, G_GNUC_UNUSED gconstpointer data) {
+  GstVideoColorimetry colours;
+  return !gst_video_colorimetry_from_string(&colours, name) ||
+         colours.matrix != GST_VIDEO_COLOR_MATRIX_RGB;
+}
+
+static gboolean all_colours_suit_yuv(const GstStructure *structure) {
+  for (guint i = 0; text_at(structure, "colorimetry", i); i++)
+    if (!suits_yuv(text_at(structure, "colorimetry", i), NULL))
+      return FALSE;
+  return TRUE;
+}
+
+static GstCaps *without_rgb_matrix_on_yuv(GstCaps *choices) {
+  GstCaps *honest = gst_caps_new_empty();
+  for (guint i = 0; i < gst_caps_get_size(choices); i++) {
+    if (all_colours_suit_yuv(gst_caps_get_structure(choices, i))) {
+      gst_caps_append(honest, gst_caps_copy_nth(choices, i));
+      continue;
+    }
+    for (gboolean yuv = FALSE; yuv <= TRUE; yuv++) {
+      g_autoptr(GstCaps) part = gst_caps_copy_nth(choices, i);
+      GstStructure *structure = gst_caps_get_structure(part, 0);
+      if (keep_texts(structure, "format", is_of_kind, &yuv) &&
+          (!yuv || keep_texts(structure, "colorimetry", suits_yuv, NULL)))
+        gst_caps_append(honest, g_steal_pointer(&part));
+    }
+  }
+  return honest;
+}
+
+GstCaps *gst_cl_caps_without_false_colours(GstElement *element, GstCaps *choices,
+                                           const GstVideoColorimetry *input) {
+  g_autoptr(GstCaps) possible = gst_cl_caps_without_false_hdr(element, choices, input);
+  GstCaps *honest = without_rgb_matrix_on_yuv(possible);
+  if (gst_caps_is_empty(honest) && !gst_caps_is_empty(possible)) {
+    const GstStructure *wanted = gst_caps_get_structure(possible, 0);
+    refuse(element,
+           "Downstream wants format=%s with colorimetry=%s, which only RGB can have. "
+           "Ask for an RGB format, or for a colorimetry of YUV such as bt709.",
+           text_at(wanted, "format", 0), text_at(wanted, "colorimetry", 0));
+  }
   return honest;
 }

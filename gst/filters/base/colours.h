@@ -28,3 +28,7 @@ gboolean gst_cl_colours_are_hdr(const GstVideoColorimetry *colours);
  * `element` posts an error. */
 GstCaps *gst_cl_caps_without_false_hdr(GstElement *element, GstCaps *choices,
                                        const GstVideoColorimetry *input);
+
+/* The same, and with no YUV under a colorimetry of RGB, such as sRGB. */
+GstCaps *gst_cl_caps_without_false_colours(GstElement *element, GstCaps *choices,
+                                           const GstVideoColorimetry *input);

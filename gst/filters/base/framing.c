@@ -62,7 +62,7 @@ GstCaps *gst_cl_framing_choose_output(const GstCLFraming *framing, GstElement *e
   if (!gst_cl_video_info_from_caps(&in, input))
     return gst_caps_new_empty();
   GstCLNaturalOutput natural = natural_output(framing, &in);
-  g_autoptr(GstCaps) honest = gst_cl_caps_without_false_hdr(element, choices, &in.colorimetry);
+  g_autoptr(GstCaps) honest = gst_cl_caps_without_false_colours(element, choices, &in.colorimetry);
   return gst_cl_caps_choose(input, &natural, honest);
 }
 
