@@ -5,21 +5,28 @@
 
 #include "lib/base.cl"
 
+/* Adds to the variable `sum` those of the work-items before this one, and leaves every item's
+ * result in `shared`. It is a macro so that it serves any type. Three neighbours a round halve the
+ * barriers, which are what a scan costs. */
+#define ADD_EARLIER_ITEMS(shared, sum)                                                             \
+  do {                                                                                             \
+    uint item = get_local_id(0);                                                                   \
+    shared[item] = sum;                                                                            \
+    for (uint reach = 1; reach < GROUP; reach *= 4) {                                              \
+      group_barrier();                                                                             \
+      UNROLLED_FOR (i, 3)                                                                          \
+        sum += item >= (i + 1) * reach ? shared[item - (i + 1) * reach] : 0;                       \
+      group_barrier();                                                                             \
+      shared[item] = sum;                                                                          \
+    }                                                                                              \
+    group_barrier();                                                                               \
+  } while (0)
+
 /* The sum over the work-items before this one. `*total` gets the sum over all. */
 INLINE ulong group_scan(__local ulong *shared, ulong value, ulong *total) {
-  uint item = get_local_id(0);
   ulong sum = value;
   group_barrier();
-  shared[item] = sum;
-  /* Three neighbours a round halve the barriers, which are what a scan costs. */
-  for (uint reach = 1; reach < GROUP; reach *= 4) {
-    group_barrier();
-    UNROLLED_FOR (i, 3)
-      sum += item >= (i + 1) * reach ? shared[item - (i + 1) * reach] : 0;
-    group_barrier();
-    shared[item] = sum;
-  }
-  group_barrier();
+  ADD_EARLIER_ITEMS(shared, sum);
   *total = shared[GROUP - 1];
   return sum - value;
 }
@@ -41,10 +48,6 @@ INLINE ulong group_max(__local ulong *shared, ulong value) {
   }
   group_barrier();
   return shared[0];
-}
-
-INLINE ulong group_min(__local ulong *shared, ulong value) {
-  return ~group_max(shared, ~value);
 }
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef PREFIX_CL
 #define PREFIX_CL
 
-#include "lib/base.cl"
+#include "lib/group.cl"
 
 #if FLOATS
 typedef float Value;
@@ -102,16 +102,8 @@ INLINE Value sum_before_item(__local Value *shared, Value value, Value *total) {
 /* The sum over the work-items before this one; `*total` gets the sum over all. `shared` has
  * GROUP_SUMS entries, and is in use until the next barrier. */
 INLINE Value sum_before_item(__local Value *shared, Value value, Value *total) {
+  ADD_EARLIER_ITEMS(shared, value);
   uint item = get_local_id(0);
-  shared[item] = value;
-  for (uint reach = 1; reach < GROUP; reach *= 4) {
-    group_barrier();
-    UNROLLED_FOR (i, 3)
-      value += item >= (i + 1) * reach ? shared[item - (i + 1) * reach] : 0;
-    group_barrier();
-    shared[item] = value;
-  }
-  group_barrier();
   *total = shared[GROUP - 1];
   return item > 0 ? shared[item - 1] : 0;
 }
