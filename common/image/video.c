@@ -70,13 +70,8 @@ gboolean clp_validate_frames_apart(const ClpFrame *dst, const ClpFrame *src, GEr
 gboolean clp_validate_video_part(ClpContext *context, const char *name, const ClpVideoFrame *video,
                                  ClpAccess access, ClpFrame *part, GError **error) {
   ClpRect roi;
-  if (!clp_validate_video(context, name, video, access, part, &roi, error))
-    return FALSE;
-  if (clp_layout_is_subsampled(&part->layout) && (roi.x | roi.y) % 2)
-    return clp_reject(error, "%s has a roi at %u,%u, within a chroma sample. Use even numbers.",
-                      name, roi.x, roi.y);
-  *part = clp_frame_part(part, roi);
-  return TRUE;
+  return clp_validate_video(context, name, video, access, part, &roi, error) &&
+         clp_narrow_video(name, part, roi, error);
 }
 
 gboolean clp_validate_video_pair(ClpContext *context, const ClpVideoFrame *src,

@@ -12,13 +12,6 @@ typedef struct {
   ClpWarping warping;
 } Request;
 
-static gboolean validate_part(ClpContext *context, const char *name, const ClpVideoFrame *video,
-                              ClpAccess access, ClpFrame *part, GError **error) {
-  ClpRect roi;
-  return clp_validate_video(context, name, video, access, part, &roi, error) &&
-         clp_narrow_video(name, part, roi, error);
-}
-
 static gboolean validate_how(const ClpWarp *how, GError **error) {
   if (how->method != CLP_SCALE_BILINEAR && how->method != CLP_SCALE_NEAREST &&
       how->method != CLP_SCALE_CATROM)
@@ -33,8 +26,8 @@ static gboolean validate_how(const ClpWarp *how, GError **error) {
 static gboolean begin(ClpContext *context, const ClpVideoFrame *src, const ClpVideoFrame *dst,
                       const ClpWarp *params, Request *request, GError **error) {
   *request = (Request){.warping.how = params ? *params : (ClpWarp){0}};
-  if (!validate_part(context, "src", src, CLP_ACCESS_READ, &request->in, error) ||
-      !validate_part(context, "dst", dst, CLP_ACCESS_WRITE, &request->out, error))
+  if (!clp_validate_video_part(context, "src", src, CLP_ACCESS_READ, &request->in, error) ||
+      !clp_validate_video_part(context, "dst", dst, CLP_ACCESS_WRITE, &request->out, error))
     return FALSE;
   request->warping.from = (ClpRect){.width = request->in.width, .height = request->in.height};
   return clp_validate_frames_apart(&request->out, &request->in, error) &&
