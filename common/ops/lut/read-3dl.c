@@ -22,20 +22,19 @@ typedef struct {
 
 static gboolean read_mesh(Parser *parser, GError **error) {
   double bits[2];
-  guint line = parser->text.lines->number;
   if (!clp_lines_get_numbers(parser->text.lines, 1, 2, bits, error))
     return FALSE;
   if (parser->text.rows > 0)
-    return clp_lut_file_fail(parser->text.file, line, error, "Mesh must come before the first row");
+    return clp_lut_text_fail(&parser->text, error, "Mesh must come before the first row");
   if (bits[0] > 7)
-    return clp_lut_file_fail(parser->text.file, line, error,
+    return clp_lut_text_fail(&parser->text, error,
                              "size above %d; export the LUT with fewer points",
                              CLP_LUT_MAX_3D_SIZE);
   if (bits[0] < 0 || bits[0] != floor(bits[0]) || bits[1] < 1 || bits[1] > 32 ||
       bits[1] != floor(bits[1]))
-    return clp_lut_file_fail(parser->text.file, line, error,
+    return clp_lut_text_fail(&parser->text, error,
                              "Mesh needs the grid's bits and the output's bits, as in Mesh 4 12");
-  parser->mesh_line = line;
+  parser->mesh_line = parser->text.lines->number;
   parser->mesh_size = (1U << (guint)bits[0]) + 1;
   parser->mesh_bits = (guint)bits[1];
   return TRUE;
@@ -67,8 +66,8 @@ static gboolean read_shaper(Parser *parser, GError **error) {
   guint count = parser->text.lines->count;
   parser->shaper_line = parser->text.lines->number;
   if (count > CLP_LUT_MAX_1D_SIZE)
-    return clp_lut_file_fail(parser->text.file, parser->shaper_line, error,
-                             "more than %d input levels", CLP_LUT_MAX_1D_SIZE);
+    return clp_lut_text_fail(&parser->text, error, "more than %d input levels",
+                             CLP_LUT_MAX_1D_SIZE);
   g_autofree double *levels = g_new(double, count);
   if (!clp_lines_get_numbers(parser->text.lines, 0, count, levels, error))
     return FALSE;
@@ -82,7 +81,7 @@ static gboolean read_numbers(gpointer state, GError **error) {
   for (guint i = 0; i < lines->count; i++) {
     if (strchr(lines->words[i], ',')) {
       g_autofree char *quoted = clp_quote(lines->words[i]);
-      return clp_lut_file_fail(parser->text.file, lines->number, error,
+      return clp_lut_text_fail(&parser->text, error,
                                "%s is ambiguous; write levels with no comma in them", quoted);
     }
   }
@@ -95,8 +94,7 @@ static gboolean read_numbers(gpointer state, GError **error) {
   size = parser->mesh_size ? parser->mesh_size : size;
   gsize limit = clp_cubed(size) + (size == 3 && levels == 0); /* see split_off_three_levels() */
   if (parser->text.rows >= limit)
-    return clp_lut_file_fail(parser->text.file, lines->number, error,
-                             "more rows than a cube of %u points has", size);
+    return clp_lut_text_fail(&parser->text, error, "more rows than a cube of %u points has", size);
   double row[3];
   return clp_lines_get_numbers(lines, 0, 3, row, error) &&
          clp_lut_text_append(&parser->text, row, &parser->text.data->cube, parser->text.rows++,

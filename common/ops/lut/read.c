@@ -42,8 +42,8 @@ static Reader reader_for_row(const ClpLines *lines) {
 static Reader choose_text_reader(const ClpLutFile *file, GError **error) {
   g_autoptr(ClpLines) lines = clp_lines_new(file);
   g_autoptr(GError) not_text = NULL;
-  gboolean has_components =
-      FALSE; /* too plain a word to count before all the others are ruled out */
+  /* A .spi1d's keyword is too common a word to count before the other kinds are ruled out. */
+  gboolean has_components = FALSE;
   while (clp_lines_next(lines, &not_text) && lines->count > 0 && !lines->is_row) {
     Reader reader = reader_for_keyword(lines);
     if (reader)
