@@ -63,10 +63,11 @@ gboolean clp_source_measure(const ClpPass *pass, ClpSource *source, ClpChannels 
                             GError **error) {
   const ClpLayout *layout = &source->frame.layout;
   g_mutex_lock(&source->lock);
+  ClpChannels other = channels == CLP_CHANNELS_LUMA ? CLP_CHANNELS_EACH : CLP_CHANNELS_LUMA;
   /* Outside RGB, the luma is the first component, so either kind of measurement has it. */
   if (layout->model != CLP_MODEL_RGB && channels != CLP_CHANNELS_RGB && channel == 0 &&
-      !has_measured(source, channels, roi) && has_measured(source, !channels, roi))
-    channels = !channels;
+      !has_measured(source, channels, roi) && has_measured(source, other, roi))
+    channels = other;
   gboolean ok =
       has_measured(source, channels, roi) || count_pixels(pass, source, channels, roi, error);
   if (ok) {

@@ -5,8 +5,7 @@
 
 static ClpTable *table_new(ClpContext *context, guint depth) {
   static gsize last_id;
-  ClpTable *table = g_new0(ClpTable, 1);
-  g_atomic_ref_count_init(&table->refs);
+  ClpTable *table = g_atomic_rc_box_new0(ClpTable);
   g_mutex_init(&table->lock);
   table->context = clp_context_ref(context);
   table->id = (gsize)g_atomic_pointer_add(&last_id, 1) + 1;
@@ -85,21 +84,22 @@ ClpTable *clp_table_new_unfilled(ClpContext *context, guint depth, gboolean per_
 }
 
 ClpTable *clp_table_ref(ClpTable *table) {
-  if (table)
-    g_atomic_ref_count_inc(&table->refs);
-  return table;
+  return table ? g_atomic_rc_box_acquire(table) : NULL;
 }
 
-void clp_table_unref(ClpTable *table) {
-  if (!table || !g_atomic_ref_count_dec(&table->refs))
-    return;
+static void clear(gpointer data) {
+  ClpTable *table = data;
   for (guint i = 0; i < CLP_TABLE_COMPOSITIONS; i++)
     clp_table_unref(table->compositions[i].result);
   clp_buffer_unref(table->buffer);
   g_bytes_unref(table->values);
   clp_context_unref(table->context);
   g_mutex_clear(&table->lock);
-  g_free(table);
+}
+
+void clp_table_unref(ClpTable *table) {
+  if (table)
+    g_atomic_rc_box_release_full(table, clear);
 }
 
 gboolean clp_table_get_address(ClpTable *table, ClpAddress *address, GError **error) {

@@ -25,7 +25,6 @@ typedef struct {
 #define CLP_TABLE_COMPOSITIONS 4
 
 struct ClpTable {
-  gatomicrefcount refs;
   ClpContext *context;
   gsize id;
   guint depth;
