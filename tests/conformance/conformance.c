@@ -28,7 +28,7 @@ static gboolean takes_every_format(const Subject *subject) {
 static int count_formats(const Subject *subject) {
   if (subject->input_formats)
     return count_listed(subject->input_formats);
-  return takes_every_format(subject) ? TEST_N_FORMATS : TEST_N_USUAL_FORMATS;
+  return takes_every_format(subject) ? TEST_N_FORMATS : TEST_N_TYPICAL_FORMATS;
 }
 
 /* A test's loop index says which subject it is on, and for some tests which format. */
@@ -64,7 +64,6 @@ static TestRunner *start_between(const char *before, const Subject *subject, con
   TestRunner *runner = test_runner_new("%s %s %s %s", before, subject->element, settings, after);
   runner->output_format = output_format_at(subject, 0);
   runner->output_caps = subject->output_caps;
-  runner->input_caps = subject->input_caps;
   return runner;
 }
 
@@ -209,8 +208,8 @@ GST_START_TEST(caps_change_while_playing) {
   g_autofree char *settings = subject_settings(subject, 0, sample, FALSE);
   g_autoptr(TestRunner) runner = start(subject, settings);
 
-  for (int i = 0; i < 3 * TEST_N_USUAL_FORMATS; i++) {
-    const GstVideoFormat format = taken(subject, test_typical_formats[i % TEST_N_USUAL_FORMATS]);
+  for (int i = 0; i < 3 * TEST_N_TYPICAL_FORMATS; i++) {
+    const GstVideoFormat format = taken(subject, test_typical_formats[i % TEST_N_TYPICAL_FORMATS]);
     g_autoptr(TestImage) image =
         test_image_generate(format, 160 - i % 3 * 57, 9 + i % 4 * 31, TEST_CONTENT_PHOTO, i);
     check_frame(runner, subject, settings, image, TEST_LAYOUT_DEFAULT);
@@ -222,7 +221,7 @@ GST_END_TEST
 GST_START_TEST(properties_change_while_playing) {
   const Subject *subject = subject_of(__i__);
 
-  for (int f = 0; f < 4; f++) {
+  for (int f = 0; f < TEST_N_TYPICAL_FORMATS; f++) {
     g_autoptr(TestImage) image =
         test_image_generate(taken(subject, test_typical_formats[f]), 83, 45, TEST_CONTENT_PHOTO, f);
     g_autofree char *first = subject_settings(subject, 0, image, FALSE);
@@ -469,8 +468,7 @@ static void add_subject(Suite *suite, int index) {
   tcase_add_loop_test(tcase, size_limit_is_exact, first, first + 1);
   if (!subject->output_caps)
     tcase_add_loop_test(tcase, frames_leave_as_device_memory, first, first + 1);
-  if (!subject->input_caps)
-    tcase_add_loop_test(tcase, frames_enter_as_device_memory, first, first + 1);
+  tcase_add_loop_test(tcase, frames_enter_as_device_memory, first, first + 1);
 }
 
 static const char *chosen_element;

@@ -41,13 +41,14 @@ gboolean test_is_thorough(void) {
 }
 
 const GstVideoFormat test_typical_formats[TEST_N_TYPICAL_FORMATS] = {
-    GST_VIDEO_FORMAT_GRAY8,     GST_VIDEO_FORMAT_NV12, GST_VIDEO_FORMAT_RGBA,
-    GST_VIDEO_FORMAT_GRAY16_BE, GST_VIDEO_FORMAT_YUY2, GST_VIDEO_FORMAT_RGB,
-    GST_VIDEO_FORMAT_P010_10LE,
+    GST_VIDEO_FORMAT_GRAY8,
+    GST_VIDEO_FORMAT_NV12,
+    GST_VIDEO_FORMAT_RGBA,
+    GST_VIDEO_FORMAT_GRAY16_BE,
 };
 
 int test_count_formats(void) {
-  return test_is_thorough() ? TEST_N_FORMATS : TEST_N_USUAL_FORMATS;
+  return test_is_thorough() ? TEST_N_FORMATS : TEST_N_TYPICAL_FORMATS;
 }
 
 GstVideoFormat test_format_at(int index) {

@@ -13,9 +13,8 @@ gboolean test_is_small(void);
 /* Whether CLFILTERS_TEST_THOROUGH asks for the slow cases too, as `./run test all` does. */
 gboolean test_is_thorough(void);
 
-/* One format of each way that samples are packed, the commonest first. */
-#define TEST_N_TYPICAL_FORMATS 7
-#define TEST_N_USUAL_FORMATS 4 /* the first of those, since each is a program to compile */
+/* The formats that every element meets in the usual run. */
+#define TEST_N_TYPICAL_FORMATS 4
 extern const GstVideoFormat test_typical_formats[TEST_N_TYPICAL_FORMATS];
 
 /* The typical formats, or all in a thorough run. Each costs the compiling of its programs. */
