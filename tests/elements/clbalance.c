@@ -18,5 +18,9 @@ const Subject clbalance_subjects[] = {
         .settings = settings,
         .animation = {"saturation", {0.3, 1.8}},
     },
+    {.name = "clbalance-auto",
+     .launch = "clbalance white-balance=auto",
+     .stateful = TRUE,
+     .is_slow = TRUE},
     {0},
 };

@@ -18,5 +18,6 @@ const Subject clblur_subjects[] = {
     },
     {.name = "clblur-means", .reference = ref_blur, .tolerance = 1, .settings = means},
     {.name = "clblur-median", .reference = ref_blur, .settings = median},
+    {.name = "clblur-wide", .launch = "clblur sigma=17", .is_slow = TRUE},
     {0},
 };

@@ -17,5 +17,6 @@ const Subject cldenoise_subjects[] = {
         .animation = {"strength", {0.5, 2}},
         .stateful = TRUE,
     },
+    {.name = "cldenoise-estimating", .launch = "cldenoise", .stateful = TRUE, .is_slow = TRUE},
     {0},
 };

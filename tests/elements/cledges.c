@@ -13,5 +13,6 @@ const Subject cledges_subjects[] = {
         .animation = {"gain", {0.25, 3}},
         .has_channels = TRUE,
     },
+    {.name = "cledges-canny", .launch = "cledges method=canny", .is_slow = TRUE},
     {0},
 };

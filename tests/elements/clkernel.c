@@ -45,6 +45,10 @@ static void ref_mirror(const RefJob *job) {
   }
 }
 
+#define TRAIL                                                                                      \
+  "float4 pixel(Frame f, int x, int y) { return (read_pixel(f, x, y) + read_previous(f, x, y)) / " \
+  "2; }"
+
 const Subject clkernel_subjects[] = {
     {
         .name = "clkernel",
@@ -57,5 +61,9 @@ const Subject clkernel_subjects[] = {
         .reference = ref_mirror,
         .launch = "clkernel source=\"" MIRROR "\"",
     },
+    {.name = "clkernel-trail",
+     .launch = "clkernel source=\"" TRAIL "\"",
+     .stateful = TRUE,
+     .is_slow = TRUE},
     {0},
 };

@@ -13,5 +13,8 @@ const Subject clmorphology_subjects[] = {
         .animation = {"size", {8, 13}},
         .has_channels = TRUE,
     },
+    {.name = "clmorphology-wide",
+     .launch = "clmorphology operation=top-hat size=101",
+     .is_slow = TRUE},
     {0},
 };

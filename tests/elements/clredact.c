@@ -20,5 +20,6 @@ const Subject clredact_subjects[] = {
         .settings = settings,
         .animation = {"margin", {0, 50}},
     },
+    {.name = "clredact-blur", .launch = "clredact method=blur " BOXES, .is_slow = TRUE},
     {0},
 };

@@ -21,6 +21,8 @@ static const GArray *all_subjects(void) {
   all = g_array_new(FALSE, FALSE, sizeof(Subject));
   for (guint i = 0; i < G_N_ELEMENTS(lists); i++) {
     for (const Subject *subject = lists[i]; subject->name; subject++) {
+      if (subject->is_slow && !test_is_thorough())
+        continue;
       g_array_append_vals(all, subject, 1);
       g_array_index(all, Subject, all->len - 1).element = element_names[i];
     }

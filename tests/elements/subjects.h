@@ -31,13 +31,13 @@ typedef struct {
   gboolean every_format; /* it stands for load and store code that elements share */
 
   /* Lists of formats end with UNKNOWN. */
-  const GstVideoFormat *input_formats; /* if it does not take them all */
-  const char *input_caps; /* such as "video/x-bayer,format=rggb", which those frames then go as */
+  const GstVideoFormat *input_formats;  /* if it does not take them all */
   const GstVideoFormat *output_formats; /* if the output has not the input's format */
   const char *output_caps;              /* such as "other/tensors", if the output is no video */
   /* The size that downstream asks for, if it is not the input's. */
   void (*output_size)(const char *settings, const TestImage *input, int *width, int *height);
 
+  gboolean is_slow;        /* only a thorough run has it */
   gboolean passes_through; /* the input's memory goes on */
   gboolean moves_regions;  /* a region's meta comes out elsewhere */
   gboolean stateful;       /* the reference holds only for the first frame after a flush */

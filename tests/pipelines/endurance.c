@@ -12,6 +12,7 @@
 typedef struct {
   gssize heap, resident, device; /* bytes */
   int files, threads, references;
+  guint buffers_made; /* so far */
 } Usage;
 
 static int count_entries(const char *folder) {
@@ -34,6 +35,7 @@ static Usage measure(void) {
       .files = count_entries("/proc/self/fd"),
       .threads = count_entries("/proc/self/task"),
       .references = test_shim_live_references(),
+      .buffers_made = test_shim_calls("clCreateBuffer"),
   };
 }
 
@@ -53,15 +55,15 @@ static void assert_flat(const char *what, Usage before, Usage after, Usage slack
 }
 
 static void cycle(guint number) {
-  const Subject *subject = subject_at((int)number % count_subjects());
+  const Subject *subject = &players[number % n_players];
   if (subject_is_filter(subject)) {
     g_autoptr(Pipeline) pipeline =
         pipeline_new_alone(APP_SOURCE " ! %s ! queue ! " APP_SINK, subject->launch);
     g_autoptr(TestImage) input = small_frame(number);
     pipeline_play(pipeline);
     pipeline_check(pipeline, subject, input);
-  } else if (subject->launch && test_has_element("videotestsrc")) {
-    g_autofree char *line = subject_line(subject, "NV12", 96, 64);
+  } else if (test_has_element("videotestsrc")) {
+    g_autofree char *line = subject_line(subject, GST_VIDEO_FORMAT_NV12, 96, 64);
     g_autoptr(Pipeline) pipeline =
         pipeline_new_alone("videotestsrc num-buffers=2 ! %s ! queue ! fakesink", line);
     pipeline_play(pipeline);
@@ -70,7 +72,7 @@ static void cycle(guint number) {
 }
 
 GST_START_TEST(creating_and_destroying) {
-  for (int i = 0; i < 2 * count_subjects(); i++)
+  for (int i = 0; i < 2 * n_players; i++)
     cycle(i);
   Usage before = measure();
   for (guint i = 0; i < N_CYCLES; i++)
@@ -91,14 +93,11 @@ typedef struct {
 static GstPadProbeReturn watch_frame(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info,
                                      gpointer data) {
   Watch *watch = data;
-  GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER(info);
-  gpointer bytes;
-  gsize size;
-  gst_buffer_extract_dup(buffer, 0, gst_buffer_get_size(buffer), &bytes, &size);
-  g_autoptr(GBytes) frame = g_bytes_new_take(bytes, size);
+  g_autoptr(GBytes) frame = buffer_bytes(GST_PAD_PROBE_INFO_BUFFER(info));
   if (!watch->first)
     watch->first = g_bytes_ref(frame);
-  watch->wrong += size == 0 || !(watch->may_differ || g_bytes_equal(frame, watch->first));
+  watch->wrong +=
+      g_bytes_get_size(frame) == 0 || !(watch->may_differ || g_bytes_equal(frame, watch->first));
   if (++watch->seen == watch->n_frames / 10)
     watch->early = measure();
   else if (watch->seen == watch->n_frames)
@@ -112,7 +111,7 @@ static void stream(const char *before, const Subject *subject, guint n_frames) {
   if (!test_has_element("videotestsrc"))
     return;
   const char *launch = subject->launch;
-  g_autofree char *line = subject_line(subject, "GRAY8", 32, 16);
+  g_autofree char *line = subject_line(subject, GST_VIDEO_FORMAT_GRAY8, 32, 16);
   g_autoptr(Pipeline) pipeline =
       pipeline_new("videotestsrc pattern=circular num-buffers=%u ! %s %s ! fakesink name=sink",
                    n_frames, before, line);
@@ -128,6 +127,11 @@ static void stream(const char *before, const Subject *subject, guint n_frames) {
   g_autofree char *what = g_strdup_printf("%u frames of %.40s", n_frames, launch);
   assert_flat(what, watch.early, watch.late,
               (Usage){.heap = 48 << 10, .resident = 4 << 20, .device = 16 << 10, .references = 16});
+  /* A CPU device wraps each frame of ordinary memory, which allocates nothing but is a call. */
+  gboolean wraps = strstr(before, NO_POOL) && !device_has_own_memory() && !device_maps_memory();
+  guint made = watch.late.buffers_made - watch.early.buffers_made;
+  fail_unless(made <= (wraps ? n_frames - n_frames / 10 : 0) + 16, "%s: %u more buffers were made",
+              what, made);
 }
 
 GST_START_TEST(a_chain_streams_for_long) {
@@ -136,7 +140,7 @@ GST_START_TEST(a_chain_streams_for_long) {
 GST_END_TEST
 
 GST_START_TEST(each_element_streams) {
-  stream(NO_POOL " !", subject_at(__i__), SHORT_RUN);
+  stream(NO_POOL " !", &players[__i__], SHORT_RUN);
 }
 GST_END_TEST
 
@@ -144,9 +148,7 @@ static Suite *endurance_suite(void) {
   Suite *suite = suite_create("endurance");
   TCase *tcase = add_pipeline_case(suite, "endurance");
   tcase_add_test(tcase, creating_and_destroying);
-  for (int i = 0; i < count_subjects(); i++)
-    if (subject_at(i)->launch)
-      tcase_add_loop_test(tcase, each_element_streams, i, i + 1);
+  tcase_add_loop_test(tcase, each_element_streams, 0, n_players);
   tcase_add_test(tcase, a_chain_streams_for_long);
   return suite;
 }

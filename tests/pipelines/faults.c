@@ -168,7 +168,7 @@ static const Plan element_plan = {
     "^cl(CreateBuffer|CreateKernel|Enqueue(NDRange|Fill|Read|Write))", {3, 0, 0, 1}, FALSE};
 
 GST_START_TEST(calls_fail_under_each_element) {
-  g_autofree char *line = subject_line(subject_at(__i__), "NV12", 96, 64);
+  g_autofree char *line = subject_line(&players[__i__], GST_VIDEO_FORMAT_NV12, 96, 64);
   Plan plan = element_plan;
   if (!test_is_thorough())
     plan.picks[TEST_FAULT_ONCE] = 1;
@@ -218,13 +218,25 @@ GST_START_TEST(each_pipeline_on_a_failed_context_reports_it) {
 }
 GST_END_TEST
 
-GST_START_TEST(ready_is_far_enough_back_for_a_restart) {
-  const Filter *filter = &filters[__i__];
-  g_autoptr(Pipeline) pipeline =
-      pipeline_new_alone(APP_SOURCE " ! cllut ! %s ! " APP_SINK, filter->launch);
-  g_autoptr(TestImage) input = small_frame(1);
+/* Plays one frame. The result is in ordinary memory, so it outlasts the device. */
+static GstSample *first_output(Pipeline *pipeline, const Subject *subject, const TestImage *input) {
   pipeline_play(pipeline);
-  pipeline_check(pipeline, filter, input);
+  pipeline_push(pipeline, input);
+  g_autoptr(GstSample) sample = pipeline_pull_sample(pipeline, "out");
+  if (subject_is_filter(subject)) {
+    g_autoptr(TestImage) output = sample_image(sample);
+    filter_assert_output(subject, input, output);
+  }
+  return sample_in_plain_memory(gst_sample_get_buffer(sample), gst_sample_get_caps(sample));
+}
+
+GST_START_TEST(ready_is_far_enough_back_for_a_restart) {
+  const Subject *subject = &players[__i__];
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new_alone(APP_SOURCE " ! cllut ! %s ! " APP_SINK, subject->launch);
+  g_autoptr(TestImage) input = test_image_generate(subject_format(subject, GST_VIDEO_FORMAT_NV12),
+                                                   96, 64, TEST_CONTENT_PHOTO, 1);
+  g_autoptr(GstSample) before = first_output(pipeline, subject, input);
   test_shim_fail("clEnqueueNDRangeKernel", 1, TEST_FAULT_DEVICE_LOST, CL_OUT_OF_RESOURCES);
   pipeline_push(pipeline, input);
   fail_if(pipeline_wait_for_end(pipeline));
@@ -234,8 +246,8 @@ GST_START_TEST(ready_is_far_enough_back_for_a_restart) {
 
   test_shim_reset(G_MAXSIZE);
   pipeline_set_state(pipeline, GST_STATE_READY);
-  pipeline_play(pipeline);
-  pipeline_check(pipeline, filter, input);
+  g_autoptr(GstSample) after = first_output(pipeline, subject, input);
+  assert_same_sample(after, before, subject->launch);
   fail_unless_equals_int(test_shim_calls("clCreateContext"), 1);
 }
 GST_END_TEST
@@ -244,13 +256,11 @@ static Suite *faults_suite(void) {
   Suite *suite = suite_create("faults");
   TCase *tcase = add_pipeline_case(suite, "faults");
   tcase_add_loop_test(tcase, every_function_fails_under_a_chain, 0, 2);
-  for (int i = 0; i < count_subjects(); i++)
-    if (subject_at(i)->launch)
-      tcase_add_loop_test(tcase, calls_fail_under_each_element, i, i + 1);
+  tcase_add_loop_test(tcase, calls_fail_under_each_element, 0, n_players);
   tcase_add_test(tcase, calls_fail_under_a_3d_table);
   tcase_add_test(tcase, compiling_from_source_fails);
   tcase_add_test(tcase, each_pipeline_on_a_failed_context_reports_it);
-  tcase_add_loop_test(tcase, ready_is_far_enough_back_for_a_restart, 0, n_filters);
+  tcase_add_loop_test(tcase, ready_is_far_enough_back_for_a_restart, 0, n_players);
   return suite;
 }
 

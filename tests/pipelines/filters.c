@@ -3,37 +3,48 @@
 
 #define CURVE "points=0:0,64:100,255:255"
 
+const Subject *players;
 const Filter *filters;
-int n_filters;
+int n_filters, n_video_players, n_players;
 
 gboolean subject_is_filter(const Subject *subject) {
   return subject->launch && subject->reference && !subject->input_formats &&
          !subject->output_size && !subject->stateful;
 }
 
-__attribute__((constructor)) static void list_filters(void) {
-  Filter *found = g_new(Filter, count_subjects());
-  for (int i = 0; i < count_subjects(); i++)
-    if (subject_is_filter(subject_at(i)))
-      found[n_filters++] = *subject_at(i);
-  filters = found;
+static int rank_of(const Subject *subject) {
+  return subject_is_filter(subject) ? 0 : subject->output_caps ? 2 : 1;
 }
 
-char *subject_line(const Subject *subject, const char *format, int width, int height) {
-  GString *line = g_string_new(subject->input_caps);
-  if (!subject->input_caps)
-    g_string_printf(line, "video/x-raw,format=%s",
-                    subject->input_formats ? gst_video_format_to_string(subject->input_formats[0])
-                                           : format);
-  g_string_append_printf(line, ",width=%d,height=%d,framerate=25/1 ! %s", width, height,
-                         subject->launch);
-  /* Left to itself, a scaler would keep the size and do nothing. */
-  if (subject->output_size) {
-    g_autoptr(TestImage) input = test_image_new(GST_VIDEO_FORMAT_GRAY8, width, height);
-    subject->output_size(subject->launch, input, &width, &height);
-    g_string_append_printf(line, " ! video/x-raw,width=%d,height=%d", width, height);
+__attribute__((constructor)) static void list_players(void) {
+  Subject *found = g_new(Subject, count_subjects());
+  int *const ends[] = {&n_filters, &n_video_players, &n_players}, count = 0;
+  for (int rank = 0; rank < (int)G_N_ELEMENTS(ends); rank++) {
+    for (int i = 0; i < count_subjects(); i++)
+      if (subject_at(i)->launch && rank_of(subject_at(i)) == rank)
+        found[count++] = *subject_at(i);
+    *ends[rank] = count;
   }
-  return g_string_free(line, FALSE);
+  players = filters = found;
+}
+
+GstVideoFormat subject_format(const Subject *subject, GstVideoFormat wanted) {
+  return subject->input_formats ? subject->input_formats[0] : wanted;
+}
+
+char *subject_size_filter(const Subject *subject, int width, int height) {
+  if (!subject->output_size)
+    return g_strdup("");
+  g_autoptr(TestImage) input = test_image_new(GST_VIDEO_FORMAT_GRAY8, width, height);
+  subject->output_size(subject->launch, input, &width, &height);
+  return g_strdup_printf(" ! video/x-raw,width=%d,height=%d", width, height);
+}
+
+char *subject_line(const Subject *subject, GstVideoFormat format, int width, int height) {
+  g_autofree char *size = subject_size_filter(subject, width, height);
+  return g_strdup_printf("video/x-raw,format=%s,width=%d,height=%d,framerate=25/1 ! %s%s",
+                         gst_video_format_to_string(subject_format(subject, format)), width, height,
+                         subject->launch, size);
 }
 
 static void ref_main_chain(const RefJob *job) {

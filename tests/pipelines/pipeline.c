@@ -341,6 +341,40 @@ TestImage *sample_image(GstSample *sample) {
   return test_image_from_buffer(&info, gst_sample_get_buffer(sample));
 }
 
+static guint count_regions(GstSample *sample) {
+  return gst_buffer_get_n_meta(gst_sample_get_buffer(sample),
+                               GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
+}
+
+GBytes *buffer_bytes(GstBuffer *buffer) {
+  gpointer bytes;
+  gsize size;
+  gst_buffer_extract_dup(buffer, 0, gst_buffer_get_size(buffer), &bytes, &size);
+  return g_bytes_new_take(bytes, size);
+}
+
+void assert_same_sample(GstSample *actual, GstSample *expected, const char *label) {
+  fail_unless_equals_int(count_regions(actual), count_regions(expected));
+  if (gst_structure_has_name(gst_caps_get_structure(gst_sample_get_caps(expected), 0),
+                             "video/x-raw")) {
+    g_autoptr(TestImage) image = sample_image(actual);
+    g_autoptr(TestImage) right_image = sample_image(expected);
+    test_assert_image_equal(image, right_image, label);
+    return;
+  }
+  g_autoptr(GBytes) bytes = buffer_bytes(gst_sample_get_buffer(actual));
+  g_autoptr(GBytes) right_bytes = buffer_bytes(gst_sample_get_buffer(expected));
+  fail_unless(g_bytes_get_size(bytes) > 0 && g_bytes_equal(bytes, right_bytes),
+              "%s: the tensors differ", label);
+}
+
+GstSample *sample_in_plain_memory(GstBuffer *buffer, GstCaps *caps) {
+  g_autoptr(GBytes) bytes = buffer_bytes(buffer);
+  g_autoptr(GstBuffer) copy = gst_buffer_new_wrapped_bytes(bytes);
+  gst_buffer_copy_into(copy, buffer, GST_BUFFER_COPY_METADATA, 0, -1);
+  return gst_sample_new(copy, caps, NULL, NULL);
+}
+
 GstMemory *sample_memory(GstSample *sample) {
   return gst_buffer_peek_memory(gst_sample_get_buffer(sample), 0);
 }

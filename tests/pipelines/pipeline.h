@@ -93,6 +93,11 @@ char **pipeline_take_texts(GAsyncQueue *messages);
 void pipeline_expect_error(Pipeline *self, const char *words);
 
 TestImage *sample_image(GstSample *sample);
+/* Fails the test unless the two have the same pixels or tensor, and as many regions. */
+void assert_same_sample(GstSample *actual, GstSample *expected, const char *label);
+/* A copy with the timestamp, flags and metas. A deep copy would be OpenCL memory again. */
+GstSample *sample_in_plain_memory(GstBuffer *buffer, GstCaps *caps);
+GBytes *buffer_bytes(GstBuffer *buffer);
 GstMemory *sample_memory(GstSample *sample);
 /* A small NV12 picture, which every filter takes and gives. */
 TestImage *small_frame(guint32 seed);

@@ -8,17 +8,20 @@
 /* The filter sits between queues and other OpenCL elements, so frames wait there unrendered. */
 #define SHORT_QUEUE "queue max-size-buffers=2"
 #define STREAM                                                                                     \
-  MOVING_SOURCE " ! capsfilter name=caps caps-change-mode=delayed caps=" SMALL_CAPS                \
-                " ! cllut name=first ! " SHORT_QUEUE " ! %s name=filter ! "
+  MOVING_SOURCE " ! capsfilter name=caps caps-change-mode=delayed caps=" SMALL_CAPS ",format=%s"   \
+                " ! cllut name=first ! " SHORT_QUEUE " ! %s name=filter%s ! "
 #define TO_SINK SHORT_QUEUE " ! cllut ! " APP_SINK " max-buffers=2"
 
-/* A pipeline that keeps a copy of each frame that goes in, to check what comes out against. */
+/* A pipeline that keeps a copy of each frame that goes in, to check what comes out against.
+ *
+ * A subject that is no filter has no reference for a stream. It must give what its twin does: the
+ * same element alone in a pipeline, which gets the same frames and is not disturbed. */
 typedef struct {
-  Pipeline *pipeline;
-  const Filter *filter;
+  Pipeline *pipeline, *twin;
+  const Subject *subject;
   GMutex lock;
-  GHashTable *inputs; /* GstSample by frame number */
-  gint live_pools;    /* atomic */
+  GHashTable *inputs, *twin_outputs; /* GstSample by frame number */
+  gint live_pools;                   /* atomic */
 } Stream;
 
 static guint frame_number(GstSample *sample) {
@@ -29,39 +32,59 @@ static void forget_pool(gpointer stream) {
   g_atomic_int_add(&((Stream *)stream)->live_pools, -1);
 }
 
+static GstSample *run_twin(Pipeline *twin, GstSample *input) {
+  /* A seek or a restart must leave an element as good as new. */
+  if (GST_BUFFER_IS_DISCONT(gst_sample_get_buffer(input))) {
+    pipeline_set_state(twin, GST_STATE_READY);
+    pipeline_play(twin);
+  }
+  gst_app_src_push_sample(GST_APP_SRC(pipeline_element(twin, "in")), input);
+  g_autoptr(GstSample) output = pipeline_try_pull(twin, "out");
+  return sample_in_plain_memory(gst_sample_get_buffer(output), gst_sample_get_caps(output));
+}
+
 static GstPadProbeReturn record_input(GstPad *pad, GstPadProbeInfo *info, gpointer data) {
   Stream *stream = data;
   GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER(info);
   g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pad);
-  /* Not a deep copy, which would be OpenCL memory and count as the pipeline's. */
-  gpointer bytes;
-  gsize size;
-  gst_buffer_extract_dup(buffer, 0, gst_buffer_get_size(buffer), &bytes, &size);
-  g_autoptr(GstBuffer) copy = gst_buffer_new_wrapped(bytes, size);
-  GST_BUFFER_PTS(copy) = GST_BUFFER_PTS(buffer);
-  GstSample *sample = gst_sample_new(copy, caps, NULL, NULL);
+  GstSample *sample = sample_in_plain_memory(buffer, caps);
+  GstSample *twin_output = stream->twin ? run_twin(stream->twin, sample) : NULL;
   if (buffer->pool && !g_object_get_data(G_OBJECT(buffer->pool), "counted")) {
     g_atomic_int_inc(&stream->live_pools);
     g_object_set_data_full(G_OBJECT(buffer->pool), "counted", stream, forget_pool);
   }
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&stream->lock);
   g_hash_table_insert(stream->inputs, GUINT_TO_POINTER(frame_number(sample)), sample);
+  if (twin_output)
+    g_hash_table_insert(stream->twin_outputs, GUINT_TO_POINTER(frame_number(sample)), twin_output);
   return GST_PAD_PROBE_OK;
 }
 
-static Stream *stream_new_stopped(const Filter *filter, const char *end) {
+static GHashTable *new_sample_table(void) {
+  return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)gst_sample_unref);
+}
+
+static Stream *stream_new_stopped(const Subject *subject, const char *end) {
   Stream *stream = g_new0(Stream, 1);
-  stream->pipeline = pipeline_new(STREAM "%s", filter->launch, end);
-  stream->filter = filter;
-  stream->inputs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)gst_sample_unref);
+  const char *format = gst_video_format_to_string(subject_format(subject, GST_VIDEO_FORMAT_NV12));
+  g_autofree char *size = subject_size_filter(subject, 96, 64);
+  g_autoptr(GString) rest = g_string_new(end);
+  if (subject->output_caps)
+    g_string_replace(rest, "cllut", "identity", 0);
+  /* After a failure the newest pipeline is stopped first, and that must be the one that waits. */
+  stream->twin = subject_is_filter(subject) ? NULL : pipeline_around("%s%s", subject->launch, size);
+  stream->pipeline = pipeline_new(STREAM "%s", format, subject->launch, size, rest->str);
+  stream->subject = subject;
+  stream->inputs = new_sample_table();
+  stream->twin_outputs = new_sample_table();
   g_mutex_init(&stream->lock);
   gst_pad_add_probe(pipeline_pad(stream->pipeline, "first", "sink"), GST_PAD_PROBE_TYPE_BUFFER,
                     record_input, stream, NULL);
   return stream;
 }
 
-static Stream *stream_new(const Filter *filter, const char *end) {
-  Stream *stream = stream_new_stopped(filter, end);
+static Stream *stream_new(const Subject *subject, const char *end) {
+  Stream *stream = stream_new_stopped(subject, end);
   pipeline_play(stream->pipeline);
   return stream;
 }
@@ -69,22 +92,31 @@ static Stream *stream_new(const Filter *filter, const char *end) {
 static void stream_free(Stream *stream) {
   pipeline_free(stream->pipeline);
   fail_unless_equals_int(g_atomic_int_get(&stream->live_pools), 0);
+  g_clear_pointer(&stream->twin, pipeline_free);
   g_hash_table_unref(stream->inputs);
+  g_hash_table_unref(stream->twin_outputs);
   g_mutex_clear(&stream->lock);
   g_free(stream);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, stream_free)
 
+static GstSample *look_up(Stream *stream, GHashTable *samples, guint number) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&stream->lock);
+  return gst_sample_ref(g_hash_table_lookup(samples, GUINT_TO_POINTER(number)));
+}
+
 /* Frees `sample`, and gives the number of its frame. */
 static guint check_sample(Stream *stream, GstSample *sample) {
   guint number = frame_number(sample);
-  g_mutex_lock(&stream->lock);
-  g_autoptr(GstSample) recorded =
-      gst_sample_ref(g_hash_table_lookup(stream->inputs, GUINT_TO_POINTER(number)));
-  g_mutex_unlock(&stream->lock);
-  g_autoptr(TestImage) input = sample_image(recorded);
-  g_autoptr(TestImage) output = sample_image(sample);
-  filter_assert_output(stream->filter, input, output);
+  if (stream->twin) {
+    g_autoptr(GstSample) expected = look_up(stream, stream->twin_outputs, number);
+    assert_same_sample(sample, expected, stream->subject->launch);
+  } else {
+    g_autoptr(GstSample) recorded = look_up(stream, stream->inputs, number);
+    g_autoptr(TestImage) input = sample_image(recorded);
+    g_autoptr(TestImage) output = sample_image(sample);
+    filter_assert_output(stream->subject, input, output);
+  }
   gst_sample_unref(sample);
   return number;
 }
@@ -108,7 +140,7 @@ static void seek(Stream *stream, guint start, guint end) {
 GST_START_TEST(seeks_pauses_and_ends) {
   /* No limit on the sink: an appsink that is full can block the change to PLAYING. */
   g_autoptr(Stream) stream =
-      stream_new(&filters[__i__], SHORT_QUEUE " ! identity sleep-time=500 ! cllut ! " APP_SINK);
+      stream_new(&players[__i__], SHORT_QUEUE " ! identity sleep-time=500 ! cllut ! " APP_SINK);
   expect_frames(stream, 0, 3);
   for (guint i = 0; i < 6; i++) {
     guint start = 500 - i * 77;
@@ -130,7 +162,7 @@ GST_START_TEST(seeks_pauses_and_ends) {
 GST_END_TEST
 
 GST_START_TEST(stops_at_any_moment) {
-  g_autoptr(Stream) stream = stream_new(&filters[__i__], TO_SINK " drop=true");
+  g_autoptr(Stream) stream = stream_new(&players[__i__], TO_SINK " drop=true");
   for (guint i = 0; i < 12; i++) {
     if (i % 3 == 0)
       check_next(stream, "out");
@@ -148,19 +180,21 @@ static void change_caps(Stream *stream, const char *format, guint width, guint h
                       G_TYPE_INT, height, NULL);
   g_object_set(pipeline_element(stream->pipeline, "caps"), "caps", caps, NULL);
   for (GstVideoInfo info = {0}; info.width != (int)width;) {
-    GstSample *sample = pipeline_pull_sample(stream->pipeline, "out");
-    fail_unless(gst_video_info_from_caps(&info, gst_sample_get_caps(sample)));
-    check_sample(stream, sample);
+    g_autoptr(GstSample) input = look_up(stream, stream->inputs, check_next(stream, "out"));
+    fail_unless(gst_video_info_from_caps(&info, gst_sample_get_caps(input)));
   }
 }
 
 GST_START_TEST(size_and_format_keep_changing) {
-  static const char *const formats[] = {"NV12", "GRAY8", "RGBA"};
-  g_autoptr(Stream) stream = stream_new(&filters[__i__], "cllut ! " APP_SINK " max-buffers=1");
+  static const GstVideoFormat usual[] = {GST_VIDEO_FORMAT_NV12, GST_VIDEO_FORMAT_GRAY8,
+                                         GST_VIDEO_FORMAT_RGBA, GST_VIDEO_FORMAT_UNKNOWN};
+  const GstVideoFormat *formats =
+      players[__i__].input_formats ? players[__i__].input_formats : usual;
+  g_autoptr(Stream) stream = stream_new(&players[__i__], "cllut ! " APP_SINK " max-buffers=1");
   size_t early = 0;
-  for (guint i = 0; i <= N_CAPS_CHANGES; i++) {
+  for (guint i = 0, f = 0; i <= N_CAPS_CHANGES; i++, f = formats[f + 1] ? f + 1 : 0) {
     /* No size comes twice, so kept storage would pile up. */
-    change_caps(stream, formats[i % G_N_ELEMENTS(formats)], 10 + i % 20 * 2, 40 - i / 20 * 2);
+    change_caps(stream, gst_video_format_to_string(formats[f]), 10 + i % 20 * 2, 40 - i / 20 * 2);
     if (i < 40)
       early = MAX(early, test_shim_live_bytes());
   }
@@ -187,14 +221,14 @@ GST_START_TEST(a_tee_feeds_host_device_and_writing_branches) {
       "tee name=t" BRANCH("identity name=writer ! cllut ! ", "written") BRANCH("cllut ! ", "out")
           BRANCH("cllut ! " ON_DEVICE " ! ", "device"),
   };
-  g_autoptr(Stream) stream = stream_new_stopped(&filters[__i__ / 2], ends[__i__ % 2]);
+  g_autoptr(Stream) stream = stream_new_stopped(&players[__i__ / 2], ends[__i__ % 2]);
   gst_pad_add_probe(pipeline_pad(stream->pipeline, "writer", "src"), GST_PAD_PROBE_TYPE_BUFFER,
                     scribble, NULL, NULL);
   pipeline_play(stream->pipeline);
-  g_autoptr(TestImage) scribbled = small_frame(0);
-  test_image_fill_level(scribbled, 0x55);
   for (guint i = 0; i < 20; i++) {
     g_autoptr(TestImage) written = pipeline_pull(stream->pipeline, "written");
+    g_autoptr(TestImage) scribbled = test_image_new_for_info(&written->info);
+    test_image_fill_level(scribbled, 0x55);
     test_assert_image_equal(written, scribbled, "written in place");
     fail_unless_equals_int(check_next(stream, "out"), i);
     fail_unless_equals_int(check_next(stream, "device"), i);
@@ -224,7 +258,7 @@ GST_START_TEST(branches_come_and_go) {
       "queue ! cllut ! " APP_SINK_NAMED("new"),
       "queue ! cllut ! " ON_DEVICE " ! " APP_SINK_NAMED("new"),
   };
-  g_autoptr(Stream) stream = stream_new(&filters[__i__], "tee name=t ! " TO_SINK);
+  g_autoptr(Stream) stream = stream_new(&players[__i__], "tee name=t ! " TO_SINK);
   guint next = 0;
   for (guint i = 0; i < 2 * G_N_ELEMENTS(branches); i++) {
     expect_frames(stream, next, 3);
@@ -262,7 +296,7 @@ static gpointer meddle(gpointer data) {
 }
 
 GST_START_TEST(properties_are_used_from_another_thread) {
-  g_autoptr(Stream) stream = stream_new(&filters[__i__], TO_SINK);
+  g_autoptr(Stream) stream = stream_new(&players[__i__], TO_SINK);
   Meddler meddler = {.element = G_OBJECT(pipeline_element(stream->pipeline, "filter"))};
   GThread *thread = g_thread_new("meddler", meddle, &meddler);
   expect_frames(stream, 0, 30);
@@ -346,13 +380,13 @@ static Suite *streaming_suite(void) {
   TCase *tcase = add_pipeline_case(suite, "streaming");
   if (test_has_element("videotestsrc")) {
     /* These try the base class more than any one element. */
-    const int some = test_is_thorough() ? n_filters : 5;
+    const int some = test_is_thorough() ? n_players : 5, of_video = MIN(some, n_video_players);
     tcase_add_loop_test(tcase, seeks_pauses_and_ends, 0, some);
     tcase_add_loop_test(tcase, stops_at_any_moment, 0, some);
-    tcase_add_loop_test(tcase, size_and_format_keep_changing, 0, n_filters);
-    tcase_add_loop_test(tcase, a_tee_feeds_host_device_and_writing_branches, 0, 2 * some);
-    tcase_add_loop_test(tcase, branches_come_and_go, 0, some);
-    tcase_add_loop_test(tcase, properties_are_used_from_another_thread, 0, n_filters);
+    tcase_add_loop_test(tcase, size_and_format_keep_changing, 0, MAX(some, n_filters));
+    tcase_add_loop_test(tcase, a_tee_feeds_host_device_and_writing_branches, 0, 2 * of_video);
+    tcase_add_loop_test(tcase, branches_come_and_go, 0, of_video);
+    tcase_add_loop_test(tcase, properties_are_used_from_another_thread, 0, n_players);
   }
   tcase_add_loop_test(tcase, eight_pipelines_start_at_once, 0, 2);
   tcase_add_test(tcase, elements_that_start_at_once_make_one_context);
