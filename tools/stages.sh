@@ -10,12 +10,20 @@ build=$root/build
 results=$build/results
 selection=() # more arguments for `meson test`
 
-# Tests that a stage of the usual run leaves to `all`, as patterns of their names. PoCL takes seconds to
-# compile each kernel of the GPU tuning, so Oclgrind checks those. The longest of the pipelines' tests
-# run in one stage, and with one way through memory.
-left_from_suites='^(?!drivers-|clprim-large-).*-gpu$|^faults-|^(buffers|neighbours|streaming)-(copied|mapped)$'
-left_from_asan='-gpu$|^(buffers|embedding|faults|transfers)-(cpu|mapped)$|^(convert|drivers|neighbours|rehearsal|release|streaming)-|^kernel-changes$'
-left_from_oclgrind='.-cpu$'
+# The tests that each stage leaves out, as patterns of their names. PoCL takes seconds to compile each
+# kernel of the GPU tuning, so Oclgrind and `small-groups` check those. Under a sanitizer, one way
+# through memory stands for the others in the longest tests.
+declare -A left_out=(
+  [suites]='^(?!drivers-|clprim-large-).*-gpu$'
+  [asan]='-gpu$|^(faults|neighbours|streaming)-(cpu|mapped)$'
+  [tsan]='-gpu$'
+)
+# Those that the usual run leaves to `all`.
+declare -A left_to_all=(
+  [suites]='^faults-|^(buffers|neighbours|streaming)-(copied|mapped)$'
+  [asan]='^(buffers|embedding|transfers)-(cpu|mapped)$|^(convert|drivers|neighbours|rehearsal|release|streaming)-|^kernel-changes$'
+  [oclgrind]='.-cpu$'
+)
 
 configure() {
   local tree=$1
@@ -44,12 +52,13 @@ run_suites() {
   return "$status"
 }
 
-# Runs the tests that `meson test` selects with the other arguments. Unless the run is thorough or
-# has a selection, it leaves out those whose name matches a pattern.
-run_suites_but() {
-  local pattern=$1 tree=$2 names=()
-  shift 2
-  [[ ${CLFILTERS_TEST_THOROUGH:-} || ${GST_CL_DEVICE:-} || ${#selection[@]} != 0 ]] ||
+# Like run_suites, but for the tests that the stage leaves out. A run with a selection or a chosen
+# device leaves none out.
+run_own_suites() {
+  local tree=$1 names=() pattern=${left_out[$stage]:-^$}
+  shift
+  [[ ${CLFILTERS_TEST_THOROUGH:-} ]] || pattern+="|${left_to_all[$stage]:-^$}"
+  [[ ${GST_CL_DEVICE:-} || ${#selection[@]} != 0 ]] ||
     mapfile -t names < <(meson test -C "$tree" --no-rebuild --list "$@" | sed 's|.* / ||' | grep -Pv -e "$pattern")
   run_suites "$tree" "$@" "${names[@]}"
 }
@@ -57,7 +66,7 @@ run_suites_but() {
 # GStreamer's plugin scanner cannot load a sanitized plugin, so the tests scan in their own process.
 # A registry that already lists the system's plugins keeps those out of that process.
 build_sanitized() {
-  build_with_tests "$1" -Db_sanitize="$2" -Db_lundef=false -Doptimization=1
+  build_with_tests "$1" -Db_sanitize="$2" -Db_lundef=false -Doptimization=1 -Ddebug=false -Dc_args=-g1
   env -u GST_PLUGIN_PATH GST_REGISTRY="$1/tests/registry.bin" gst-inspect-1.0 coreelements >/dev/null
   export GST_REGISTRY_FORK=no G_SLICE=always-malloc
   # Intel's GPU driver loads a library in a way that sanitizers abort at, even with no such GPU.
@@ -84,6 +93,11 @@ compiled_c_files() {
   done
 }
 
+tidy() {
+  compiled_c_files | xargs -d '\n' -n 4 -P "$(nproc)" clang-tidy --quiet -p "$build" 2>&1 |
+    sed '/ warnings\? generated\.$/d'
+}
+
 ruff() {
   if [[ ! -x $build/venv/bin/ruff ]]; then
     echo "Installing $ruff_requirement with pip in $build/venv"
@@ -102,14 +116,15 @@ stage_lint() {
   ninja -C "$build" build.ninja >/dev/null
   cd "$root" || return
   local status=0
+  tidy & # beside the other linters, which use one core
+  local tidying=$!
   sources '*.c' '*.h' '*.cl' '*.cu' '*.cpp' | xargs -d '\n' clang-format --dry-run -Werror || status=1
   shell_scripts | xargs -d '\n' shellcheck --external-sources || status=1
   ruff check . || status=1
   ruff format --check . || status=1
   sources '*.py' | grep -v '^tests/' |
     xargs -d '\n' mypy --cache-dir "$build/cache/mypy" || status=1
-  compiled_c_files | xargs -d '\n' -n 4 -P "$(nproc)" clang-tidy --quiet -p "$build" 2>&1 |
-    sed '/ warnings\? generated\.$/d' || status=1
+  wait "$tidying" || status=1
   return "$status"
 }
 
@@ -117,7 +132,8 @@ stage_suites() {
   local without=()
   build_with_tests "$build"
   [[ ${CLFILTERS_TEST_THOROUGH:-} || ${#selection[@]} != 0 ]] || without=(--no-suite slow)
-  run_suites_but "$left_from_suites" "$build" "${without[@]}"
+  [[ ${GST_CL_DEVICE:-} != gpu ]] || export CLFILTERS_TEST_EXHAUSTIVE=1
+  run_own_suites "$build" "${without[@]}"
 }
 
 stage_asan() {
@@ -128,7 +144,7 @@ stage_asan() {
   export LSAN_OPTIONS=suppressions=$root/tools/lsan.supp:print_suppressions=0
   export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
   export GST_TRACERS=leaks GST_DEBUG=GST_TRACER:7
-  CLFILTERS_TEST_SMALL=1 run_suites_but "$left_from_asan" "$build/asan" \
+  CLFILTERS_TEST_SMALL=1 run_own_suites "$build/asan" \
     --no-suite slow --no-suite python --timeout-multiplier 3
 }
 
@@ -138,29 +154,22 @@ stage_tsan() {
   # Older runtimes cannot start under a recent kernel's wider address randomization.
   local fixed_addresses=()
   if setarch -R true 2>/dev/null; then fixed_addresses=(--wrapper 'setarch -R'); fi
-  run_suites "$build/tsan" --suite threads --timeout-multiplier 3 "${fixed_addresses[@]}"
-}
-
-run_small_kernels() {
-  build_with_tests "$build"
-  CLFILTERS_TEST_SMALL=1 run_suites "$build" --suite kernels "$@"
+  CLFILTERS_TEST_THOROUGH='' run_own_suites "$build/tsan" --suite threads --timeout-multiplier 3 "${fixed_addresses[@]}"
 }
 
 stage_oclgrind() {
   unset GST_CL_DEVICE
   build_with_tests "$build"
-  CLFILTERS_TEST_SMALL=1 run_suites_but "$left_from_oclgrind" "$build" --suite kernels --wrapper "'$root/tools/under-oclgrind'"
+  CLFILTERS_TEST_SMALL=1 run_own_suites "$build" --suite kernels --wrapper "'$root/tools/under-oclgrind'"
 }
 
-# One tuning's kernels on PoCL, with only PoCL's own cache: ours cannot see a flag that the driver
-# adds, and filling it compiles each program a second time.
+# One tuning's kernels on PoCL, on small frames.
 run_small_kernels_of() {
   local names=()
   build_with_tests "$build"
   ((${#selection[@]})) ||
     mapfile -t names < <(meson test -C "$build" --list --suite kernels | grep -o "[^ ]*-$1\$")
-  GST_CL_DEVICE=cpu POCL_CACHE_DIR=$build/cache/pocl/kcache XDG_CACHE_HOME=/dev/null \
-    run_small_kernels "${names[@]}"
+  GST_CL_DEVICE=cpu CLFILTERS_TEST_SMALL=1 run_suites "$build" --suite kernels "${names[@]}"
 }
 
 stage_small-groups() {

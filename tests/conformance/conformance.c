@@ -180,7 +180,7 @@ GST_END_TEST
 
 GST_START_TEST(large_frame_matches_the_reference) {
   const Subject *subject = subject_of(__i__);
-  const GstVideoFormat format = test_is_thorough()
+  const GstVideoFormat format = test_is_exhaustive()
                                     ? format_of(__i__)
                                     : taken(subject, test_typical_formats[__i__ % TEST_N_FORMATS]);
   g_autoptr(TestImage) image = test_image_generate(format, 1921, 1081, TEST_CONTENT_PHOTO, __i__);
@@ -458,8 +458,10 @@ static void add_subject(Suite *suite, int index) {
     tcase_add_loop_test(tcase, state_lasts_until_a_flush_or_new_caps, first, first + 1);
   if (test_is_small())
     return;
-  tcase_add_loop_test(tcase, large_frame_matches_the_reference, first,
-                      first + (test_is_thorough() ? n_formats : USUAL_LARGE_FRAMES));
+  const int n_large = test_is_exhaustive() ? n_formats
+                      : test_is_thorough() ? TEST_N_TYPICAL_FORMATS
+                                           : USUAL_LARGE_FRAMES;
+  tcase_add_loop_test(tcase, large_frame_matches_the_reference, first, first + n_large);
   tcase_add_loop_test(tcase, caps_change_while_playing, first, first + 1);
   tcase_add_loop_test(tcase, properties_change_while_playing, first, first + 1);
   if (subject->animation.property)

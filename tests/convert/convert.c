@@ -64,10 +64,22 @@ GST_START_TEST(every_format_is_read_and_written) {
 }
 GST_END_TEST
 
-GST_START_TEST(every_pair_of_formats) {
+/* Each format meets those that have x86 forms of their own. The scaler reads and writes apart, so
+ * one partner is enough there. */
+static gboolean is_telling_pair(GstVideoFormat from, GstVideoFormat to, gboolean scales) {
+  static const GstVideoFormat partners[] = {GST_VIDEO_FORMAT_NV12, GST_VIDEO_FORMAT_BGRx,
+                                            GST_VIDEO_FORMAT_RGB};
+  for (guint i = 0; i < (scales ? 1 : G_N_ELEMENTS(partners)); i++)
+    if (from == partners[i] || to == partners[i])
+      return TRUE;
+  return scales && from == to;
+}
+
+GST_START_TEST(pairs_of_formats_match_the_reference) {
   for (int to = 0; to < TEST_N_FORMATS; to++) {
-    check_pair(__i__, to, FALSE);
-    check_pair(__i__, to, TRUE);
+    for (gboolean scales = FALSE; scales <= TRUE; scales++)
+      if (test_is_exhaustive() || is_telling_pair(test_formats[__i__], test_formats[to], scales))
+        check_pair(__i__, to, scales);
   }
 }
 GST_END_TEST
@@ -266,7 +278,7 @@ static Suite *make_suite(void) {
     char *rest;
     const int part = (int)g_ascii_strtoll(share, &rest, 10);
     const int parts = (int)g_ascii_strtoll(rest + 1, NULL, 10);
-    tcase_add_loop_test(tcase, every_pair_of_formats, TEST_N_FORMATS * part / parts,
+    tcase_add_loop_test(tcase, pairs_of_formats_match_the_reference, TEST_N_FORMATS * part / parts,
                         TEST_N_FORMATS * (part + 1) / parts);
     return suite;
   }

@@ -292,7 +292,7 @@ GST_START_TEST(random_chains_are_the_same_fused) {
 GST_END_TEST
 
 GST_START_TEST(random_chains_that_convert_are_the_same_fused) {
-  compare_chains(test_format_at(__i__), __i__ * 1000, test_is_thorough() ? CHAINS_PER_FORMAT : 1,
+  compare_chains(test_format_at(__i__), __i__ * 1000, test_is_exhaustive() ? CHAINS_PER_FORMAT : 1,
                  TRUE);
 }
 GST_END_TEST

@@ -37,7 +37,11 @@ gboolean test_is_small(void) {
 }
 
 gboolean test_is_thorough(void) {
-  return is_set("CLFILTERS_TEST_THOROUGH");
+  return is_set("CLFILTERS_TEST_THOROUGH") && !test_is_small();
+}
+
+gboolean test_is_exhaustive(void) {
+  return test_is_thorough() && is_set("CLFILTERS_TEST_EXHAUSTIVE");
 }
 
 const GstVideoFormat test_typical_formats[TEST_N_TYPICAL_FORMATS] = {
@@ -107,9 +111,9 @@ static void abort_if_fatal(const char *domain, GLogLevelFlags level, const char 
 int test_run_suite(int argc, char **argv, Suite *(*make_suite)(void)) {
   /* OpenCL drivers do not survive a fork, also when the binary is run by hand. */
   g_setenv("CK_FORK", "no", TRUE);
-  /* PoCL compiles a kernel a second time, for its group size, at the first launch. No user runs the
-   * GPU tuning on PoCL, so there the first form is as good. */
-  if (g_strcmp0(g_getenv("CLPRIM_TUNING"), "gpu") == 0 && !test_is_thorough())
+  /* PoCL compiles a kernel anew for each group size. No user runs the GPU tuning on PoCL, so there
+   * one form for all sizes is as good. */
+  if (g_strcmp0(g_getenv("CLPRIM_TUNING"), "gpu") == 0)
     g_setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", FALSE);
   setlinebuf(stdout);
   start_gstreamer(&argc, &argv);

@@ -10,8 +10,10 @@
 
 /* Whether CLFILTERS_TEST_SMALL asks for tiny frames and few cases, as an emulated device needs. */
 gboolean test_is_small(void);
-/* Whether CLFILTERS_TEST_THOROUGH asks for the slow cases too, as `./run test all` does. */
+/* Whether CLFILTERS_TEST_THOROUGH asks for the slow cases too. A small run has none. */
 gboolean test_is_thorough(void);
+/* Whether CLFILTERS_TEST_EXHAUSTIVE adds to those the combinations that are too many for PoCL. */
+gboolean test_is_exhaustive(void);
 
 /* The formats that every element meets in the usual run. */
 #define TEST_N_TYPICAL_FORMATS 4
