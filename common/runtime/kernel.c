@@ -39,6 +39,15 @@ void clp_options_add(ClpOptions *options, const char *name, guint value) {
   clp_options_add_prefixed(options, "", name, value);
 }
 
+/* Only a device that works in the host's memory is sure to be the host's own processor. */
+static gboolean has_vbmi(G_GNUC_UNUSED const ClpContext *context) {
+#ifdef __x86_64__
+  return context->shares_memory && __builtin_cpu_supports("avx512vbmi");
+#else
+  return FALSE;
+#endif
+}
+
 /* `builtins` is NULL, or declares every built-in function that `source` calls. */
 static cl_kernel compile(const ClpPass *pass, const char *source, const char *builtins,
                          const char *name, const ClpOptions *options, guint group_size,
@@ -47,6 +56,8 @@ static cl_kernel compile(const ClpPass *pass, const char *source, const char *bu
   g_string_printf(
       flags, "-w -cl-std=CL1.2 -DKERNEL_%s -DTUNE_CPU=%d -DGROUP=%u -DHAVE_DEVICE_FENCE=%d", name,
       pass->context->tuning == CLP_TUNING_CPU, group_size, pass->context->device->has_device_fence);
+  if (has_vbmi(pass->context))
+    g_string_append(flags, " -DHOST_HAS_VBMI=1");
   for (guint i = 0; options && i < options->count; i++)
     g_string_append_printf(flags, " -D%s%s=%u", options->prefix[i], options->name[i],
                            options->value[i]);

@@ -6,7 +6,8 @@
  *   TUNE_CPU       1 or 0
  *   GROUP          the work-group size, a power of two: 1 for the CPU tuning, else 256 or as many
  *                  as the device allows this kernel
- *   HAVE_DEVICE_FENCE  1 or 0: see kernels/lib/fence.cl */
+ *   HAVE_DEVICE_FENCE  1 or 0: see kernels/lib/fence.cl
+ *   HOST_HAS_VBMI  1, or undefined: see kernels/lib/bytes_avx2.cl */
 #pragma once
 
 #include "common/runtime/pass.h"

@@ -1,14 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 /* For kernels that take all the pixels that share a chroma sample at once. Both of their frames
  * have the form IN_FORM. */
+#include "lib/base.cl"
+
+#if HAVE_AVX512
+#define WIDTH 16
+#endif
+
 #include "lib/tables.cl"
 
 #define COLUMNS COLUMNS_OF(IN_FORM)
 #define ROWS ROWS_OF(IN_FORM)
 #define SITE_PIXELS (COLUMNS * ROWS)
 
-/* Four vectors of bytes are one of 32, which shuffles look up several times faster than loads. */
-#define SHUFFLES (HAVE_AVX2 && BYTES_OF(IN_FORM) == 1 && WIDTH == 8)
+/* Four vectors of bytes fit in one, which shuffles look up several times faster than loads. */
+#define SHUFFLES (HAVE_AVX2 && BYTES_OF(IN_FORM) == 1)
 #if SHUFFLES
 #include "lib/bytes_avx2.cl"
 #endif
@@ -36,7 +42,11 @@ INLINE void look_up_site(const Lookup *lookup, Levels *pixels, uint c) {
   Uints packed = 0;
   UNROLLED_FOR (i, SITE_PIXELS)
     packed |= pixels[i].c[c] << 8 * i;
+#if WIDTH == 16
+  packed = look_up_64_bytes(&lookup->bytes, packed);
+#else
   packed = __builtin_astype(look_up_bytes(&lookup->bytes, AS_BYTES(packed)), Uints);
+#endif
   UNROLLED_FOR (i, SITE_PIXELS)
     pixels[i].c[c] = packed >> 8 * i & 255;
 #else

@@ -2,6 +2,13 @@
 /* Converts a frame whose pixels stay where they are, with the results of resample.cl and several
  * times its speed. The host defines UP_SITING for chroma that is spread over pixels, and
  * DOWN_SITING for chroma that is gathered from them. */
+#include "lib/base.cl"
+
+/* Only relighting has enough arithmetic to gain from the widest vectors. */
+#if HAVE_AVX512 && RELIGHTS
+#define WIDTH 16
+#endif
+
 #include "geometry/finish.cl"
 
 #define SITING_NEAREST 0

@@ -22,6 +22,12 @@
 #define HAVE_AVX2 0
 #endif
 
+#if HAVE_AVX2 && defined(__AVX512BW__)
+#define HAVE_AVX512 1
+#else
+#define HAVE_AVX512 0
+#endif
+
 /* Hints for a CPU, which does not fetch ahead across pages by itself. */
 #if HAVE_AVX2
 #define FETCH(address) __builtin_prefetch((const void *)(size_t)(address))

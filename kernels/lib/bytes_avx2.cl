@@ -18,7 +18,9 @@ INLINE Bytes shuffle_row(Bytes row, Bytes index) {
   return AS_BYTES(__builtin_ia32_pshufb256(AS_X86(row), AS_X86(index)));
 }
 
-#ifdef __AVX512VBMI__
+/* A packaged PoCL compiles for one of a few processors, none of which has VBMI. So the host says
+ * whether this one has, and the instruction is written out. */
+#if defined(__AVX512VBMI__) || (HAVE_AVX512 && HOST_HAS_VBMI)
 
 typedef char X86Quarter __attribute__((vector_size(64), aligned(1)));
 
@@ -26,17 +28,19 @@ typedef struct {
   X86Quarter quarters[4];
 } ByteTable;
 
-/* A permutation looks up 128 entries, but only for 64 bytes at once. */
+/* A permutation looks up 128 entries. */
+INLINE uint16 look_up_64_bytes(const ByteTable *table, uint16 levels) {
+  typedef char Wide __attribute__((ext_vector_type(64)));
+  Wide index = __builtin_astype(levels, Wide), found[2] = {index, index};
+  UNROLLED_FOR (i, 2)
+    __asm__("vpermi2b %2, %1, %0"
+            : "+v"(found[i])
+            : "v"(table->quarters[2 * i]), "v"(table->quarters[2 * i + 1]));
+  return __builtin_astype(index < (char)0 ? found[1] : found[0], uint16);
+}
+
 INLINE Bytes look_up_bytes(const ByteTable *table, Bytes levels) {
-  X86Quarter index =
-      __builtin_astype((uint16)(__builtin_astype(levels, uint8), (uint8)0), X86Quarter);
-  Bytes halves[2];
-  UNROLLED_FOR (i, 2) {
-    X86Quarter found =
-        __builtin_ia32_vpermi2varqi512(table->quarters[2 * i], index, table->quarters[2 * i + 1]);
-    halves[i] = AS_BYTES(__builtin_astype(found, uint16).lo);
-  }
-  return blend(halves[0], halves[1], levels);
+  return AS_BYTES(look_up_64_bytes(table, (uint16)(__builtin_astype(levels, uint8), (uint8)0)).lo);
 }
 
 INLINE void load_byte_table(ByteTable *table, const uchar *values) {
@@ -60,6 +64,11 @@ INLINE Bytes look_up_bytes(const ByteTable *table, Bytes levels) {
     index -= (uchar)16;
   }
   return blend(low, high, levels);
+}
+
+INLINE uint16 look_up_64_bytes(const ByteTable *table, uint16 levels) {
+  return (uint16)(__builtin_astype(look_up_bytes(table, AS_BYTES(levels.lo)), uint8),
+                  __builtin_astype(look_up_bytes(table, AS_BYTES(levels.hi)), uint8));
 }
 
 INLINE void load_byte_table(ByteTable *table, const uchar *values) {

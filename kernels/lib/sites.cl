@@ -38,17 +38,9 @@ INLINE void store_sites(Sites sites, __global uchar *to, uint site_bytes, uint b
       to[i] = (i < 4 ? sites.low : sites.high) >> i % 4 * 8;
 }
 
+#elif HAVE_AVX512
+#include "lib/sites_avx512.cl"
 #elif TUNE_CPU
-
-#if WIDTH == 8
-typedef Sites Eight;
-#define load_sites load_eight
-#define store_sites store_eight
-#else
-typedef struct {
-  uint8 low, high;
-} Eight;
-#endif
 
 /* Packed, so that it may lie anywhere. */
 typedef union __attribute__((packed)) {
@@ -63,7 +55,7 @@ typedef union __attribute__((packed)) {
   uint16 of_8;
 } Block;
 
-INLINE Eight load_eight(__global const uchar *from, uint site_bytes, uint bytes) {
+INLINE Sites load_sites(__global const uchar *from, uint site_bytes, uint bytes) {
   __global const Block *whole = (__global const Block *)from;
   Block part;
   bool is_whole = bytes >= 8 * site_bytes;
@@ -72,7 +64,7 @@ INLINE Eight load_eight(__global const uchar *from, uint site_bytes, uint bytes)
     ROLLED_FOR (uint i = 0; i < bytes; i++)
       part.bytes[i] = from[i];
   }
-  Eight sites = {(uint8)0, (uint8)0};
+  Sites sites = {(uint8)0, (uint8)0};
   if (site_bytes == 1) {
     sites.low = convert_uint8(is_whole ? whole->of_1 : part.of_1);
   } else if (site_bytes == 2) {
@@ -91,7 +83,7 @@ INLINE Eight load_eight(__global const uchar *from, uint site_bytes, uint bytes)
   return sites;
 }
 
-INLINE void store_eight(Eight sites, __global uchar *to, uint site_bytes, uint bytes) {
+INLINE void store_sites(Sites sites, __global uchar *to, uint site_bytes, uint bytes) {
   __global Block *whole = (__global Block *)to;
   Block block;
   bool is_whole = bytes >= 8 * site_bytes;
@@ -124,40 +116,6 @@ INLINE void store_eight(Eight sites, __global uchar *to, uint site_bytes, uint b
     ROLLED_FOR (uint i = 0; i < bytes; i++)
       to[i] = block.bytes[i];
 }
-
-#if WIDTH == 16
-
-INLINE Sites load_sites(__global const uchar *from, uint site_bytes, uint bytes) {
-  const uint size = 8 * site_bytes;
-  Eight first = load_eight(from, site_bytes, bytes);
-  Eight second = load_eight(from + size, site_bytes, bytes > size ? bytes - size : 0);
-  Sites sites = {(Uints)(first.low, second.low), (Uints)(first.high, second.high)};
-  return sites;
-}
-
-typedef union __attribute__((packed)) {
-  uchar16 of_1;
-  ushort16 of_2;
-  uint16 of_4;
-} WideBlock;
-
-INLINE void store_sites(Sites sites, __global uchar *to, uint site_bytes, uint bytes) {
-  const uint size = 8 * site_bytes;
-  __global WideBlock *whole = (__global WideBlock *)to;
-  if (site_bytes == 3 || site_bytes == 8 || RARELY(bytes < 2 * size)) {
-    Eight first = {sites.low.lo, sites.high.lo}, second = {sites.low.hi, sites.high.hi};
-    store_eight(first, to, site_bytes, bytes);
-    store_eight(second, to + size, site_bytes, bytes > size ? bytes - size : 0);
-  } else if (site_bytes == 1) {
-    whole->of_1 = convert_uchar16(sites.low);
-  } else if (site_bytes == 2) {
-    whole->of_2 = convert_ushort16(sites.low);
-  } else {
-    whole->of_4 = sites.low;
-  }
-}
-
-#endif
 
 #else
 

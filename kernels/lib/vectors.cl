@@ -27,6 +27,7 @@ typedef float16 Reals;
 #define zip_low(evens, odds) ((uint16)((evens).lo, (odds).lo)).s08192a3b4c5d6e7f
 #define zip_high(evens, odds) ((uint16)((evens).hi, (odds).hi)).s08192a3b4c5d6e7f
 #define previous_lanes(first, v) (Uints)(first, (v).s012, (v).s3456, (v).s789abcde)
+#define next_lanes(v, last) (Uints)((v).s12345678, (v).s9abc, (v).sdef, last)
 #elif WIDTH == 8
 typedef uint8 Uints;
 typedef int8 Ints;
