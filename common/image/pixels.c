@@ -12,11 +12,14 @@ void clp_call_start(ClpCall *call) {
   call->options.gpu_group_size = call->options.count = call->n_args = call->n_formats = 0;
 }
 
-void clp_options_add_form(ClpOptions *options, const char *prefix, const ClpLayout *layout) {
+guint clp_layout_form(const ClpLayout *layout) {
   const ClpComponent *chroma = &layout->component[1];
-  guint form = layout->sample.bytes | layout->component[0].step << 3 | layout->n_planes << 6 |
-               chroma->x_shift << 9 | chroma->y_shift << 10 | layout->sample.big_endian << 11;
-  clp_options_add_prefixed(options, prefix, "FORM", form);
+  return layout->sample.bytes | layout->component[0].step << 3 | layout->n_planes << 6 |
+         chroma->x_shift << 9 | chroma->y_shift << 10 | layout->sample.big_endian << 11;
+}
+
+void clp_options_add_form(ClpOptions *options, const char *prefix, const ClpLayout *layout) {
+  clp_options_add_prefixed(options, prefix, "FORM", clp_layout_form(layout));
   clp_options_add_prefixed(options, prefix, "PLANES", layout->n_planes);
 }
 

@@ -37,6 +37,8 @@ typedef struct {
 
 void clp_call_start(ClpCall *call);
 
+guint clp_layout_form(const ClpLayout *layout);
+
 /* Defines <prefix>FORM and <prefix>PLANES. */
 void clp_options_add_form(ClpOptions *options, const char *prefix, const ClpLayout *layout);
 

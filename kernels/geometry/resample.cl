@@ -9,6 +9,24 @@
 #define WIDTH 1
 #endif
 
+#include "lib/base.cl"
+
+/* If the host defines RECOLOURED_FORM, resample_avx2.cl makes each row of RGB into 4:4:4 of that
+ * form as it reads it. To the rest, that is the input. */
+#define RECOLOURS (HAVE_AVX2 && RECOLOURED_FORM)
+#if RECOLOURS
+enum {
+  STORED_FORM = IN_FORM
+};
+#undef IN_FORM
+#undef PIXELS_MIX
+#undef CHROMA_MIXES
+#define IN_FORM RECOLOURED_FORM
+#define PIXELS_MIX 0
+#define CHROMA_MIXES 0
+#define KEEPS_LEVELS 1
+#endif
+
 #include "geometry/finish.cl"
 
 #define COLUMNS COLUMNS_OF(OUT_FORM)

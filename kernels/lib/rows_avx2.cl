@@ -25,6 +25,11 @@ INLINE int8 multiply_pairs(uint8 a, uint8 b) {
   return __builtin_astype(__builtin_ia32_pmaddwd256(AS_X86_SHORTS(a), AS_X86_SHORTS(b)), int8);
 }
 
+/* Each short is two unsigned bytes of `a`, and gives the sum of their products with signed ones. */
+INLINE short16 multiply_byte_pairs(Bytes a, uint8 b) {
+  return AS_SHORTS(__builtin_ia32_pmaddubsw256(AS_X86(a), AS_X86(b)));
+}
+
 INLINE short16 add_saturating(short16 a, short16 b) {
 #if __clang_major__ >= 15
   return __builtin_elementwise_add_sat(a, b);

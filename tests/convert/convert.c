@@ -126,6 +126,7 @@ GST_START_TEST(each_method_scales_up_and_down) {
     check(settings, yuv, "NV12", sizes[i][0], sizes[i][1], "");
     check(settings, yuv, "BGRx", sizes[i][0], sizes[i][1], "");
     check(settings, rgb, "BGRx", sizes[i][0], sizes[i][1], "");
+    check(settings, rgb, "NV12", sizes[i][0], sizes[i][1], "");
   }
 }
 GST_END_TEST

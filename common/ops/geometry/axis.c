@@ -230,3 +230,10 @@ ClpAxis clp_axis_plan(const ClpAxisShape *shape, GArray *plan) {
   }
   return axis;
 }
+
+float clp_axis_largest_weight(const ClpAxis *axis, const GArray *plan) {
+  float largest = 0;
+  for (guint i = 0; i < (axis->last - axis->first + 1) * axis->taps; i++)
+    largest = MAX(largest, g_array_index(plan, float, axis->start + i + i / axis->taps + 1));
+  return largest;
+}

@@ -34,5 +34,8 @@ typedef struct {
 /* Appends to `plan`, an array of 32-bit words. */
 ClpAxis clp_axis_plan(const ClpAxisShape *shape, GArray *plan);
 
+/* Of an axis that does not interleave; 0 if it was never planned. */
+float clp_axis_largest_weight(const ClpAxis *axis, const GArray *plan);
+
 /* The first and last of the grid's samples that its pixels touch. */
 void clp_grid_extent(const ClpGrid *grid, gboolean by_fields, int *first, int *last);

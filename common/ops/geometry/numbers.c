@@ -2,9 +2,11 @@
 #include "common/ops/geometry/numbers.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "common/image/colour.h"
 #include "common/image/light.h"
+#include "common/image/pixels.h"
 
 /* As in kernels/geometry/convert.cl. */
 enum {
@@ -20,6 +22,9 @@ enum {
 #define RINGS_BYTES (256 << 10)
 #define MOST_RING_ROWS 64
 #define STRIP_STEP 64
+
+/* Each tap that is added in shorts may be off by 1/128 of a level. */
+#define MOST_TAPS_IN_SHORTS 12
 
 /* Whether colours go through linear light: from HDR, or to other primaries. Never to HDR. */
 static gboolean relights(const ClpLayout *in, const ClpLayout *out) {
@@ -195,13 +200,24 @@ static void set_axes(ClpConversionNumbers *numbers, const ClpFrame *in, const Cl
   numbers->rereads = conversion->how.method >= CLP_SCALE_CATROM && !keeps_size(conversion);
 }
 
+/* Shorts hold 8-bit levels with room for a filter's overshoot, and no weight above 1. */
+static gboolean fits_shorts(const ClpConversionNumbers *numbers, const ClpLayout *in,
+                            const ClpLayout *out, const GArray *plan) {
+  gboolean fits = in->sample.bytes == 1 && out->sample.bytes == 1 && !numbers->kind.relights &&
+                  !numbers->kind.dithers && numbers->most_taps <= MOST_TAPS_IN_SHORTS;
+  for (guint i = 0; fits && i < 8; i++)
+    fits = clp_axis_largest_weight(&numbers->arg.axes[i / 4][i / 2 % 2][i % 2], plan) <= 1;
+  return fits;
+}
+
 /* FALSE unless resample_avx2.cl can do the work. */
 static gboolean set_shuffles(ClpConversionNumbers *numbers, const ClpLayout *in,
-                             const ClpFrame *out, GArray *plan) {
+                             const ClpFrame *out, gboolean in_shorts, GArray *plan) {
   ClpConversionArg *arg = &numbers->arg;
   guint width = (out->width + STRIP_STEP - 1) / STRIP_STEP * STRIP_STEP, step_bytes = 0;
   if (numbers->kind.transposed)
     return FALSE;
+  memset(arg->shuffles, 0, sizeof arg->shuffles);
   for (guint grid = CLP_ON_PIXELS; grid <= CLP_ON_SITES; grid++) {
     for (guint c = 0; c < in->n_colours + in->has_alpha; c += clp_components_together(in, c)) {
       gboolean is_middle = c == 1 || c == 2;
@@ -209,7 +225,7 @@ static gboolean set_shuffles(ClpConversionNumbers *numbers, const ClpLayout *in,
       ClpShuffles *shuffles = &arg->shuffles[grid][is_middle];
       guint ring_rows = axes[CLP_DOWN].taps << arg->by_fields;
       if (ring_rows > 0 && !shuffles->windows)
-        *shuffles = clp_shuffles_plan(&axes[CLP_ACROSS], in, c, width >> grid, plan);
+        *shuffles = clp_shuffles_plan(&axes[CLP_ACROSS], in, c, width >> grid, in_shorts, plan);
       if (ring_rows > MOST_RING_ROWS || (ring_rows > 0 && !shuffles->windows))
         return FALSE;
       step_bytes +=
@@ -218,6 +234,38 @@ static gboolean set_shuffles(ClpConversionNumbers *numbers, const ClpLayout *in,
   }
   arg->strip_width = (int)(RINGS_BYTES / MAX(step_bytes, 1) * STRIP_STEP);
   return TRUE;
+}
+
+/* From RGB to 4:2:0, every component would be filtered for luma and again for chroma. It is several
+ * times as fast to make each row YUV first. That rounds once more, by half a level, which only a
+ * filter with no overshoot keeps so small. */
+static gboolean recolours_first(const ClpLayout *in, const ClpLayout *out,
+                                const ClpConversion *conversion) {
+  return in->model == CLP_MODEL_RGB && in->n_planes == 1 && out->component[1].y_shift &&
+         !out->has_alpha && conversion->how.method < CLP_SCALE_CATROM;
+}
+
+/* 4:4:4 in the planes of `out`, with U first. */
+static ClpLayout recoloured(ClpLayout out) {
+  for (guint c = 1; c < CLP_MAX_COLOURS; c++) {
+    out.component[c].x_shift = out.component[c].y_shift = 0;
+    out.component[c].lane = (c - 1) % out.component[c].step;
+  }
+  return out;
+}
+
+/* The fastest form that resample_avx2.cl has for the work, if any. */
+static void choose_shuffles(ClpConversionNumbers *numbers, const ClpLayout *in, const ClpFrame *out,
+                            const ClpConversion *conversion, GArray *plan) {
+  ClpConversionKind *kind = &numbers->kind;
+  gboolean recolours = recolours_first(in, &out->layout, conversion);
+  ClpLayout read = recolours ? recoloured(out->layout) : *in;
+  kind->in_shorts =
+      fits_shorts(numbers, in, &out->layout, plan) && set_shuffles(numbers, &read, out, TRUE, plan);
+  if (kind->in_shorts && recolours)
+    kind->recoloured_form = clp_layout_form(&read);
+  if (kind->in_shorts || set_shuffles(numbers, in, out, FALSE, plan))
+    kind->planned_bytes = in->sample.bytes;
 }
 
 ClpConversionNumbers clp_conversion_numbers(ClpTuning tuning, const ClpFrame *in,
@@ -232,8 +280,8 @@ ClpConversionNumbers clp_conversion_numbers(ClpTuning tuning, const ClpFrame *in
   set_axes(&numbers, in, out, conversion, plan);
   if (tuning == CLP_TUNING_GPU && numbers.most_taps <= MOST_TAPS_ALONE)
     numbers.kind.taps_alone = numbers.most_taps;
-  if (tuning == CLP_TUNING_CPU && set_shuffles(&numbers, &in->layout, out, plan))
-    numbers.kind.planned_bytes = in->layout.sample.bytes;
+  if (tuning == CLP_TUNING_CPU)
+    choose_shuffles(&numbers, &in->layout, out, conversion, plan);
   return numbers;
 }
 
@@ -252,6 +300,8 @@ void clp_options_add_kind(ClpOptions *options, const ClpConversionKind *kind) {
   clp_options_add(options, "TRANSPOSED", kind->transposed);
   clp_options_add(options, "TAPS_ALONE", kind->taps_alone);
   clp_options_add(options, "PLANNED_BYTES", kind->planned_bytes);
+  clp_options_add(options, "IN_SHORTS", kind->in_shorts);
+  clp_options_add(options, "RECOLOURED_FORM", kind->recoloured_form);
 }
 
 gboolean clp_plan_upload(ClpContext *context, const GArray *plan, ClpBuffer **buffer,

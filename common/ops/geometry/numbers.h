@@ -42,8 +42,10 @@ typedef struct {
   ClpTransfer in_transfer, out_transfer;
   guint up_siting, down_siting;
   gboolean transposed;
-  guint taps_alone;    /* on a GPU: the most along any axis if they are few, else 0 */
-  guint planned_bytes; /* on a CPU: of the input's samples if there are shuffles, else 0 */
+  guint taps_alone;      /* on a GPU: the most along any axis if they are few, else 0 */
+  guint planned_bytes;   /* on a CPU: of the input's samples if there are shuffles, else 0 */
+  gboolean in_shorts;    /* and whether they filter in 64ths of a level, not in floats */
+  guint recoloured_form; /* and of the YUV that they read in place of RGB, or 0 */
 } ClpConversionKind;
 
 typedef struct {
