@@ -54,6 +54,12 @@ INLINE void visit(const State *state, const uint *in, const uint *aux, uint *out
 #include "fusion/map_avx2.cl"
 #endif
 
+#if TUNE_CPU && !BYTEWISE && IN_LANES == 1
+#include "fusion/map_deep_cpu.cl"
+#else
+#define walk_tables walk
+#endif
+
 KERNEL void map(__global const uchar *in, __global uchar *out, __global const ushort *then,
                 Numbers numbers, __global const uchar *table0
 #if IN_LANES > 1
@@ -103,7 +109,7 @@ KERNEL void map(__global const uchar *in, __global uchar *out, __global const us
     walk(&state, all);
   } else {
     state.all_tables = IN_LANES == 1;
-    walk(&state, all);
+    walk_tables(&state, all);
   }
 #endif
 }

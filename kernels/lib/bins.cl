@@ -16,6 +16,15 @@ typedef struct {
   uint total, before;   /* capped counts: of all levels, and of those below a given one */
 } Extent;
 
+/* A CPU passes over the empty ends of a deep histogram first, 64 bins at a time. */
+INLINE bool are_empty(__global const uint *counts) {
+  __global const uint4 *fours = (__global const uint4 *)counts;
+  uint4 any = 0;
+  UNROLLED_FOR (i, 16)
+    any |= fours[i];
+  return !(any.x | any.y | any.z | any.w);
+}
+
 /* Every work-item gets the result. `shared` has four entries. */
 INLINE Extent find_extent(__global const uint *counts, uint levels, uint cap, uint split,
                           __local uint *shared) {
@@ -24,7 +33,13 @@ INLINE Extent find_extent(__global const uint *counts, uint levels, uint cap, ui
     shared[0] = levels;
     shared[1] = shared[2] = shared[3] = 0;
   }
-  _Pragma("unroll 8") for (uint level = 4 * get_local_id(0); level < levels; level += 4 * GROUP) {
+  uint first = 0, end = levels;
+  while (TUNE_CPU && first + 64 < end && are_empty(counts + first))
+    first += 64;
+  while (TUNE_CPU && first + 64 < end && are_empty(counts + end - 64))
+    end -= 64;
+  _Pragma("unroll 8") for (uint level = first + 4 * get_local_id(0); level < end;
+                           level += 4 * GROUP) {
     /* Oclgrind gets min() of a vector and a scalar wrong. */
     uint4 four = min(*(__global const uint4 *)(counts + level), (uint4)cap);
     uint sum = four.x + four.y + four.z + four.w;

@@ -133,9 +133,13 @@ INLINE void count_span(Counters *counters, Rasters span, uint4 weights, uint onl
 INLINE void flush(Counters *counters) {
   __global const Level *narrow = counters->narrow;
   if (!TALLIED) {
-    for (uint level = 0; level < LEVELS; level++)
-      if (narrow[level])
-        add_count(counters, level, narrow[level]);
+    for (uint first = 0; first < LEVELS; first += 16) {
+      __global const Word *words = (__global const Word *)(narrow + first);
+      if (words[0].value | words[1].value | words[2].value | words[3].value)
+        ROLLED_FOR (uint level = first; level < first + 16; level++)
+          if (narrow[level])
+            add_count(counters, level, narrow[level]);
+    }
     return;
   }
   ushort columns[256];

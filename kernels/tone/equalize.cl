@@ -34,6 +34,17 @@ INLINE ulong step_at(uint level, uint count, Extent extent, Steps steps) {
 }
 
 #ifdef KERNEL_equalize
+/* Levels that do not occur, and so all have the same value. */
+INLINE void fill(__global ushort *table, size_t first, size_t end, uint value,
+                 __global uint *history, ulong weight) {
+  if (history)
+    for (size_t level = first; level < end; level++)
+      table[level] = smooth(history, level, weight, value);
+  else
+    for (size_t level = first; level < end; level++)
+      table[level] = value;
+}
+
 KERNEL void equalize(__global const uchar *counts_base, ulong counts_offset,
                      __global uchar *table_base, ulong table_offset, Range range, uint cap,
                      Shape shape, __global uint *history, ulong weight) {
@@ -50,6 +61,12 @@ KERNEL void equalize(__global const uchar *counts_base, ulong counts_offset,
   uint at_lowest = flat ? 0 : min(counts[extent.lowest], cap);
   uint above_lowest = max(extent.total - at_lowest, 1u);
   ulong sum = 0, unused;
+  /* On a CPU the run is the whole table, most of which may lie beyond the levels that occur. */
+  Run rising = run;
+  if (TUNE_CPU && !flat) {
+    rising.first = extent.lowest;
+    rising.end = extent.highest + 1;
+  }
 
 #if SHAPED
   Steps steps = {divide_rounded(shape.equalized_range, above_lowest),
@@ -64,17 +81,18 @@ KERNEL void equalize(__global const uchar *counts_base, ulong counts_offset,
   }
   ulong margin = sub_sat((ulong)span << STEP_BITS, group_sum(shared, rise)) / 2;
   rise_before = group_sum(shared, rise_before);
-  for (uint level = run.first; level < run.end; level++)
+  for (uint level = rising.first; level < rising.end; level++)
     sum += step_at(level, min(counts[level], cap), extent, steps);
   sum = margin + rise_before + group_scan(shared, sum, &unused);
 #else
   float scale = divide_exactly(span, above_lowest);
-  for (uint level = run.first; level < run.end; level++)
+  for (uint level = rising.first; level < rising.end; level++)
     sum += min(counts[level], cap);
   sum = extent.before + group_scan(shared, sum, &unused);
 #endif
 
-  for (uint level = run.first; level < run.end; level++) {
+  uint at_first = 0, at_last = 0;
+  for (uint level = rising.first; level < rising.end; level++) {
 #if SHAPED
     sum += step_at(level, min(counts[level], cap), extent, steps);
     uint rounded = shift_rounded(sum, STEP_BITS);
@@ -85,7 +103,11 @@ KERNEL void equalize(__global const uchar *counts_base, ulong counts_offset,
     uint value =
         flat ? rescale(level, range.in_max, range.out_max) : range.black + min(rounded, span);
     table[level] = smooth(history, level, weight, value);
+    at_first = level == rising.first ? value : at_first;
+    at_last = value;
   }
+  fill(table, run.first, rising.first, at_first, history, weight);
+  fill(table, rising.end, run.end, at_last, history, weight);
 }
 #endif
 

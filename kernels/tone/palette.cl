@@ -32,6 +32,33 @@ INLINE void fold_tables(__global const uint *given, Tables *tables, __local uint
       tables->after[c] = 0;
 }
 
+/* From gray to four bytes, a pixel is one word of a table. A CPU's gathers are slower than that. */
+#define COPIES_WORDS                                                                               \
+  (TUNE_CPU && IS_GRAY(IN_FORM) && LANES_OF(OUT_FORM) == 4 && BYTES_OF(OUT_FORM) == 1 &&           \
+   !TABLE_OF_GRAY)
+
+typedef struct __attribute__((packed)) {
+  uint value;
+} Pixel;
+
+INLINE void copy_words(const Image *in, __global const ushort *index, __local uint *colours,
+                       const Image *out) {
+  ROLLED_FOR (uint i = 0; i < 256; i++) {
+    uint word = 255u << 8 * out->lane[ALPHA];
+    UNROLLED_FOR (c, 3)
+      word |= (colours[i] >> SHIFT_OF(c) & 255) << 8 * out->lane[c];
+    colours[i] = word;
+  }
+  FOR_EACH_IN_SHARE (y, out->height) {
+    __global const uchar *from = row_in(in, 0, y);
+    __global Pixel *to = (__global Pixel *)row_in(out, 0, y);
+    _Pragma("unroll 8") for (size_t x = 0; x < out->width; x++) {
+      uint level = load_sample(in, IN_FORM, from + x * BYTES_OF(IN_FORM));
+      to[x].value = colours[FOLDS_INDEX ? level : index[level]];
+    }
+  }
+}
+
 KERNEL void palette(IMAGE_PARAMS(in, IN_PLANES), IMAGE_PARAMS(out, OUT_PLANES),
                     __global const uint *packed_colours, __global const ushort *index,
                     uint keeps_alpha TABLE_PARAMS) {
@@ -40,6 +67,10 @@ KERNEL void palette(IMAGE_PARAMS(in, IN_PLANES), IMAGE_PARAMS(out, OUT_PLANES),
   OPEN_TABLES;
   __local uint colours[256];
   fold_tables(packed_colours, &tables, colours);
+  if (COPIES_WORDS) {
+    copy_words(&in, tables.before[0], colours, &out);
+    return;
+  }
   FOR_EACH_BLOCK (x, row, COLUMNS, out.width, out.chroma_rows) {
     Uints sum = 0;
     Levels pixels[COLUMNS], chroma;
