@@ -37,6 +37,7 @@ subdir('kernels')
 subdir('common')
 subdir('gst/cl')
 subdir('gst/filters')
+subdir('gst/command')
 subdir('pipelines')
 
 if get_option('tests').allowed()

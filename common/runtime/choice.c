@@ -75,6 +75,13 @@ GPtrArray *clp_list_devices(GError **error) {
   return list_devices(hints, error);
 }
 
+char *clp_missing_device_hints(void) {
+  GString *hints = g_string_new(NULL);
+  GPtrArray *devices = list_devices(hints, NULL);
+  g_clear_pointer(&devices, g_ptr_array_unref);
+  return g_string_free(hints, FALSE);
+}
+
 gboolean clp_is_auto_selector(const char *selector) {
   return !selector || !*selector || g_ascii_strcasecmp(selector, "auto") == 0;
 }

@@ -7,6 +7,9 @@
 /* The ClpDeviceInfo of each device that `selector` allows, best first; never empty. */
 GPtrArray *clp_choose_devices(const char *selector, GError **error);
 
+/* Sentences on why a driver may list fewer devices than there are, and the cure. May be empty. */
+char *clp_missing_device_hints(void);
+
 gboolean clp_device_matches(const ClpDevice *device, const char *selector);
 
 gboolean clp_is_auto_selector(const char *selector);

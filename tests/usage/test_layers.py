@@ -8,7 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 LAYERS = ["common/clprim", "common/runtime", "common/image", "common/fusion", "common/ops"]
-LAYERS += ["gst/cl", "gst/filters/base", "gst/filters/elements"]
+LAYERS += ["gst/cl", "gst/filters/base", "gst/filters/elements", "gst/command"]
 
 
 def sources(folder):
