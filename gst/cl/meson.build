@@ -31,3 +31,24 @@ pkgconfig.generate(gstcl,
   subdirs: 'gstreamer-1.0',
   requires: [clprim, gst_dep],
 )
+
+# A sanitized library cannot be loaded by the scanner, nor by Python.
+introspection = get_option('introspection').disable_auto_if(get_option('b_sanitize') != 'none')
+has_introspection = dependency('gobject-introspection-1.0', required: introspection).found()
+if has_introspection
+  import('gnome').generate_gir(gstcl,
+    sources: ['context.h', 'memory.h'],
+    namespace: 'GstCL',
+    nsversion: '1.0',
+    identifier_prefix: 'GstCL',
+    symbol_prefix: ['gst_cl', 'gst'],
+    header: 'gst/cl/cl.h',
+    export_packages: 'gstreamer-cl-1.0',
+    includes: 'Gst-1.0',
+    dependencies: gstcl_dep,
+    # The scanner cannot parse the x86 intrinsics that OpenCL's header would include.
+    extra_args: ['--quiet', '--warn-all', '-U__MMX__', '-U__SSE__', '-U__SSE2__'],
+    fatal_warnings: get_option('werror'),
+    install: true,
+  )
+endif

@@ -5,6 +5,7 @@ executable('appsink-kernel', example_folder / 'appsink-kernel.c',
 )
 
 foreach area, suite : {
+  'command': 'python',
   'decoders': 'python',
   'demo': 'python',
   'examples': 'python',
@@ -31,3 +32,15 @@ foreach name, part : {'manual': ['Text', 'python'], 'manual-lines': ['LaunchLine
     timeout: 900,
   )
 endforeach
+
+if has_introspection
+  test('introspection', peer_python,
+    args: ['-B', files('test_introspection.py'), '-v'],
+    env: test_env + {
+      'GI_TYPELIB_PATH': meson.project_build_root() / 'gst' / 'cl',
+      'LD_LIBRARY_PATH': meson.project_build_root() / 'gst' / 'cl',
+    },
+    suite: 'python',
+    timeout: 600,
+  )
+endif
