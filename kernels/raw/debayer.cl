@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* From a Bayer mosaic to any format. The host defines MOSAIC_FORM, RED_PLACE, METHOD, HAS_MATRIX
- * and CURVE. To finish.cl, the input is planar RGB whose maximum is 1. */
+ * and CURVE, and IN_SHORTS for the form that takes 8-bit samples with no gain to packed RGB in
+ * 16-bit arithmetic. To finish.cl, the input is planar RGB whose maximum is 1. */
 #include "lib/base.cl"
 
 #if HAVE_AVX2 && defined(__AVX512BW__)

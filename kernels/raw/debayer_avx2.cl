@@ -1,59 +1,34 @@
 /* SPDX-License-Identifier: MIT */
-/* Part of debayer.cl: the two linear methods from 8-bit samples that need no gain to packed RGB,
- * in 16-bit arithmetic and straight from the frame. */
+/* Part of debayer_tiles.cl: its form for IN_SHORTS, straight from the frame. */
 #include "lib/rgb_avx2.cl"
 
 #define NEAR_ROWS 5 /* a row, with two on either side */
 
-/* The samples `dx` from the block's even columns, for -2 to 3. A load reaches 2 beyond the block.
- */
-INLINE short16 shorts_at(const uchar *const *rows, size_t x, int dx, int dy) {
-  ushort16 pairs = __builtin_astype(*(const Bytes *)(rows[2 + dy] + x + (dx & ~1)), ushort16);
+typedef short16 Shorts;
+
+typedef struct {
+  const uchar *const *rows;
+  size_t x;
+} Near;
+
+/* A load reaches 2 beyond the block. */
+INLINE Shorts shorts_at(const Near *near, int dx, int dy) {
+  const uchar *from = near->rows[2 + dy] + near->x + (dx & ~1);
+  ushort16 pairs = __builtin_astype(*(const Bytes *)from, ushort16);
   return AS_SHORTS(dx & 1 ? pairs >> 8 : pairs & (ushort)255);
 }
 
-INLINE short16 shorts_around(const uchar *const *rows, size_t x, int dx, int dy, int step_x,
-                             int step_y) {
-  return shorts_at(rows, x, dx - step_x, dy - step_y) +
-         shorts_at(rows, x, dx + step_x, dy + step_y);
+INLINE Shorts over(Shorts sum, short divisor) {
+  return multiply_high(sum, (Shorts)(short)(32768 / divisor));
 }
 
-/* Rounded. */
-INLINE short16 over(short16 sum, short divisor) {
-  return multiply_high(sum, (short16)(short)(32768 / divisor));
-}
+#include "raw/debayer_shorts.cl"
 
-/* As estimate(), for a row whose first sample has this place. */
 INLINE void develop_shorts(const RgbWriter *writer, const uchar *const *rows, size_t x,
                            uint first_place, Bytes *rgb) {
-  const bool malvar = METHOD == MALVAR;
-  const uint across = first_place / 2 == RED_PLACE / 2 ? 0 : 2, down = 2 - across;
-  short16 levels[3][2];
-  UNROLLED_FOR (i, 2) {
-    const int dx = i;
-    short16 own = shorts_at(rows, x, dx, 0);
-    short16 beside = shorts_around(rows, x, dx, 0, 1, 0),
-            above = shorts_around(rows, x, dx, 0, 0, 1);
-    short16 corners = shorts_around(rows, x, dx, -1, 1, 0) + shorts_around(rows, x, dx, 1, 1, 0);
-    short16 far_beside = shorts_around(rows, x, dx, 0, 2, 0);
-    short16 far_above = shorts_around(rows, x, dx, 0, 0, 2);
-    if (IS_GREEN(first_place + i)) {
-      short16 shared = own * (short)5 - corners;
-      levels[1][i] = own;
-      levels[across][i] =
-          malvar ? over(((beside << 2) + shared - far_beside) * (short)2 + far_above, 16)
-                 : over(beside, 2);
-      levels[down][i] = malvar
-                            ? over(((above << 2) + shared - far_above) * (short)2 + far_beside, 16)
-                            : over(above, 2);
-    } else {
-      short16 curvature = (own << 2) - far_beside - far_above;
-      levels[1][i] =
-          malvar ? over((beside + above) * (short)2 + curvature, 8) : over(beside + above, 4);
-      levels[across][i] = own;
-      levels[down][i] = malvar ? over((corners << 2) + curvature * (short)3, 16) : over(corners, 4);
-    }
-  }
+  Shorts levels[3][2];
+  Near near = {rows, x};
+  estimate_shorts(&near, first_place, levels);
   UNROLLED_FOR (c, 3)
     rgb[c] = finish_levels(writer, c, levels[c]);
 }

@@ -63,19 +63,43 @@ INLINE void fill_window(const Sensor *sensor, bool is_aligned, bool lifts, int x
   }
 }
 
+INLINE void develop_reals(const Job *job, const Sensor *sensor, bool is_aligned, int x, int y) {
+  Window window;
+  Before before;
+  if (!is_aligned)
+    fill_window(sensor, false, sensor->lifts, x, y, &window);
+  else if (sensor->lifts)
+    fill_window(sensor, true, true, x, y, &window);
+  else
+    fill_window(sensor, true, false, x, y, &window);
+  find_before(sensor->params, &window, &before);
+  develop_block(job, sensor->params, &window, x, y, &before);
+}
+
+/* As in common/ops/raw/debayer.c: a group makes a tile of blocks. */
+#define ITEMS_ACROSS (GROUP < 32 ? GROUP : 32)
+
+#if IN_SHORTS
+#include "raw/debayer_words.cl"
+#endif
+
 KERNEL void debayer(DEBAYER_PARAMS) {
   OPEN_DEBAYER;
-  bool rows_suit = ((size_t)in.plane[0] | in.stride[0]) % BLOCK_BYTES == 0 && in.height > 3;
-  FOR_EACH_BLOCK (x, row, 2, in.width, (in.height + 1) / 2) {
-    Window window;
-    Before before;
-    if (!rows_suit || x + BLOCK_PIXELS > in.width)
-      fill_window(&sensor, false, sensor.lifts, x, 2 * row, &window);
-    else if (sensor.lifts)
-      fill_window(&sensor, true, true, x, 2 * row, &window);
-    else
-      fill_window(&sensor, true, false, x, 2 * row, &window);
-    find_before(&params, &window, &before);
-    develop_block(&job, &params, &window, x, 2 * row, &before);
-  }
+  uint item = get_local_id(0), per_row = (in.width - 1u) / (ITEMS_ACROSS * BLOCK_PIXELS) + 1;
+  uint tile = get_group_id(0), tile_row = tile / per_row;
+  int x = ((tile - tile_row * per_row) * ITEMS_ACROSS + item % ITEMS_ACROSS) * BLOCK_PIXELS;
+  int y = 2 * (tile_row * (GROUP / ITEMS_ACROSS) + item / ITEMS_ACROSS);
+  bool exists = x < in.width && y < in.height;
+  bool is_aligned = ((size_t)in.plane[0] | in.stride[0]) % BLOCK_BYTES == 0 && in.height > 3 &&
+                    x + BLOCK_PIXELS <= in.width;
+#if IN_SHORTS
+  __local Stage stage;
+  if (exists)
+    develop_words(&job, is_aligned, x, y, &stage);
+  group_barrier();
+  store_staged(&out, x, y, &stage);
+#else
+  if (exists)
+    develop_reals(&job, &sensor, is_aligned, x, y);
+#endif
 }

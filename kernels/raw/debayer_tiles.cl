@@ -40,11 +40,7 @@ INLINE Reals difference_at(const Window *window, int dx, int dy) {
 
 #include "raw/develop.cl"
 
-#define IN_SHORTS                                                                                  \
-  (HAVE_AVX2 && METHOD != DIRECTIONAL && !HAS_MATRIX && CURVE == 0 &&                              \
-   BYTES_OF(MOSAIC_FORM) == 1 && BYTES_OF(OUT_FORM) == 1 && PLANES_OF(OUT_FORM) == 1 &&            \
-   LANES_OF(OUT_FORM) >= 3)
-#if IN_SHORTS
+#if IN_SHORTS && HAVE_AVX2
 #include "raw/debayer_avx2.cl"
 #endif
 
@@ -154,7 +150,7 @@ KERNEL void debayer(DEBAYER_PARAMS) {
   IN_TILE Reals values[(TILE_HEIGHT + 2 * REACH) * 2 * PITCH / WIDTH];
   IN_TILE Reals differences[(TILE_HEIGHT + 2) * PITCH / WIDTH];
   OPEN_DEBAYER;
-#if IN_SHORTS
+#if IN_SHORTS && HAVE_AVX2
   if (params.keeps_bytes) {
     develop_bytes(&job);
     return;

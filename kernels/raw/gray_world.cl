@@ -2,7 +2,6 @@
 /* Finds the gains that make the mean of a frame gray. The host defines IS_MOSAIC. A *cell* is 2x2
  * samples of a mosaic, or else the pixels that share their chroma. */
 #include "fusion/site.cl"
-#include "lib/group.cl"
 #include "lib/tally.cl"
 #include "raw/gains.cl"
 
@@ -78,10 +77,21 @@ INLINE void move_to_totals(Reals *sums, long *totals) {
   }
 }
 
-/* Each total is in two words, since atomics have only 32 bits. */
-INLINE void add_to_tally(__global uint *words, long total) {
-  atomic_add(words, (uint)total & 0xffff);
-  atomic_add(words + 1, (uint)(total >> 16));
+/* Each total is in two words, since atomics have only 32 bits: its fraction, and the rest. */
+INLINE void add_to_group(__local uint *words, const long *totals) {
+  for (uint i = get_local_id(0); i < 2 * SUMS; i += GROUP)
+    words[i] = 0;
+  group_barrier();
+  UNROLLED_FOR (i, SUMS) {
+    atomic_add(words + 2 * i, (uint)totals[i] & 0xffff);
+    atomic_add(words + 2 * i + 1, (uint)(totals[i] >> 16));
+  }
+  group_barrier();
+}
+
+INLINE void add_to_tally(__global uint *bins, __local const uint *words) {
+  for (uint i = get_local_id(0); i < 2 * SUMS; i += GROUP)
+    atomic_add(bins + i, i % 2 ? words[i] + (words[i - 1] >> 16) : words[i] & 0xffff);
 }
 
 INLINE float take_from_tally(__global uint *words) {
@@ -110,8 +120,7 @@ INLINE void conclude(const Params *p, const float *sums, float cells,
 KERNEL void gray_world(IMAGE_PARAMS(in, IN_PLANES), Params params,
                        __global const Measured *previous, __global Measured *result,
                        __global uint *tally) {
-  __local ulong shared[GROUP];
-  __local uint is_last;
+  __local uint words[2 * SUMS], is_last;
   OPEN_IMAGE(in, IN_PLANES);
   int columns = IS_MOSAIC ? in.width / 2 : (in.width + COLUMNS - 1) / COLUMNS;
   int rows = IS_MOSAIC ? in.height / 2 : in.chroma_rows, my_rows = has_share(tally) ? rows : 0;
@@ -129,11 +138,8 @@ KERNEL void gray_world(IMAGE_PARAMS(in, IN_PLANES), Params params,
       move_to_totals(sums, totals);
   }
   move_to_totals(sums, totals);
-  UNROLLED_FOR (i, SUMS)
-    totals[i] = group_sum(shared, totals[i]);
-  if (get_local_id(0) == 0)
-    UNROLLED_FOR (i, SUMS)
-      add_to_tally(tally + TALLY_BINS + 2 * i, totals[i]);
+  add_to_group(words, totals);
+  add_to_tally(tally + TALLY_BINS, words);
   if (is_last_group(tally, &is_last) && get_local_id(0) == 0) {
     float whole[SUMS];
     UNROLLED_FOR (i, SUMS)

@@ -20,7 +20,7 @@ static void assert_developed(const char *settings, const TestImage *input,
 
 /* Ends of blocks and of tiles, and frames that are smaller than a method's reach. */
 static void check_sizes(const char *settings, GstVideoFormat format, const char *output) {
-  static const int sizes[][2] = {{35, 7}, {2, 2},  {1, 3},   {3, 1},    {8, 4},
+  static const int sizes[][2] = {{35, 7}, {2, 2},  {1, 3},   {3, 1},    {8, 4},    {41, 4},
                                  {64, 5}, {66, 6}, {97, 26}, {531, 35}, {1024, 66}};
   g_autoptr(TestRunner) runner = test_runner_new("cldebayer %s", settings);
   runner->output_caps = output;
@@ -38,6 +38,7 @@ static const struct {
   const char *output;
 } paths[] = {
     {"pattern=rggb method=bilinear", GST_VIDEO_FORMAT_GRAY8, "format=RGB"},
+    {"pattern=gbrg method=malvar", GST_VIDEO_FORMAT_GRAY8, "format=xBGR"},
     {"pattern=gbrg black-level=4000 white-level=60000 red-gain=1.9 blue-gain=0.8 "
      "transfer=bt709 " MATRIX,
      GST_VIDEO_FORMAT_GRAY16_LE, "format=NV12,chroma-site=mpeg2"},

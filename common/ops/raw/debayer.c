@@ -7,9 +7,12 @@
 /* As in kernels/raw/debayer_tiles.cl. */
 #define GPU_TILE_WIDTH 64
 #define GPU_TILE_HEIGHT 22
-#define GPU_TILE_GROUP 128
 
+/* As in kernels/raw/debayer_gpu.cl. */
+#define GPU_ITEMS_ACROSS 32
 #define GPU_BLOCK_WIDTH 8
+
+#define GPU_GROUP 128
 
 /* As in kernels/raw/mosaic.cl. */
 typedef struct {
@@ -45,24 +48,26 @@ static guint count_groups(const ClpPass *pass, const Debayering *self, const Clp
   if (pass->context->tuning == CLP_TUNING_CPU)
     return clp_block_groups(pass->context, kernel, in);
   if (self->method == CLP_DEMOSAIC_DIRECTIONAL)
-    return ((in->width - 1) / GPU_TILE_WIDTH + 1) * ((in->height - 1) / GPU_TILE_HEIGHT + 1);
-  guint64 blocks = (guint64)((in->width - 1) / GPU_BLOCK_WIDTH + 1) * ((in->height + 1) / 2);
-  return clp_kernel_groups(kernel, blocks, G_MAXUINT16);
+    return clp_divide_up(in->width, GPU_TILE_WIDTH) * clp_divide_up(in->height, GPU_TILE_HEIGHT);
+  guint group = clp_kernel_group_size(kernel), across = MIN(group, GPU_ITEMS_ACROSS);
+  return clp_divide_up(in->width, across * GPU_BLOCK_WIDTH) *
+         clp_divide_up(in->height, group / across * 2);
 }
 
-static gboolean develop(const ClpPass *pass, const Debayering *self, const ClpFrame *in,
-                        const ClpStepTables *tables, const ClpFrame *out, GError **error) {
+static gboolean launch(const ClpPass *pass, const Debayering *self, gboolean in_shorts,
+                       const ClpFrame *in, const ClpStepTables *tables, const ClpFrame *out,
+                       GError **error) {
   ClpFrame rgb = as_rgb(in, 1);
   ClpCall call;
   clp_call_start(&call);
-  if (self->method == CLP_DEMOSAIC_DIRECTIONAL)
-    call.options.gpu_group_size = GPU_TILE_GROUP;
+  call.options.gpu_group_size = GPU_GROUP;
   clp_options_add_kind(&call.options, &self->numbers.kind);
   clp_options_add_form(&call.options, "IN_", &rgb.layout);
   clp_options_add(&call.options, "RED_PLACE", self->pattern);
   clp_options_add(&call.options, "METHOD", self->method);
   clp_options_add(&call.options, "HAS_MATRIX", self->has_matrix);
   clp_options_add(&call.options, "CURVE", self->curve);
+  clp_options_add(&call.options, "IN_SHORTS", in_shorts);
   clp_call_add_frame(&call, "MOSAIC_", in);
   clp_call_add_frame(&call, "OUT_", out);
   CLP_CALL_ADD(&call, self->numbers.arg);
@@ -73,6 +78,24 @@ static gboolean develop(const ClpPass *pass, const Debayering *self, const ClpFr
   ClpKernel *kernel = clp_kernel_get(pass, "raw/debayer.cl", "debayer", &call.options, error);
   return kernel && clp_kernel_launch(pass, kernel, count_groups(pass, self, kernel, in), call.args,
                                      call.n_args, error);
+}
+
+static gboolean suits_shorts(const Debayering *self, const ClpLayout *in, const ClpLayout *out) {
+  return self->method != CLP_DEMOSAIC_DIRECTIONAL && !self->has_matrix &&
+         self->curve == CLP_CAMERA_LINEAR && in->sample.bytes == 1 && out->sample.bytes == 1 &&
+         out->n_planes == 1 && out->component[0].step >= 3;
+}
+
+/* A CPU's kernel has both forms. A GPU would give the lean one the other's many registers, so it
+ * has two kernels, and a rehearsal builds both in case a gain changes. */
+static gboolean develop(const ClpPass *pass, const Debayering *self, const ClpFrame *in,
+                        const ClpStepTables *tables, const ClpFrame *out, GError **error) {
+  gboolean suits = suits_shorts(self, &in->layout, &out->layout);
+  if (!suits || pass->context->tuning == CLP_TUNING_CPU)
+    return launch(pass, self, suits, in, tables, out, error);
+  gboolean in_shorts = self->params.keeps_bytes != 0;
+  return launch(pass, self, in_shorts, in, tables, out, error) &&
+         (!pass->builds_only || launch(pass, self, !in_shorts, in, tables, out, error));
 }
 
 static gboolean render(const ClpPass *pass, const ClpStep *step, const ClpFrame *in,

@@ -6,6 +6,10 @@
 
 #define MEASURED_WORDS 5 /* as Measured in kernels/raw/gains.cl */
 
+/* All groups add to the same few words, one after another, so a GPU gets few and large ones. */
+#define GPU_GROUP 1024
+#define GPU_GROUPS_PER_UNIT 1
+
 /* As in kernels/raw/gray_world.cl. */
 typedef struct {
   cl_float4 to_rgb[3];
@@ -38,6 +42,7 @@ ClpBuffer *clp_gray_world(const ClpPass *pass, const ClpFrame *frame, const ClpM
   }
   ClpCall call;
   clp_call_start(&call);
+  call.options.gpu_group_size = GPU_GROUP;
   clp_options_add(&call.options, "IS_MOSAIC", mosaic != NULL);
   clp_call_add_frame(&call, "IN_", &part);
   CLP_CALL_ADD(&call, params);
@@ -47,9 +52,12 @@ ClpBuffer *clp_gray_world(const ClpPass *pass, const ClpFrame *frame, const ClpM
   if (!clp_call_add_tables(&call, &(ClpStepTables){0}, error))
     return NULL;
   ClpKernel *kernel = clp_kernel_get(pass, "raw/gray_world.cl", "gray_world", &call.options, error);
-  return kernel && clp_kernel_launch_tallying(pass, kernel,
-                                              clp_block_groups(pass->context, kernel, &part),
-                                              call.args, call.n_args, error)
+  if (!kernel)
+    return NULL;
+  guint groups = clp_block_groups(pass->context, kernel, &part);
+  if (pass->context->tuning == CLP_TUNING_GPU)
+    groups = MIN(groups, clp_kernel_groups(kernel, G_MAXUINT32, GPU_GROUPS_PER_UNIT));
+  return clp_kernel_launch_tallying(pass, kernel, groups, call.args, call.n_args, error)
              ? g_steal_pointer(&result)
              : NULL;
 }
