@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Declares those of OpenCL C 1.2's functions that a source names: see common/runtime/pocl.c.
 
-Functions of images, halves and doubles, and those that take a pointer for a second result, are not
-here, as no kernel uses them.
+Functions of halves and doubles, most of those of images, and those that take a pointer for a second
+result, are not here, as no kernel uses them.
 """
 
 import re
@@ -128,7 +128,11 @@ def work_items() -> Iterator[Function]:
         yield name, "CLP_IMPURE void (cl_mem_fence_flags)"
 
 
-FAMILIES = (arithmetic, conversions, shuffles, loads_and_stores, atomics, work_items)
+def images() -> Iterator[Function]:
+    yield "read_imagef", "CLP_PURE float4 (__read_only image3d_t, sampler_t, float4)"
+
+
+FAMILIES = (arithmetic, conversions, shuffles, loads_and_stores, atomics, work_items, images)
 FUNCTIONS = list(dict.fromkeys(function for family in FAMILIES for function in family()))
 
 
@@ -137,7 +141,7 @@ def declarations_for(source: str) -> str:
     # The host adds calls of the first two.
     words = {"get_work_dim", "get_local_id", *re.findall(r"\w+", code)}
     # What a macro may paste the rest of a name to.
-    stems = tuple(re.findall(r"\b(?:convert_\w*(?= *##)|convert_\b|vload\b|vstore\b)", code))
+    stems = tuple(re.findall(r"\b(?:convert_\w*(?= *##|\))|convert_\b|vload\b|vstore\b)", code))
     return ATTRIBUTES + "".join(
         signature.replace(" (", f" {name}(") + ";\n"
         for name, signature in FUNCTIONS

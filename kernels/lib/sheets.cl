@@ -312,10 +312,8 @@ INLINE void store_stored(const Uints *chunk, __global uchar *to, int count) {
 #endif
 }
 
-/* The levels of the chunk that starts at byte `x` of INPUT or OTHER. Beyond the row's end they are
- * anything. */
-INLINE void load_chunk(const Sheet *sheet, uint frame, int x, int y, Uints *chunk) {
-  load_stored(address_in(sheet, frame, x, y), sheet->bytes - x, chunk);
+/* Turns what load_stored() gave for byte `x` into levels. */
+INLINE void make_levels(const Sheet *sheet, uint frame, int x, Uints *chunk) {
   UNROLLED_FOR (i, CHUNK_PACKS)
     chunk[i] = levels_of_stored(sheet, frame, chunk[i]);
 #if TABLES
@@ -324,6 +322,13 @@ INLINE void load_chunk(const Sheet *sheet, uint frame, int x, int y, Uints *chun
     UNROLLED_FOR (i, CHUNK_PACKS)
       chunk[i] = through_tables(tables, sheet->step, x + i * PACK_BYTES, chunk[i]);
 #endif
+}
+
+/* The levels of the chunk that starts at byte `x` of INPUT or OTHER. Beyond the row's end they are
+ * anything. */
+INLINE void load_chunk(const Sheet *sheet, uint frame, int x, int y, Uints *chunk) {
+  load_stored(address_in(sheet, frame, x, y), sheet->bytes - x, chunk);
+  make_levels(sheet, frame, x, chunk);
 }
 
 /* One level, as load_chunk() gives it. */
@@ -348,6 +353,17 @@ INLINE Uints kept_bits(const Sheet *sheet, int x) {
                                                               : (Uints)0;
 }
 
+/* Stores a chunk as it is, but for the kept lane, which it changes to the input's. */
+INLINE void store_beside_kept(const Sheet *sheet, int x, int y, Uints *chunk) {
+  if (sheet->kept_lane >= 0) {
+    Uints input[CHUNK_PACKS];
+    load_stored(address_in(sheet, INPUT, x, y), sheet->bytes - x, input);
+    UNROLLED_FOR (i, CHUNK_PACKS)
+      chunk[i] ^= (chunk[i] ^ input[i]) & kept_bits(sheet, x + i * PACK_BYTES);
+  }
+  store_stored(chunk, address_in(sheet, OUTPUT, x, y), sheet->bytes - x);
+}
+
 /* Changes `chunk`. That of a NEUTRALIZED sheet is not looked at. */
 INLINE void store_chunk(const Sheet *sheet, int x, int y, Uints *chunk) {
   if (sheet->role == NEUTRALIZED)
@@ -361,13 +377,7 @@ INLINE void store_chunk(const Sheet *sheet, int x, int y, Uints *chunk) {
 #endif
   UNROLLED_FOR (i, CHUNK_PACKS)
     chunk[i] = stored_of_levels(sheet, chunk[i]);
-  if (sheet->kept_lane >= 0) {
-    Uints input[CHUNK_PACKS];
-    load_stored(address_in(sheet, INPUT, x, y), sheet->bytes - x, input);
-    UNROLLED_FOR (i, CHUNK_PACKS)
-      chunk[i] ^= (chunk[i] ^ input[i]) & kept_bits(sheet, x + i * PACK_BYTES);
-  }
-  store_stored(chunk, address_in(sheet, OUTPUT, x, y), sheet->bytes - x);
+  store_beside_kept(sheet, x, y, chunk);
 }
 
 #endif

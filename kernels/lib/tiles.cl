@@ -43,6 +43,7 @@ typedef struct {
   int radius_x[2], radius_y[2];
   int rounds;
   uint replicates;
+  uint windowed; /* a bit for each sheet: see windows.cl */
 } Tiling;
 
 typedef struct {

@@ -43,6 +43,20 @@ INLINE uint word_at(uint low, uint high, uint bit) {
   return (uint)(upsample(high, low) >> bit);
 }
 
+/* Each of the four hexadecimal digits of `places` picks one of the eight bytes. */
+INLINE uint pick_bytes(uint low, uint high, uint places) {
+  uint picked = 0;
+#ifdef __NV_CL_C_VERSION /* NVIDIA's compiler does not find this instruction. */
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(picked) : "r"(low), "r"(high), "r"(places));
+#else
+  UNROLLED_FOR (i, 4) {
+    uint place = places >> 4 * i & 7;
+    picked |= ((place < 4 ? low : high) >> place % 4 * 8 & 0xff) << 8 * i;
+  }
+#endif
+  return picked;
+}
+
 INLINE uint sample_in_words(const uint *words, uint index, uint bytes) {
   return words[index * bytes / 4] >> (index * bytes % 4 * 8) & (bytes == 1 ? 0xff : 0xffff);
 }

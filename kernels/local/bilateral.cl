@@ -22,34 +22,62 @@ INLINE Reals two_to_the(Reals power) {
 #endif
 }
 
+typedef struct {
+  Reals centre[PHASES], changes[PHASES], weights[PHASES];
+} Mean;
+
+INLINE void start_mean(Mean *mean, Uints pack) {
+  UNROLLED_FOR (phase, PHASES) {
+    mean->centre[phase] = reals_of(pack, phase);
+    mean->changes[phase] = 0;
+    mean->weights[phase] = 1;
+  }
+}
+
+INLINE void add_to_mean(Mean *mean, Uints pack, float distance, float per_level) {
+  UNROLLED_FOR (phase, PHASES) {
+    Reals change = reals_of(pack, phase) - mean->centre[phase];
+    Reals weight = two_to_the(multiply_add(change * change, per_level, distance));
+    mean->changes[phase] = multiply_add(weight, change, mean->changes[phase]);
+    mean->weights[phase] += weight;
+  }
+}
+
+#define MOST_TAPS (15 * 15)
+
+/* But for its centre. */
+#define FOR_EACH_IN_DISC(x, y, rx, ry)                                                             \
+  for (int y = -ry; y <= ry; y++)                                                                  \
+    for (int x = -rx; x <= rx; x++)                                                                \
+      if (x * x * ry * ry + y * y * rx * rx <= rx * rx * ry * ry && (x != 0 || y != 0))
+
 INLINE void smooth(const Tile *tile, const Shape *shape, const Falloff *falloff) {
   float across = falloff->across[tile->sheet.halved_x], down = falloff->down[tile->sheet.halved_y];
   int rx = shape->radius_x, ry = shape->radius_y;
+#if TUNE_CPU
+  /* Finding the disc's samples takes as long as weighing them, so they are listed once. */
+  int offsets[MOST_TAPS], count = 0;
+  float distances[MOST_TAPS];
+  FOR_EACH_IN_DISC (x, y, rx, ry) {
+    offsets[count] = y * tile->pitch + x * shape->step;
+    distances[count++] = x * x * across + y * y * down;
+  }
+#endif
   FOR_EACH_SPOT (spot, tile, 0, 0) {
     IN_TILE const uchar *at = layer_of(tile, 0) + spot;
-    Reals centre[PHASES], changes[PHASES], weights[PHASES];
-    UNROLLED_FOR (phase, PHASES) {
-      centre[phase] = reals_of(pack_at(at), phase);
-      changes[phase] = 0;
-      weights[phase] = 1;
-    }
-    for (int y = -ry; y <= ry; y++) {
-      for (int x = -rx; x <= rx; x++) {
-        if (x * x * ry * ry + y * y * rx * rx > rx * rx * ry * ry || (x == 0 && y == 0))
-          continue;
-        Uints pack = pack_beside(at + y * tile->pitch, x * shape->step);
-        float distance = x * x * across + y * y * down;
-        UNROLLED_FOR (phase, PHASES) {
-          Reals change = reals_of(pack, phase) - centre[phase];
-          Reals weight = two_to_the(multiply_add(change * change, falloff->level, distance));
-          changes[phase] = multiply_add(weight, change, changes[phase]);
-          weights[phase] += weight;
-        }
-      }
-    }
+    Mean mean;
+    start_mean(&mean, pack_at(at));
+#if TUNE_CPU
+    ROLLED_FOR (int i = 0; i < count; i++)
+      add_to_mean(&mean, pack_beside(at, offsets[i]), distances[i], falloff->level);
+#else
+    FOR_EACH_IN_DISC (x, y, rx, ry)
+      add_to_mean(&mean, pack_beside(at + y * tile->pitch, x * shape->step),
+                  x * x * across + y * y * down, falloff->level);
+#endif
     Uints means = 0;
     UNROLLED_FOR (phase, PHASES)
-      means |= in_phase(centre[phase] + changes[phase] / weights[phase], phase);
+      means |= in_phase(mean.centre[phase] + mean.changes[phase] / mean.weights[phase], phase);
     put_pack(layer_of(tile, 1) + spot, means);
   }
 }

@@ -3,19 +3,10 @@
  * Sums slide, so the time for a sample does not depend on the size. */
 #include "lib/tiles.cl"
 
+#include "local/means.cl"
+
 /* Up to here, adding every tap in packs is faster than sliding along the rows. */
 #define LONGEST_ADDED_RADIUS 7
-
-INLINE Reals reals_of_sum(Uints sum) {
-  return SAMPLE_BYTES == 1 ? small_reals(sum) : to_reals(sum);
-}
-
-INLINE Uints means_of(const Sums *sums, float share) {
-  Uints means = 0;
-  UNROLLED_FOR (phase, PHASES)
-    means |= in_phase(reals_of_sum(phase_of_sums(sums, phase)) * share, phase);
-  return means;
-}
 
 /* A CPU keeps the sums of a whole row of packs, so that it reads rows in order. */
 #if TUNE_CPU
@@ -30,7 +21,7 @@ INLINE void slide_down(const Tile *tile) {
       columns = (tile->bytes + 2 * left) / PACK_BYTES;
   int runs = (columns + COLUMNS_AT_ONCE - 1) / COLUMNS_AT_ONCE;
   int parts = max(GROUP / runs, 1), length = (tile->rows + parts - 1) / parts;
-  float share = 1.0f / (2 * radius + 1);
+  Divisor divisor = divisor_for(radius);
   for (int i = get_local_id(0); tile->filters && i < runs * parts; i += GROUP) {
     int first = i % runs * COLUMNS_AT_ONCE, top = i / runs * length;
     int count = TUNE_CPU ? min(COLUMNS_AT_ONCE, columns - first) : 1;
@@ -47,15 +38,16 @@ INLINE void slide_down(const Tile *tile) {
       ROLLED_FOR (int c = 0; c < count; c++) {
         int spot = y * pitch + c * PACK_BYTES;
         add_pack(&sums[c], pack_at(from + spot + radius * pitch), 1);
-        put_pack(to + spot, means_of(&sums[c], share));
+        put_pack(to + spot, means_of(&sums[c], &divisor));
         subtract_pack(&sums[c], pack_at(from + spot - radius * pitch));
       }
     }
   }
 }
 
-INLINE void add_across(const Tile *tile, const Shape *shape) {
-  float share = 1.0f / (2 * shape->radius_x + 1);
+INLINE void add_across(const Tile *tile, int from) {
+  const Shape *shape = &tile->shape;
+  Divisor divisor = divisor_for(shape->radius_x);
   FOR_EACH_SPOT (spot, tile, 0, 0) {
     Sums sums[ROWS];
     Uints means[ROWS];
@@ -64,10 +56,11 @@ INLINE void add_across(const Tile *tile, const Shape *shape) {
     for (int tap = -shape->radius_x; tap <= shape->radius_x; tap++)
       UNROLLED_FOR (row, ROWS)
         add_pack(&sums[row],
-                 pack_beside(layer_of(tile, 1) + spot + row * tile->pitch, tap * shape->step), 1);
+                 pack_beside(layer_of(tile, from) + spot + row * tile->pitch, tap * shape->step),
+                 1);
     UNROLLED_FOR (row, ROWS)
-      means[row] = means_of(&sums[row], share);
-    put_spot(tile, layer_of(tile, 0) + spot, means);
+      means[row] = means_of(&sums[row], &divisor);
+    put_spot(tile, layer_of(tile, 1 - from) + spot, means);
   }
 }
 
@@ -94,7 +87,7 @@ INLINE Uints sample_in(const Uints *words, uint byte) {
 
 /* WIDTH rows are turned on their side, so that a vector has a word of each. Past the tile's last
  * row, that one is done again. */
-INLINE void slide_across(const Tile *tile) {
+INLINE void slide_across(const Tile *tile, int from) {
   int step = tile->shape.step, reach = tile->reach_x, left = round_up_to(reach, PACK_BYTES);
   float share = 1.0f / (2 * tile->shape.radius_x + 1);
   Uints line[LONGEST_LINE / 4], means[4096 / 4];
@@ -102,7 +95,7 @@ INLINE void slide_across(const Tile *tile) {
     ROLLED_FOR (int x = -left; x < tile->bytes + left; x += PACK_BYTES) {
       UNROLLED_FOR (row, WIDTH)
         line[(left + x) / 4 + row] =
-            pack_at(layer_of(tile, 1) + min(top + (int)row, tile->rows - 1) * tile->pitch + x);
+            pack_at(layer_of(tile, from) + min(top + (int)row, tile->rows - 1) * tile->pitch + x);
       transpose(line + (left + x) / 4);
     }
     for (int i = 0; i < tile->bytes / 4; i++)
@@ -120,7 +113,7 @@ INLINE void slide_across(const Tile *tile) {
     ROLLED_FOR (int x = 0; x < tile->bytes; x += PACK_BYTES) {
       transpose(means + x / 4);
       UNROLLED_FOR (row, WIDTH)
-        put_pack(layer_of(tile, 0) + min(top + (int)row, tile->rows - 1) * tile->pitch + x,
+        put_pack(layer_of(tile, 1 - from) + min(top + (int)row, tile->rows - 1) * tile->pitch + x,
                  means[x / 4 + row]);
     }
   }
@@ -129,7 +122,7 @@ INLINE void slide_across(const Tile *tile) {
 #else
 
 /* A work-item takes one lane of a part of ROWS rows. */
-INLINE void slide_across(const Tile *tile) {
+INLINE void slide_across(const Tile *tile, int layer) {
   int step = tile->shape.step, lanes = step / SAMPLE_BYTES, reach = tile->reach_x;
   int lines = tile->rows / ROWS * lanes, parts = max(GROUP / lines, 1);
   /* An odd number of words apart, neighbouring work-items use different banks of local memory. */
@@ -138,8 +131,8 @@ INLINE void slide_across(const Tile *tile) {
   for (int i = get_local_id(0); i < lines * parts; i += GROUP) {
     int line = i / parts, start = i % parts * length + line % lanes * SAMPLE_BYTES;
     int end = min(start + length, tile->bytes), top = line / lanes * ROWS * tile->pitch;
-    __local const uchar *from = layer_of(tile, 1) + top;
-    __local uchar *to = layer_of(tile, 0) + top;
+    __local const uchar *from = layer_of(tile, layer) + top;
+    __local uchar *to = layer_of(tile, 1 - layer) + top;
     uint sums[ROWS] = {0};
     for (int x = start - reach; start < end && x < start + reach; x += step)
       UNROLLED_FOR (row, ROWS)
@@ -160,11 +153,13 @@ INLINE void slide_across(const Tile *tile) {
 KERNEL void box(TILE_PARAMS) {
   OPEN_TILE;
   load_tile(&tile, INPUT, 0);
-  slide_down(&tile);
+  int from = tile.shape.radius_y > 0;
+  if (from)
+    slide_down(&tile);
   group_barrier();
   if (tile.shape.radius_x > LONGEST_ADDED_RADIUS)
-    slide_across(&tile);
+    slide_across(&tile, from);
   else
-    add_across(&tile, &tile.shape);
-  store_tile(&tile, 0);
+    add_across(&tile, from);
+  store_tile(&tile, 1 - from);
 }

@@ -1,12 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Canny's gradient and non-maximum suppression, for sheets of one lane. A sample becomes 0, 1 on a
- * weak ridge, or 2 on a strong one. */
+/* Canny's gradient and non-maximum suppression on a CPU, for sheets of one lane. A sample becomes
+ * 0, 1 on a weak ridge, or 2 on a strong one. */
 #include "lib/tiles.cl"
 
 #include "local/gradient.cl"
-
-/* tan 22.5 degrees, as OpenCV rounds it. At 8 bits, floats hold its products exactly. */
-#define TANGENT (13573.0f / 32768)
 
 /* The bits of a direction. With neither it is along the row. */
 #define STEEP 1 /* down the column; on a diagonal, to the lower left and not the lower right */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A Gaussian blur in fixed point: down the columns and then along the rows, rounding to levels
  * after each. */
-#include "lib/tiles.cl"
+#include "lib/windows.cl"
 
 /* As GaussianArg. From the centre outwards, in units of 2^-SAMPLE_BITS. */
 typedef struct {
@@ -42,8 +42,61 @@ INLINE void blur(const Tile *tile, const Shape *shape, const ushort *weights, bo
   }
 }
 
+#if WINDOW_ROWS
+
+/* A *pair* is two samples that lie two bytes apart, each in half a word. The top byte of each half
+ * of the result is a level. */
+INLINE uint weigh_pairs(const uint *pairs, const ushort *weights) {
+  uint sums = 0x00800080u + pairs[USUAL_RADIUS] * weights[0];
+  UNROLLED_FOR (i, USUAL_RADIUS)
+    sums += (pairs[USUAL_RADIUS - 1 - i] + pairs[USUAL_RADIUS + 1 + i]) * weights[i + 1];
+  return sums;
+}
+
+INLINE void blur_window_row(const Window *window, uint y, const ushort *weights, uint *chunk) {
+  uint pairs[4 * WINDOW_WORDS], taps[2 * USUAL_RADIUS + 1]; /* the first by their first byte */
+  UNROLLED_FOR (word, WINDOW_WORDS) {
+    UNROLLED_FOR (byte, 2) {
+      UNROLLED_FOR (i, 2 * USUAL_RADIUS + 1)
+        taps[i] = pick_bytes(window->words[y + i][word], 0, byte ? 0x4341 : 0x4240);
+      uint at = 4 * word + byte;
+      pairs[at] = pick_bytes(weigh_pairs(taps, weights), 0, 0x4341);
+      if (word > 0)
+        pairs[at - 2] = pick_bytes(pairs[at - 4], pairs[at], 0x5432);
+    }
+  }
+  UNROLLED_FOR (pack, CHUNK_PACKS) {
+    uint sums[2];
+    UNROLLED_FOR (byte, 2) {
+      UNROLLED_FOR (i, 2 * USUAL_RADIUS + 1)
+        taps[i] = pairs[4 * (HALO_WORDS + pack) + byte + i * USUAL_STEP - HALO_BYTES];
+      sums[byte] = weigh_pairs(taps, weights);
+    }
+    chunk[pack] = pick_bytes(sums[0], sums[1], 0x7351);
+  }
+}
+
+INLINE void blur_window(const Sheet *sheet, const ushort *weights) {
+  Window window;
+  if (!load_window(sheet, false, &window))
+    return;
+  UNROLLED_FOR (y, WINDOW_ROWS) {
+    uint chunk[CHUNK_PACKS];
+    blur_window_row(&window, y, weights, chunk);
+    store_window_row(sheet, &window, y, chunk);
+  }
+}
+
+#endif
+
 KERNEL void gaussian(Weights weights, TILE_PARAMS) {
   OPEN_TILE;
+#if WINDOW_ROWS
+  if (takes_windows(&tile, &tiling)) {
+    blur_window(&tile.sheet, weights.of[0]);
+    return;
+  }
+#endif
   load_tile(&tile, INPUT, 0);
   WITH_SHAPE(&tile, blur(&tile, &shape, weights.of[tile.sheet.halved_y], true));
   group_barrier();

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Derivatives over 3x3 samples of a tile's first layer. Floats hold them exactly. */
 
+/* tan 22.5 degrees, as OpenCV rounds it. At 8 bits, floats hold its products exactly. */
+#define TANGENT (13573.0f / 32768)
+
 typedef struct {
   Reals dx[ROWS], dy[ROWS], laplacian[ROWS];
 } Gradients;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The median of a rectangle. The host defines LARGEST_RADIUS as 1, 2, or 3 for any more. Sizes 3
  * and 5 sort each row once, and share merged rows between the results above and below. */
-#include "lib/tiles.cl"
+#include "lib/windows.cl"
 
 INLINE void order(Ranks *values, uint a, uint b) {
   Ranks low = lower(values[a], values[b]);
@@ -13,6 +13,17 @@ INLINE Ranks middle_of(Ranks a, Ranks b, Ranks c) {
   return higher(lower(a, b), lower(higher(a, b), c));
 }
 
+INLINE void sort_three(Ranks *v) {
+  order(v, 0, 1), order(v, 1, 2), order(v, 0, 1);
+}
+
+/* Of sorted rows `y` to `y + 2`. An even `y` and the next share two rows, and the work on those. */
+INLINE Ranks median_of_rows(Ranks rows[][3], uint y) {
+  const Ranks *a = rows[y | 1], *b = rows[(y | 1) + 1], *own = rows[y % 2 ? y + 2 : y];
+  return middle_of(higher(higher(a[0], b[0]), own[0]), lower(lower(a[2], b[2]), own[2]),
+                   middle_of(a[1], b[1], own[1]));
+}
+
 /* One column wide, the same sample stands in three times. */
 INLINE void median_3(const Shape *shape, IN_TILE const uchar *spot, int pitch, Uints *medians) {
   UNROLLED_FOR (part, RANK_PARTS) {
@@ -21,17 +32,38 @@ INLINE void median_3(const Shape *shape, IN_TILE const uchar *spot, int pitch, U
       IN_TILE const uchar *at = spot + ((int)y - 1) * pitch;
       UNROLLED_FOR (x, 3)
         rows[y][x] = ranks_of(pack_beside(at, ((int)x - 1) * shape->radius_x * shape->step), part);
-      order(rows[y], 0, 1), order(rows[y], 1, 2), order(rows[y], 0, 1);
+      sort_three(rows[y]);
     }
-    UNROLLED_FOR (y, ROWS) {
-      const Ranks *a = rows[y | 1], *b = rows[(y | 1) + 1], *own = rows[y % 2 ? y + 2 : y];
-      medians[y] |=
-          in_part(middle_of(higher(higher(a[0], b[0]), own[0]), lower(lower(a[2], b[2]), own[2]),
-                            middle_of(a[1], b[1], own[1])),
-                  part);
-    }
+    UNROLLED_FOR (y, ROWS)
+      medians[y] |= in_part(median_of_rows(rows, y), part);
   }
 }
+
+#if WINDOW_ROWS
+
+INLINE void median_3_of_window(const Sheet *sheet) {
+  Window window;
+  if (!load_window(sheet, true, &window))
+    return;
+  Ranks rows[CHUNK_PACKS][RANK_PARTS][LOADED_ROWS][3];
+  UNROLLED_FOR (y, LOADED_ROWS) {
+    uint chunk[CHUNK_PACKS];
+    UNROLLED_FOR (pack, CHUNK_PACKS) {
+      Ranks medians[RANK_PARTS];
+      UNROLLED_FOR (part, RANK_PARTS) {
+        UNROLLED_FOR (x, 3)
+          rows[pack][part][y][x] = ranks_in_row(window.words[y], pack, (int)x - 1, part);
+        sort_three(rows[pack][part][y]);
+        medians[part] = y >= 2 ? median_of_rows(rows[pack][part], y - 2) : 0;
+      }
+      chunk[pack] = pack_of_parts(medians);
+    }
+    if (y >= 2)
+      store_window_row(sheet, &window, y - 2, chunk);
+  }
+}
+
+#endif
 
 /* Three columns wide, the outer two are the lowest and the highest, which leaves the median. */
 INLINE void sort_row_of_5(IN_TILE const uchar *at, const Shape *shape, uint part, Ranks *v) {
@@ -144,6 +176,12 @@ INLINE void filter_spot(const Tile *tile, const Shape *shape, IN_TILE const ucha
 
 KERNEL void median(TILE_PARAMS) {
   OPEN_TILE;
+#if WINDOW_ROWS
+  if (takes_windows(&tile, &tiling)) {
+    median_3_of_window(&tile.sheet);
+    return;
+  }
+#endif
   tile.filters &= tile.shape.radius_y > 0;
   walk_stage(&tile);
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Erosion and dilation, once or one after the other, and then perhaps a difference with the other
- * frame. The host defines IS_RECT. */
-#include "lib/tiles.cl"
+ * frame. The host defines IS_RECT. A CPU's rectangles are in morphology_cpu.cl. */
+#include "lib/windows.cl"
 
-#define RESULT_MINUS_OTHER 1
+#include "local/difference.cl"
 
 /* As MorphologyArg. */
 typedef struct {
@@ -110,10 +110,7 @@ INLINE void end_stage(Stage *stage) {
 
 #if IS_RECT
 
-/* What one stage adds to the radius at most: a column's rows, and then pairs of taps a window
- * apart. */
-#define TALLEST_COLUMN 15
-#define PAIRS_DOWN 4
+/* What one stage adds to a row at most: pairs of taps, a window apart. */
 #define PAIRS_ACROSS 3
 
 /* Taps `far` bytes to each side, and every `apart` bytes from there inwards. */
@@ -135,23 +132,19 @@ INLINE void sweep_pairs(const Tile *tile, const Stage *stage, int far, int apart
                                    take_in_pairs(tile, dilates, at, far, apart, &found)));
 }
 
-/* Each stage multiplies the window's length, so two down and three across reach any size. */
+/* Each stage across multiplies the window's length, so three reach any size. */
 INLINE void erode_or_dilate(const Tile *tile, Stage *stage, const Morphology *how) {
-  int radius_y = tile->shape.radius_y, radius_x = tile->shape.radius_x;
-  ROLLED_FOR (int reached_x = 0, reached_y = 0; reached_x + reached_y < radius_x + radius_y;) {
-    bool down = reached_y < radius_y, is_column = down && reached_y == 0;
-    int window = 2 * (down ? reached_y : reached_x) + 1,
-        step = down ? tile->pitch : tile->shape.step;
-    int far = min(is_column ? TALLEST_COLUMN : window * (down ? PAIRS_DOWN : PAIRS_ACROSS),
-                  down ? radius_y - reached_y : radius_x - reached_x);
-    reached_y += down ? far : 0;
-    reached_x += down ? 0 : far;
-    stage->around_y -= down ? far : 0;
-    stage->around_x -= down ? 0 : far;
-    if (USUAL_RADIUS && far == USUAL_RADIUS && is_column)
+  int radius_y = tile->shape.radius_y, radius_x = tile->shape.radius_x, step = tile->shape.step;
+  bool down = radius_y > 0;
+  ROLLED_FOR (int reached = 0; down || reached < radius_x; down = false) {
+    int window = 2 * reached + 1, far = down ? 0 : min(window * PAIRS_ACROSS, radius_x - reached);
+    reached += far;
+    stage->around_y -= down ? radius_y : 0;
+    stage->around_x -= far;
+    if (USUAL_RADIUS && radius_y == USUAL_RADIUS && down)
       sweep_column(tile, stage, USUAL_RADIUS);
-    else if (is_column)
-      sweep_column(tile, stage, far);
+    else if (down)
+      sweep_column(tile, stage, radius_y);
     else if (USUAL_RADIUS && far == USUAL_RADIUS && window == 1 && step == USUAL_STEP)
       sweep_pairs(tile, stage, USUAL_RADIUS * USUAL_STEP, USUAL_STEP);
     else
@@ -190,16 +183,52 @@ INLINE void subtract_other(Tile *tile, int layer, uint ending) {
   FOR_EACH_SPOT (spot, tile, 0, 0) {
     UNROLLED_FOR (row, ROWS) {
       int at = spot + (int)row * tile->pitch;
-      Samples result = as_samples(pack_at(layer_of(tile, layer) + at));
-      Samples other = as_samples(pack_at(layer_of(tile, 1 - layer) + at));
       put_pack(layer_of(tile, layer) + at,
-               ending == RESULT_MINUS_OTHER ? as_pack(result - other) : as_pack(other - result));
+               difference_of(pack_at(layer_of(tile, layer) + at),
+                             pack_at(layer_of(tile, 1 - layer) + at), ending));
     }
   }
 }
 
+#if WINDOW_ROWS
+
+/* A square: along the rows, and then down. */
+INLINE void morph_window(const Sheet *sheet, const Window *window, bool dilates) {
+  Ranks rows[LOADED_ROWS][CHUNK_PACKS][RANK_PARTS];
+  UNROLLED_FOR (y, LOADED_ROWS) {
+    uint chunk[CHUNK_PACKS];
+    UNROLLED_FOR (pack, CHUNK_PACKS) {
+      Ranks found[RANK_PARTS];
+      UNROLLED_FOR (part, RANK_PARTS) {
+        found[part] = ranks_in_row(window->words[y], pack, -USUAL_RADIUS, part);
+        UNROLLED_FOR (x, 2 * USUAL_RADIUS)
+          found[part] = extreme(dilates, found[part],
+                                ranks_in_row(window->words[y], pack, x + 1 - USUAL_RADIUS, part));
+        rows[y][pack][part] = found[part];
+        UNROLLED_FOR (i, 2 * USUAL_RADIUS)
+          if (i < y)
+            found[part] = extreme(dilates, found[part], rows[y - 1 - i][pack][part]);
+      }
+      chunk[pack] = pack_of_parts(found);
+    }
+    if (y >= 2 * USUAL_RADIUS)
+      store_window_row(sheet, window, y - 2 * USUAL_RADIUS, chunk);
+  }
+}
+
+#endif
+
 KERNEL void morphology(Morphology how, TILE_PARAMS) {
   OPEN_TILE;
+#if WINDOW_ROWS
+  if (takes_windows(&tile, &tiling)) {
+    Window window;
+    Stage only = {.dilates = how.dilates_first};
+    if (load_window(&tile.sheet, true, &window))
+      EITHER_WAY(&only, morph_window(&tile.sheet, &window, dilates));
+    return;
+  }
+#endif
   load_tile(&tile, INPUT, 0);
   Stage stage = {0, tiling.rounds * tile.shape.radius_x, tiling.rounds * tile.shape.radius_y};
   ROLLED_FOR (int round = 0; round < tiling.rounds; round++) {

@@ -1,10 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 /* The two ends of a wide Gaussian blur: from a sheet to a few rows of floats, and back. See
- * common/ops/local/wide.c. */
-#include "lib/sheets.cl"
+ * common/ops/local/wide.c, which defines SHARPENS. */
+#include "lib/runs.cl"
 
+#include "local/nodes.cl"
 #include "local/sharpen.cl"
-#include "local/spline.cl"
+
+/* As in wide.c. */
+#define BELL_DEVIATION 0.9f
+
+/* How many nodes have a share in a row, and that of one at a distance in nodes. */
+#define TAPS (SHARPENS ? 9 : 3)
+
+INLINE float share_at(float distance) {
+  return SHARPENS ? bell(distance * (1 / BELL_DEVIATION)) : spline(distance);
+}
 
 /* As NodeRowsArg. Arrays are by sheet. */
 typedef struct {
@@ -12,10 +22,6 @@ typedef struct {
   int count[4];
   float spacing[4]; /* rows of the sheet from one to the next */
 } NodeRows;
-
-/* A CPU's work-item takes a row, and a GPU's a chunk. */
-#define RUN_BYTES (TUNE_CPU ? 1024 : CHUNK_BYTES)
-#define RUN_PACKS (RUN_BYTES / PACK_BYTES)
 
 /* The floats of a pack are stored in the order of its samples, WIDTH at a time. */
 #if WIDTH == 16
@@ -65,14 +71,6 @@ INLINE Uints pack_in_order(const Reals *levels) {
 #endif
 }
 
-/* The run of bytes and the row that are this work-item's. */
-INLINE int my_run(const Sheet *sheet, int *x) {
-  uint runs = (sheet->bytes + RUN_BYTES - 1) / RUN_BYTES;
-  uint item = sheet->group * GROUP + get_local_id(0);
-  *x = item % runs * RUN_BYTES;
-  return item / runs;
-}
-
 /* A pack's floats, which a GPU moves in one access. */
 typedef struct __attribute__((aligned(TUNE_CPU ? PACK_BYTES : 4 * PHASES))) {
   Reals part[PHASES];
@@ -92,20 +90,19 @@ KERNEL void shrink_rows(NodeRows rows, __global float *floats, SHEET_PARAMS) {
   int x, node = my_run(&sheet, &x);
   if (node >= rows.count[sheet.index])
     return;
-  int packs =
-      TUNE_CPU ? min(RUN_PACKS, (sheet.bytes - x + PACK_BYTES - 1) / PACK_BYTES) : RUN_PACKS;
-  float spacing = rows.spacing[sheet.index], centre = node * spacing, total = 0;
+  int packs = packs_in_run(&sheet, x);
+  float spacing = rows.spacing[sheet.index], reach = 0.5f * TAPS * spacing, centre, total = 0;
+  int whole = place_among(node, rows.count[sheet.index], sheet.rows, &centre);
   Reals sums[RUN_PACKS][PHASES];
   for (int p = 0; p < packs; p++)
     UNROLLED_FOR (i, PHASES)
       sums[p][i] = 0;
-  for (int y = (int)ceil(centre - SPLINE_REACH * spacing); y < centre + SPLINE_REACH * spacing;
-       y++) {
-    float weight = spline((y - centre) / spacing);
+  for (int y = (int)ceil(centre - reach); y < centre + reach; y++) {
+    float weight = share_at((y - centre) / spacing);
     total += weight;
     for (int p = 0; p < packs; p += CHUNK_PACKS) {
       Uints chunk[CHUNK_PACKS];
-      load_chunk(&sheet, INPUT, x + p * PACK_BYTES, mirrored(y, sheet.rows), chunk);
+      load_chunk(&sheet, INPUT, x + p * PACK_BYTES, mirrored(whole + y, sheet.rows), chunk);
       UNROLLED_FOR (j, CHUNK_PACKS) {
         Reals levels[PHASES];
         reals_in_order(chunk[j], levels);
@@ -126,44 +123,45 @@ KERNEL void shrink_rows(NodeRows rows, __global float *floats, SHEET_PARAMS) {
 #define RUN_ROWS (TUNE_CPU ? 32 : 2)
 
 INLINE void enlarge_chunk(const Sheet *sheet, __global const Floats *const *from,
-                          const float *weights, int first, bool sharpens,
-                          const Sharpening *sharpening, Uints *chunk) {
+                          const float *weights, int first, const Sharpening *sharpening,
+                          Uints *chunk) {
   UNROLLED_FOR (j, CHUNK_PACKS) {
     Reals levels[PHASES], original[PHASES];
     reals_in_order(chunk[j], original);
     UNROLLED_FOR (i, PHASES) {
       levels[i] = 0;
-      UNROLLED_FOR (tap, 3)
+      UNROLLED_FOR (tap, TAPS)
         levels[i] = multiply_add(from[tap][first + j].part[i], weights[tap], levels[i]);
-      if (sharpens)
+      if (SHARPENS)
         levels[i] = clamp_to(sharpened(sharpening, original[i], levels[i]), sheet->maximum);
     }
     chunk[j] = pack_in_order(levels);
   }
 }
 
-KERNEL void enlarge_rows(NodeRows rows, __global float *floats, uint sharpens,
-                         Sharpening sharpening, SHEET_PARAMS) {
+KERNEL void enlarge_rows(NodeRows rows, __global float *floats, Sharpening sharpening,
+                         SHEET_PARAMS) {
   Sheet sheet;
   OPEN_SHEET(&sheet);
   int x, top = my_run(&sheet, &x) * RUN_ROWS;
-  int packs =
-      TUNE_CPU ? min(RUN_PACKS, (sheet.bytes - x + PACK_BYTES - 1) / PACK_BYTES) : RUN_PACKS;
+  int packs = packs_in_run(&sheet, x), nodes = max(rows.count[sheet.index], 1);
   ROLLED_FOR (int y = top; y < min(top + RUN_ROWS, sheet.rows); y++) {
-    float place = y / rows.spacing[sheet.index], weights[3];
-    __global const Floats *from[3];
-    UNROLLED_FOR (tap, 3) {
-      int node = (int)(place + 0.5f) - 1 + (int)tap;
-      weights[tap] = spline(node - place);
-      from[tap] =
-          floats_at(&sheet, &rows, floats, x, mirrored(node, max(rows.count[sheet.index], 1)));
+    float place, weights[TAPS], total = 0;
+    int whole = place_among(y, sheet.rows, nodes, &place);
+    __global const Floats *from[TAPS];
+    UNROLLED_FOR (tap, TAPS) {
+      int node = (place >= 0.5f) - TAPS / 2 + (int)tap;
+      total += weights[tap] = share_at(node - place);
+      from[tap] = floats_at(&sheet, &rows, floats, x, mirrored(whole + node, nodes));
     }
+    UNROLLED_FOR (tap, TAPS)
+      weights[tap] *= SHARPENS ? 1 / total : 1;
     for (int p = 0; p < packs; p += CHUNK_PACKS) {
       Uints chunk[CHUNK_PACKS] = {0};
-      if (sharpens || sheet.role != FILTERED)
+      if (SHARPENS || sheet.role != FILTERED)
         load_chunk(&sheet, INPUT, x + p * PACK_BYTES, y, chunk);
       if (sheet.role == FILTERED)
-        enlarge_chunk(&sheet, from, weights, p, sharpens, &sharpening, chunk);
+        enlarge_chunk(&sheet, from, weights, p, &sharpening, chunk);
       store_chunk(&sheet, x + p * PACK_BYTES, y, chunk);
     }
   }

@@ -5,7 +5,7 @@
 #include "lib/mirror.cl"
 #include "lib/vectors.cl"
 
-#include "local/spline.cl"
+#include "local/nodes.cl"
 
 /* Lines of floats. */
 typedef struct {
@@ -18,9 +18,8 @@ typedef struct {
 typedef struct {
   Lines from, to;
   int lines, lanes;
-  float ratio; /* input places for each output place */
-  float unit;  /* input places in the spline's step, or in the Gaussian's deviation */
-  float cut;   /* the deviations at which the Gaussian ends, or 0 for the spline */
+  float unit; /* input places in the spline's step, or in the Gaussian's deviation */
+  float cut;  /* the deviations at which the Gaussian ends, or 0 for the spline */
   uint first_group;
 } Resampling;
 
@@ -31,21 +30,21 @@ typedef struct {
 /* The Gaussian's last place counts by how much of it lies within the cut. */
 INLINE float weight_at(const Resampling *how, float places, float scale, float reach) {
   float distance = places * scale, room = reach - (places < 0 ? -places : places);
-  return how->cut == 0 ? spline(distance)
-                       : native_exp(-0.5f * distance * distance) * (room < 1 ? room : 1);
+  return how->cut == 0 ? spline(distance) : bell(distance) * (room < 1 ? room : 1);
 }
 
 /* One place of WIDTH lines, which share their weights and start at `from` and `to`. */
 INLINE void resample_place(const Resampling *how, __global float *floats, Uints from, Uints to,
                            int place, int lane) {
-  float centre = place * how->ratio, scale = 1 / how->unit, total = 0;
+  float centre, scale = 1 / how->unit, total = 0;
+  int whole = place_among(place, how->to.places, how->from.places, &centre);
   float reach = how->cut == 0 ? SPLINE_REACH * how->unit : how->cut * how->unit + 0.5f;
   Reals sums = 0;
   int first = centre - reach;
   ROLLED_FOR (int i = first + (first < centre - reach); i < centre + reach; i++) {
     float weight = weight_at(how, i - centre, scale, reach);
     __global const float *at =
-        floats + mirrored(i, how->from.places) * (size_t)how->from.place + lane;
+        floats + mirrored(whole + i, how->from.places) * (size_t)how->from.place + lane;
     total += weight;
     sums += weight * gather(at, from);
   }

@@ -8,6 +8,7 @@ const Subject clsharpen_subjects[] = {
         .name = "clsharpen",
         .reference = ref_sharpen,
         .tolerance = 1,
+        .jumps = TRUE,
         .launch = "clsharpen sigma=1.5",
         .settings = settings,
         .animation = {"amount", {0.5, 4}},

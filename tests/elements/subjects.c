@@ -66,6 +66,10 @@ void subject_assert_output(const Subject *subject, const char *settings, const T
     return;
   }
   g_autoptr(TestImage) expected = test_image_new_for_info(&actual->info);
-  subject->reference(&(RefJob){settings, input, expected, .tie_side = 0});
-  test_assert_image_near(actual, expected, subject->tolerance * actual->maximum / 255, settings);
+  g_autoptr(TestImage) other = subject->jumps ? test_image_new_for_info(&actual->info) : NULL;
+  subject->reference(&(RefJob){settings, input, expected, .tie_side = -subject->jumps});
+  if (other)
+    subject->reference(&(RefJob){settings, input, other, .tie_side = 1});
+  test_assert_image_either(actual, expected, other ? other : expected,
+                           subject->tolerance * actual->maximum / 255, settings);
 }

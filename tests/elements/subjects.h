@@ -16,6 +16,7 @@ typedef struct {
   RefFunction reference;
   /* How far they may be off, at 8 bits. Other depths get as large a share of their range. */
   int tolerance;
+  gboolean jumps; /* by more than that at a threshold, so either side of a tie is right */
   /* Fails the test if the rest of the output is wrong: its metas, or a tensor. */
   void (*check)(const char *settings, const TestImage *input, GstSample *output);
 

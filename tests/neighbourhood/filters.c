@@ -58,6 +58,63 @@ GST_START_TEST(sizes_cross_tiles_on_colour_formats) {
 }
 GST_END_TEST
 
+/* Rows of whole 16 bytes, which a GPU takes past its tiles. The first few are for the small run. */
+#define N_SMALL_WINDOW_CASES 3
+static const Case window_cases[] = {
+    {GST_VIDEO_FORMAT_NV12, "clblur", "sigma=0.7", ref_blur, 1},
+    {GST_VIDEO_FORMAT_RGB, "clblur", "method=median size=3", ref_blur, 0},
+    {GST_VIDEO_FORMAT_Y444, "clmorphology", "operation=dilate size=5", ref_morphology, 0},
+    {GST_VIDEO_FORMAT_RGB, "clblur", "sigma=0.7", ref_blur, 1},
+    {GST_VIDEO_FORMAT_NV24, "clblur", "sigma=0.4", ref_blur, 1},
+    {GST_VIDEO_FORMAT_I420, "clblur", "method=median size=3", ref_blur, 0},
+    {GST_VIDEO_FORMAT_RGB, "clmorphology", "size=5", ref_morphology, 0},
+};
+
+GST_START_TEST(the_smallest_filters_reach_the_borders_of_aligned_rows) {
+  const Case *one = &window_cases[__i__];
+  g_autoptr(TestRunner) runner = test_runner_new("%s %s", one->element, one->settings);
+  for (int width = 16; width <= 80; width += 64) {
+    g_autoptr(TestImage) input = test_image_generate(one->format, width, 27, TEST_CONTENT_NOISE, 1);
+    g_autoptr(TestImage) output = test_runner_process(runner, input, TEST_LAYOUT_DEFAULT);
+    assert_matches(one, input, output);
+  }
+}
+GST_END_TEST
+
+/* A faint band winds down the frame, and only its start is bright. Its outline is far longer than
+ * any block or tile, and is kept whole or dropped whole. */
+GST_START_TEST(canny_follows_a_faint_line_to_its_end) {
+  const Case canny = {GST_VIDEO_FORMAT_GRAY8, "cledges", "method=canny", ref_edges, 0};
+  const int width = 141, height = test_is_small() ? 43 : 163;
+  g_autoptr(TestRunner) runner = test_runner_new("cledges method=canny");
+  g_autoptr(TestImage) input = test_image_new(canny.format, width, height);
+  for (int seeded = 0; seeded < 2; seeded++) {
+    for (int y = 0; y < height; y++)
+      for (int x = 0; x < width; x++) {
+        int bend = (y - 4) / 10 % 2 ? 4 : width - 9;
+        gboolean in_band = x >= 4 && x < width - 4 && y >= 4 &&
+                           (y % 10 >= 4 && y % 10 < 9 ? TRUE : x >= bend && x < bend + 5);
+        *test_image_at(input, 0, x, y) = in_band ? 20 : 0;
+      }
+    for (int x = 4; seeded && x < 40; x++)
+      for (int y = 4; y < 9; y++)
+        *test_image_at(input, 0, x, y) = 60 - x;
+    g_autoptr(TestImage) output = test_runner_process(runner, input, TEST_LAYOUT_DEFAULT);
+    assert_matches(&canny, input, output);
+    int drawn = 0;
+    for (int y = height - 10; y < height; y++)
+      drawn += *test_image_at(output, 0, width / 2, y) != 0;
+    fail_unless_equals_int(drawn > 0, seeded);
+  }
+  g_autoptr(TestImage) noise =
+      test_image_generate(canny.format, width, height, TEST_CONTENT_NOISE, 1);
+  for (gsize i = 0; i < test_component_size(&noise->components[0]); i++)
+    noise->components[0].samples[i] /= 7;
+  g_autoptr(TestImage) output = test_runner_process(runner, noise, TEST_LAYOUT_DEFAULT);
+  assert_matches(&canny, noise, output);
+}
+GST_END_TEST
+
 /* Each way that tables meet a filter: by lane, in a second input, in two launches, around planes,
  * on the gray value, and with a change of depth. */
 static const struct {
@@ -197,6 +254,9 @@ static Suite *make_suite(void) {
                       small ? N_SMALL_CASES : G_N_ELEMENTS(cases));
   tcase_add_loop_test(tcase, fused_tables_give_the_unfused_result, 0,
                       small ? 2 : G_N_ELEMENTS(chains));
+  tcase_add_loop_test(tcase, the_smallest_filters_reach_the_borders_of_aligned_rows, 0,
+                      small ? N_SMALL_WINDOW_CASES : G_N_ELEMENTS(window_cases));
+  tcase_add_test(tcase, canny_follows_a_faint_line_to_its_end);
   if (small)
     return suite;
   tcase_add_loop_test(tcase, a_size_is_made_odd_and_limited, 0, 4);

@@ -2,6 +2,7 @@
 """The neighbourhood filters against OpenCV, on photographs and noise, across the seams of tiles,
 and with kernels larger than the frame."""
 
+import os
 import unittest
 from functools import partial
 
@@ -10,6 +11,7 @@ from launching import case, optional, run, scenes
 
 cv2 = optional("cv2")
 samples = optional("skimage.data")
+THOROUGH = bool(os.environ.get("CLFILTERS_TEST_THOROUGH"))
 # Wider and higher than a tile of either tuning, and then smaller than most kernels.
 WIDE, HIGH, TINY = (4171, 70), (150, 1100), ((1, 1), (2, 9), (7, 3))
 
@@ -46,9 +48,13 @@ def unrounded_gaussian(frame, sigma):
     return saturated(cv2.GaussianBlur(frame.astype("f4"), (size, size), sigma), frame)
 
 
+def whole_gaussian(frame, sigma):
+    size = round(sigma * 12) | 1
+    return cv2.GaussianBlur(frame.astype("f8"), (size, size), sigma)
+
+
 def sharpened(frame, sigma, amount):
-    levels = frame.astype("f8")
-    return saturated(levels + amount * (levels - gaussian(levels, sigma)), frame)
+    return saturated(frame + amount * (frame - whole_gaussian(frame, sigma)), frame)
 
 
 def morphed(frame, operation, shape, size):
@@ -108,6 +114,23 @@ class Neighbourhoods(unittest.TestCase):
             ],
         )
 
+    def test_wide_gaussian_is_the_true_one_on_fine_stripes(self):
+        """There OpenCV's weights of 8 bits, being mostly 0, pick out some stripes."""
+        columns = np.indices((4, 1500))[1]
+        frames = [(columns % period < period / 2).astype("u1") * 255 for period in range(2, 50)]
+
+        def true(frame: np.ndarray, sigma: float) -> np.ndarray:
+            reach = np.arange(-6 * sigma, 6 * sigma + 1)
+            weights = np.exp(-0.5 * (reach / sigma) ** 2)
+            row = np.pad(frame[0].astype("f8"), 6 * sigma, "reflect")
+            blurred = np.convolve(row, weights / weights.sum(), "valid")
+            return saturated(np.broadcast_to(blurred, frame.shape), frame)
+
+        sigmas = 17, 40, 200
+        self.assert_within(
+            1, [[case(f"clblur sigma={s}", frames, partial(true, sigma=s))] for s in sigmas]
+        )
+
     def test_box(self):
         def of(size, **kind):
             peer = partial(cv2.blur, ksize=(size, size))
@@ -148,6 +171,30 @@ class Neighbourhoods(unittest.TestCase):
             ],
         )
 
+    def test_sharpen_multiplies_no_error(self):
+        """A large amount saturates all but the samples that nearly equal their blur. So every few
+        samples of a harsh picture are set to that."""
+
+        def of(sigma: float, amount: int, width: int, height: int):
+            frames = pictures(width, height)
+            for frame in frames:
+                for _ in range(2):
+                    frame[::3, ::3] = np.rint(whole_gaussian(frame, sigma))[::3, ::3]
+            peer = partial(sharpened, sigma=sigma, amount=amount)
+            return [case(f"clsharpen sigma={sigma} amount={amount}", frames, peer)]
+
+        settings = (1.1, 100), (3.4, 100), (3.5, 100), (3.85, 20), (3.9, 3), (5, 100), (17, 100)
+        sizes = (301, 90), (7, 3)
+        self.assert_within(
+            1,
+            [
+                *(of(*setting, *size) for setting in settings for size in sizes),
+                of(4.3, 100, 16384, 4),
+                of(4.3, 100, 4, 16384),
+                of(200, 100, 150, 40),
+            ],
+        )
+
     def test_morphology(self):
         def of(operation, shape, size, **kind):
             line = f"clmorphology operation={operation} shape={shape} size={size}"
@@ -165,6 +212,9 @@ class Neighbourhoods(unittest.TestCase):
                 *(of("dilate", "rect", size) for size in (1, 3, 31, 127, 255)),
                 *(of("erode", "ellipse", size, **few) for size in (3, 7, 11, 17, 29)),
                 of("top-hat", "rect", 255),
+                of("open", "rect", 5),
+                of("close", "rect", 3, dtype=np.uint16, sizes=[WIDE]),
+                of("erode", "rect", 255, channels=(3,), sizes=[WIDE]),
                 of("gradient", "rect", 101, channels=(3,), sizes=[WIDE]),
                 of("close", "ellipse", 31, dtype=np.uint16, sizes=[HIGH]),
                 of("open", "cross", 31),
@@ -188,6 +238,19 @@ class Neighbourhoods(unittest.TestCase):
             return cases(line, partial(cv2.Canny, threshold1=low, threshold2=high))
 
         self.assert_within(0, [of(50, 150), of(0, 0), of(300, 9.5), of(20, 900)])
+
+    def test_canny_on_chequers_and_white(self):
+        """The faint chequers are one net of weak ridges, which one bright pixel makes strong."""
+        y, x = np.indices((4320, 7680) if THOROUGH else (200, 530), np.int16)
+        faint = ((x // 4 + y // 4) % 2 * 20).astype("u1")
+        seeded = faint.copy()
+        seeded[-2, -2] = 255
+        peer = partial(cv2.Canny, threshold1=30, threshold2=200)
+        self.assertEqual(peer(faint).max(), 0)
+        self.assertGreater(np.count_nonzero(peer(seeded)), seeded.size / 8)
+        frames = [faint, seeded, ((x + y) % 2 * 255).astype("u1"), np.full_like(faint, 255)]
+        line = "cledges method=canny low-threshold=30 high-threshold=200"
+        self.assert_within(0, [[case(line, frames, peer)]])
 
     def test_canny_follows_a_spiral_from_one_strong_pixel(self):
         y, x = np.indices((700, 900)) - 350.5

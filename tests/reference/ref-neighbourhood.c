@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* A difference this near to clsharpen's threshold may fall on either side of it. */
+#define SHARPEN_TIE_LEVELS 0.04
+
 typedef struct {
   const RefJob *job;
   int width, height;
@@ -95,7 +98,7 @@ static double *gaussian_one_way(const Plane *plane, double sigma, gboolean as_op
   const gboolean is_shallow = as_opencv && plane->maximum == 255;
   const double own = sigma / (1 + (down ? plane->halved_y : plane->halved_x));
   const int radius =
-      as_opencv ? (int)lrint((is_shallow ? 6 : 8) * own + 1) / 2 : (int)lrint(4 * own);
+      as_opencv ? (int)lrint((is_shallow ? 6 : 8) * own + 1) / 2 : (int)lrint(6 * own);
   return gaussian_along(plane, own, radius, is_shallow && sigma <= 16 ? 1.0 / 256 : 0, down);
 }
 
@@ -174,7 +177,9 @@ static double *blur(const Plane *plane) {
 
 static double *sharpen(const Plane *plane) {
   const double amount = setting(plane, "amount", 1);
-  const double threshold = setting(plane, "threshold", 0) * plane->maximum / 255;
+  const double given = setting(plane, "threshold", 0);
+  const double slack = given ? plane->job->tie_side * SHARPEN_TIE_LEVELS : 0;
+  const double threshold = (given + slack) * plane->maximum / 255;
   double *result = gaussian(plane, setting(plane, "sigma", 1), FALSE);
   for (int i = 0; i < plane->width * plane->height; i++) {
     const double detail = plane->levels[i] - result[i];

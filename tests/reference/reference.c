@@ -61,7 +61,7 @@ void ref_assert_output(RefFunction function, const char *settings, const TestIma
   function(&(RefJob){.settings = settings, .input = input, .output = upper, .tie_side = 1});
   g_autofree char *label = g_strdup_printf("[%s] from %s, black %d", settings,
                                            GST_VIDEO_INFO_NAME(&input->info), input->black);
-  test_assert_image_either(actual, lower, upper, label);
+  test_assert_image_either(actual, lower, upper, 0, label);
 }
 
 TestImage *ref_check_element(const char *element, RefFunction function, const char *settings,

@@ -234,8 +234,8 @@ static void compare(const TestImage *actual, const TestImage *expected,
     gsize first = 0, n_wrong = 0;
 
     for (gsize i = 0; i < test_component_size(got); i++)
-      if (ABS(got->samples[i] - wanted[i]) > tolerance && got->samples[i] != allowed[i] &&
-          n_wrong++ == 0)
+      if (ABS(got->samples[i] - wanted[i]) > tolerance &&
+          ABS(got->samples[i] - allowed[i]) > tolerance && n_wrong++ == 0)
         first = i;
     fail_unless(n_wrong == 0,
                 "%s: %s %dx%d, component %d at (%d, %d) is %d, expected %d; %zu of %zu are wrong",
@@ -256,6 +256,6 @@ void test_assert_image_near(const TestImage *actual, const TestImage *expected, 
 }
 
 void test_assert_image_either(const TestImage *actual, const TestImage *expected,
-                              const TestImage *alternative, const char *label) {
-  compare(actual, expected, alternative, 0, label);
+                              const TestImage *alternative, int tolerance, const char *label) {
+  compare(actual, expected, alternative, tolerance, label);
 }

@@ -66,6 +66,6 @@ gboolean test_image_equal(const TestImage *a, const TestImage *b);
 void test_assert_image_equal(const TestImage *actual, const TestImage *expected, const char *label);
 void test_assert_image_near(const TestImage *actual, const TestImage *expected, int tolerance,
                             const char *label);
-/* Each sample may be that of either image, for rules that allow both sides of a tie. */
+/* Each sample may be near that of either image, for rules that allow both sides of a tie. */
 void test_assert_image_either(const TestImage *actual, const TestImage *expected,
-                              const TestImage *alternative, const char *label);
+                              const TestImage *alternative, int tolerance, const char *label);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include <math.h>
 
+#include "common/ops/local/columns.h"
 #include "common/ops/local/filters.h"
 #include "common/ops/local/gaussian.h"
 
@@ -16,12 +17,13 @@ static gboolean box(const ClpPass *pass, const ClpSheets *sheets, guint radius, 
   clp_walk_set_radius(&walk, radius);
   ClpCall call;
   clp_call_start(&call);
-  return clp_walk_separably(pass, &walk, sheets, &call, error);
+  return clp_walk_rectangle(pass, &walk, CLP_COLUMN_MEAN, sheets, &call, error);
 }
 
 static gboolean median(const ClpPass *pass, const ClpSheets *sheets, guint radius, GError **error) {
-  ClpWalk walk = {"local/median.cl", "median",          .replicates = TRUE,
-                  .full_layers = 1,  .inner_layers = 1, .unrolls = radius <= 2};
+  ClpWalk walk = {"local/median.cl",         "median",          .replicates = TRUE,
+                  .full_layers = 1,          .inner_layers = 1, .unrolls = radius <= 2,
+                  .has_windows = radius == 1};
   clp_walk_set_radius(&walk, radius);
   ClpCall call;
   clp_call_start(&call);

@@ -5,7 +5,6 @@
 #include "common/ops/local/filters.h"
 #include "common/ops/local/gaussian.h"
 
-#define GAUSSIAN_REACH 4
 #define LARGEST_UNROLLED_RADIUS 4
 
 /* As Separable in kernels/local/convolve.cl. */
@@ -30,6 +29,11 @@ static gboolean separable(const ClpPass *pass, ClpWalk walk, const ClpSheets *sh
   return clp_walk_tiles(pass, &walk, sheets, &call, error);
 }
 
+/* In sigmas. What lies beyond 4 is at most 0.032 levels of 255, and beyond 4.5 a tenth of that. */
+static double reach_for(double amount) {
+  return amount > 20 ? 4.5 : 4;
+}
+
 static gboolean sharpen(const ClpPass *pass, G_GNUC_UNUSED const ClpSubject *subject,
                         const ClpSheets *sheets, gconstpointer data, GError **error) {
   const ClpSharpen *params = data;
@@ -38,12 +42,13 @@ static gboolean sharpen(const ClpPass *pass, G_GNUC_UNUSED const ClpSubject *sub
       .sharpening = {(cl_float)params->amount,
                      (cl_float)(params->threshold * clp_sheets_unit(sheets))},
   };
-  if (lrint(GAUSSIAN_REACH * params->sigma) > CLP_MAX_MASK_SIZE / 2)
-    return clp_wide_gaussian(pass, sheets, params->sigma, GAUSSIAN_REACH, &arg.sharpening, error);
+  double reach = reach_for(params->amount);
+  if (lrint(reach * params->sigma) > CLP_MAX_MASK_SIZE / 2)
+    return clp_wide_sharpen(pass, sheets, params->sigma, &arg.sharpening, error);
   ClpWalk walk = {0};
   for (guint halved = 0; halved < 2; halved++) {
     double sigma = params->sigma / (1 + halved), weights[CLP_MAX_MASK_SIZE];
-    guint radius = walk.radius_x[halved] = walk.radius_y[halved] = lrint(GAUSSIAN_REACH * sigma);
+    guint radius = walk.radius_x[halved] = walk.radius_y[halved] = lrint(reach * sigma);
     clp_gaussian_weights(sigma, radius, weights);
     for (guint i = 0; i <= 2 * radius; i++)
       arg.across[halved][i] = arg.down[halved][i] = (cl_float)weights[i];

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "common/ops/local/filters.h"
+#include "common/ops/local/hysteresis.h"
 #include "common/ops/measure/label.h"
 
 #define STRONGEST_GRADIENT (8 * 255)
@@ -44,7 +45,10 @@ static cl_float threshold_in(const ClpSheets *sheets, double threshold) {
 static gboolean canny(const ClpPass *pass, const ClpSubject *subject, const ClpSheets *sheets,
                       gconstpointer data, GError **error) {
   const ClpEdges *params = data;
+  gboolean on_cpu = pass->context->tuning == CLP_TUNING_CPU;
   ClpFrame maps = sheets->out;
+  /* A GPU's cells take 8 bytes for each 32 pixels, of subsampled chroma too. */
+  maps.width = on_cpu ? maps.width : 16 * clp_divide_up(maps.width, 64);
   maps.layout = clp_layout_planar(&maps.layout, sheets->n_filtered);
   g_autoptr(ClpBuffer) storage = clp_frame_allocate(pass->context, &maps, error);
   if (!storage)
@@ -57,14 +61,14 @@ static gboolean canny(const ClpPass *pass, const ClpSubject *subject, const ClpS
   cl_float a = threshold_in(sheets, params->low_threshold),
            b = threshold_in(sheets, params->high_threshold);
   cl_float2 thresholds = {{MIN(a, b), MAX(a, b)}};
-  ClpWalk walk = {"local/canny.cl",
+  ClpWalk walk = {on_cpu ? "local/canny.cl" : "local/canny_gpu.cl",
                   "canny",
                   {1, 1},
                   {1, 1},
                   .rounds = 2,
                   .replicates = TRUE,
-                  .wants_more_items = TRUE,
-                  .full_layers = 1 + sizeof(cl_float) / sheets->in.layout.sample.bytes};
+                  .full_layers =
+                      on_cpu ? 1 + sizeof(cl_float) / sheets->in.layout.sample.bytes : 1};
   ClpCall call;
   clp_call_start(&call);
   CLP_CALL_ADD(&call, thresholds);
@@ -73,7 +77,8 @@ static gboolean canny(const ClpPass *pass, const ClpSubject *subject, const ClpS
     ClpFrame map = gray_plane(&ridges.out, c), lines = gray_plane(&sheets->out, c);
     lines.layout.black = subject->layout.black;
     lines.layout.white = subject->layout.white;
-    ok = clp_hysteresis(pass, &map, 0, 1, &lines, NULL, error);
+    ok = on_cpu ? clp_hysteresis(pass, &map, 0, 1, &lines, NULL, error)
+                : clp_hysteresis_of_cells(pass, &map.plane[0], &lines, error);
   }
   return ok;
 }

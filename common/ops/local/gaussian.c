@@ -46,7 +46,7 @@ gboolean clp_gaussian(const ClpPass *pass, const ClpSheets *sheets, double sigma
   guint bytes = sheets->in.layout.sample.bytes;
   double reach = bytes == 1 ? 3 : 4;
   if (sigma > WIDEST_DIRECT_SIGMA)
-    return clp_wide_gaussian(pass, sheets, sigma, reach, NULL, error);
+    return clp_wide_gaussian(pass, sheets, sigma, reach, error);
   ClpWalk walk = {"local/gaussian.cl", "gaussian", .full_layers = 1, .inner_layers = 1};
   GaussianArg weights = {0};
   for (guint halved = 0; halved < 2; halved++)
@@ -55,6 +55,7 @@ gboolean clp_gaussian(const ClpPass *pass, const ClpSheets *sheets, double sigma
   /* A last weight of 0 lets two radii share a GPU's program. */
   guint radius = walk.radius_x[0];
   walk.unrolls = radius <= LARGEST_UNROLLED_RADIUS;
+  walk.has_windows = radius <= 2;
   if (pass->context->tuning == CLP_TUNING_GPU && walk.unrolls && radius > 2)
     walk.radius_x[0] = walk.radius_y[0] = radius + radius % 2;
   ClpCall call;

@@ -15,7 +15,9 @@ void clp_gaussian_weights(double sigma, guint radius, double *weights);
 /* With OpenCV's size and weights up to a sigma of 16, and as the next one above that. */
 gboolean clp_gaussian(const ClpPass *pass, const ClpSheets *sheets, double sigma, GError **error);
 
-/* In a time that does not grow with `sigma`, which is 3 or more. It is cut off at `reach` sigmas.
- * Unless `sharpening` is NULL, the result is the input sharpened with that blur. */
+/* These take a time that does not grow with `sigma`, which is above 3.4. The first is cut off at
+ * `reach` sigmas. The second sharpens with a whole Gaussian. */
 gboolean clp_wide_gaussian(const ClpPass *pass, const ClpSheets *sheets, double sigma, double reach,
-                           const ClpSharpening *sharpening, GError **error);
+                           GError **error);
+gboolean clp_wide_sharpen(const ClpPass *pass, const ClpSheets *sheets, double sigma,
+                          const ClpSharpening *sharpening, GError **error);

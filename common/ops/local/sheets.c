@@ -6,6 +6,10 @@
 #define NO_COLOURS 0x03030303U
 #define N_FRAMES 3
 
+/* As in kernels/lib/runs.cl. */
+#define CPU_RUN_BYTES 2048
+#define GPU_RUN_BYTES 16
+
 static const ClpFrame *frame_number(const ClpSheets *sheets, guint number) {
   return number == 1 ? &sheets->out : number == 2 && sheets->other ? sheets->other : &sheets->in;
 }
@@ -72,11 +76,16 @@ static gboolean add_tables(ClpCall *call, ClpTable *const *tables, GError **erro
   return TRUE;
 }
 
-gboolean clp_call_add_sheets(ClpCall *call, const ClpContext *context, const ClpSheets *sheets,
-                             const ClpSheetsArg *arg, GError **error) {
+gboolean clp_sheets_have_tables(const ClpSheets *sheets) {
   gboolean has_tables = FALSE;
   for (guint c = 0; c < CLP_MAX_COLOURS; c++)
     has_tables |= sheets->before[c] || sheets->after[c] || (sheets->other && sheets->of_other[c]);
+  return has_tables;
+}
+
+gboolean clp_call_add_sheets(ClpCall *call, const ClpContext *context, const ClpSheets *sheets,
+                             const ClpSheetsArg *arg, GError **error) {
+  gboolean has_tables = clp_sheets_have_tables(sheets);
   clp_options_add(&call->options, "SAMPLE_BYTES", sheets->in.layout.sample.bytes);
   clp_options_add(&call->options, "TABLES", has_tables);
   clp_options_add(&call->options, "HAS_OTHER", sheets->other != NULL);
@@ -91,6 +100,26 @@ gboolean clp_call_add_sheets(ClpCall *call, const ClpContext *context, const Clp
     return TRUE;
   add_planes(call, sheets->other);
   return !has_tables || add_tables(call, sheets->of_other, error);
+}
+
+gboolean clp_run_in_bands(const ClpPass *pass, const char *file, const char *name,
+                          const ClpSheets *sheets, const guint *bands, ClpCall *call,
+                          GError **error) {
+  ClpSheetsArg arg;
+  clp_sheets_describe(sheets, &arg);
+  if (!clp_call_add_sheets(call, pass->context, sheets, &arg, error))
+    return FALSE;
+  ClpKernel *kernel = clp_kernel_get(pass, file, name, &call->options, error);
+  if (!kernel)
+    return FALSE;
+  guint run_bytes = pass->context->tuning == CLP_TUNING_CPU ? CPU_RUN_BYTES : GPU_RUN_BYTES;
+  guint groups = 0;
+  for (guint p = 0; p < sheets->in.layout.n_planes; p++) {
+    arg.of[p].first_group = groups;
+    groups += clp_divide_up(bands[p] * clp_divide_up(arg.of[p].bytes, run_bytes),
+                            clp_kernel_group_size(kernel));
+  }
+  return clp_kernel_launch(pass, kernel, groups, call->args, call->n_args, error);
 }
 
 ClpBuffer *clp_sheets_part(ClpContext *context, const ClpSheets *whole, ClpSheets *first,

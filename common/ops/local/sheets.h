@@ -44,6 +44,14 @@ typedef struct {
 /* The caller then numbers the work-groups, in the `first_group` of each plane. */
 void clp_sheets_describe(const ClpSheets *sheets, ClpSheetsArg *arg);
 
+gboolean clp_sheets_have_tables(const ClpSheets *sheets);
+
+/* Launches a kernel of kernels/lib/runs.cl, with `bands[p]` bands in plane p. `call` has the
+ * kernel's own options, and its arguments before SHEET_PARAMS. */
+gboolean clp_run_in_bands(const ClpPass *pass, const char *file, const char *name,
+                          const ClpSheets *sheets, const guint *bands, ClpCall *call,
+                          GError **error);
+
 /* Adds the options and arguments of SHEET_PARAMS. `arg` must last until the call has run. */
 gboolean clp_call_add_sheets(ClpCall *call, const ClpContext *context, const ClpSheets *sheets,
                              const ClpSheetsArg *arg, GError **error);

@@ -9,6 +9,8 @@
 #define GPU_TILES_PER_UNIT 8
 #define FEWEST_GPU_ROWS 16
 #define SPOT_ROWS 4
+#define WINDOW_BYTES 16
+#define WINDOW_ROWS 4
 
 /* As Tiling in tiles.cl. */
 typedef struct {
@@ -18,6 +20,7 @@ typedef struct {
   cl_int radius_x[2], radius_y[2];
   cl_int rounds;
   cl_uint replicates;
+  cl_uint windowed;
 } TilingArg;
 
 /* An *overhead* is what a tile loads over what it stores. */
@@ -114,17 +117,54 @@ static void share_out(const ClpContext *context, const ClpSheetArg *sheet, Tilin
   tiling->rows = MIN(tiling->rows, (cl_int)(clp_divide_up(rows, SPOT_ROWS) * SPOT_ROWS));
 }
 
+/* The radius that a GPU's program has as a constant, or 0. */
+static guint usual_radius(const ClpContext *context, const ClpWalk *walk) {
+  gboolean unrolls = context->tuning == CLP_TUNING_GPU && walk->unrolls;
+  return unrolls && walk->radius_x[0] == walk->radius_y[0] ? walk->radius_x[0] : 0;
+}
+
+/* Whether the program has windows, which must not depend on where a frame lies. */
+static gboolean has_windows(const ClpContext *context, const ClpWalk *walk, const ClpSheets *sheets,
+                            const ClpSheetArg *first) {
+  return walk->has_windows && usual_radius(context, walk) > 0 && !sheets->other &&
+         sheets->in.layout.sample.bytes == 1 && first->kept_lane < 0 &&
+         !clp_sheets_have_tables(sheets);
+}
+
+static gboolean takes_windows(const ClpSheetArg *sheet, const ClpSheetArg *first, guint radius) {
+  cl_ulong sizes =
+      sheet->offset[0] | sheet->offset[1] | sheet->stride[0] | sheet->stride[1] | sheet->bytes;
+  return sheet->role == CLP_SHEET_FILTERED && !sheet->halved_x && sheet->step == first->step &&
+         sizes % WINDOW_BYTES == 0 && (guint)sheet->rows >= WINDOW_ROWS + radius;
+}
+
 static void add_options(ClpOptions *options, const ClpContext *context, const ClpWalk *walk,
                         const TilingArg *tiling, const ClpSheetArg *first) {
   gboolean on_gpu = context->tuning == CLP_TUNING_GPU;
-  guint radius = walk->radius_x[0];
-  gboolean unrolls = on_gpu && walk->unrolls && radius == walk->radius_y[0];
+  guint radius = usual_radius(context, walk);
   options->gpu_group_size = walk->wants_more_items ? 2 * GPU_GROUP_SIZE : GPU_GROUP_SIZE;
   clp_options_add(options, "TILE_MEMORY", limits_of(context)->memory);
   clp_options_add(options, "TILE_BYTES", on_gpu ? tiling->bytes : 0);
   clp_options_add(options, "TILE_MARGIN", on_gpu ? tiling->margin : 0);
-  clp_options_add(options, "USUAL_RADIUS", unrolls ? radius : 0);
-  clp_options_add(options, "USUAL_STEP", unrolls ? first->step : 0);
+  clp_options_add(options, "USUAL_RADIUS", radius);
+  clp_options_add(options, "USUAL_STEP", radius ? first->step : 0);
+}
+
+/* Numbers the work-groups, and gives their count. */
+static guint number_groups(const ClpKernel *kernel, const TilingArg *tiling, guint n_sheets,
+                           ClpSheetsArg *arg) {
+  guint groups = 0;
+  for (guint p = 0; p < n_sheets; p++) {
+    ClpSheetArg *sheet = &arg->of[p];
+    sheet->first_group = groups;
+    if (tiling->windowed >> p & 1)
+      groups += clp_divide_up(sheet->bytes / WINDOW_BYTES * clp_divide_up(sheet->rows, WINDOW_ROWS),
+                              clp_kernel_group_size(kernel));
+    else
+      groups +=
+          clp_divide_up(sheet->bytes, tiling->bytes) * clp_divide_up(sheet->rows, tiling->rows);
+  }
+  return groups;
 }
 
 gboolean clp_walk_tiles(const ClpPass *pass, const ClpWalk *walk, const ClpSheets *sheets,
@@ -136,20 +176,21 @@ gboolean clp_walk_tiles(const ClpPass *pass, const ClpWalk *walk, const ClpSheet
   g_assert(tiling.rows > 0);
   if (pass->context->tuning == CLP_TUNING_GPU)
     share_out(pass->context, &arg.of[0], &tiling);
-  guint groups = 0;
-  for (guint p = 0; p < sheets->in.layout.n_planes; p++) {
-    arg.of[p].first_group = groups;
-    groups +=
-        clp_divide_up(arg.of[p].bytes, tiling.bytes) * clp_divide_up(arg.of[p].rows, tiling.rows);
-  }
+  guint n_sheets = sheets->in.layout.n_planes;
+  gboolean windows = has_windows(pass->context, walk, sheets, &arg.of[0]);
+  for (guint p = 0; windows && p < n_sheets; p++)
+    tiling.windowed |= (guint)takes_windows(&arg.of[p], &arg.of[0], walk->radius_y[0]) << p;
 
   guint n_args = call->n_args, n_options = call->options.count;
   add_options(&call->options, pass->context, walk, &tiling, &arg.of[0]);
+  clp_options_add(&call->options, "WINDOW_ROWS", windows ? WINDOW_ROWS : 0);
   CLP_CALL_ADD(call, tiling);
   ClpKernel *kernel = clp_call_add_sheets(call, pass->context, sheets, &arg, error)
                           ? clp_kernel_get(pass, walk->file, walk->name, &call->options, error)
                           : NULL;
-  gboolean ok = kernel && clp_kernel_launch(pass, kernel, groups, call->args, call->n_args, error);
+  gboolean ok =
+      kernel && clp_kernel_launch(pass, kernel, number_groups(kernel, &tiling, n_sheets, &arg),
+                                  call->args, call->n_args, error);
   call->n_args = n_args;
   call->options.count = n_options;
   return ok;

@@ -14,6 +14,7 @@ typedef struct {
   guint full_layers;              /* those with rows above and below, which come first */
   guint inner_layers;
   gboolean unrolls; /* the kernel uses WITH_SHAPE, and the radius is worth a program of its own */
+  gboolean has_windows; /* and it can do that radius in the windows of kernels/lib/windows.cl */
   gboolean wants_more_items; /* on a GPU, to hide the waits in its long chains of arithmetic */
 } ClpWalk;
 
