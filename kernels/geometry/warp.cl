@@ -15,9 +15,9 @@
 #include "geometry/warp_taps.cl"
 
 /* A map may hold anything between any two positions, so it follows no course. */
-#define HAS_WINDOWS (WIDTH == 16 && !MAPPED)
+#define HAS_WINDOWS (HAVE_AVX2 && TAPS == 2 && !MAPPED)
 #if HAS_WINDOWS
-#include "geometry/warp_avx512.cl"
+#include "geometry/warp_windows.cl"
 #endif
 
 /* Chroma is made with the pixels in 4:2:2, and apart from them in 4:2:0. */
@@ -26,7 +26,7 @@
 
 /* A CPU finds the places for this many blocks before it fetches any. As one loop, the chain of
  * dependent steps is too long for it to overlap the blocks. */
-#define RUN (TUNE_CPU ? 16 : 1)
+#define RUN (HAS_WINDOWS ? WIDTH : TUNE_CPU ? 16 : 1)
 
 /* A sample of a plane, and how far to the right of it and below it a point lies. */
 typedef struct {
@@ -143,10 +143,10 @@ INLINE void find_courses(const Job *job, const Warp *warp, uint grid, int x, int
     Plane plane;
     open_plane(job, from, y, &plane);
     if (draws_on(grid, from))
-      fits &=
-          plot_course(nodes[from][0], last_lane, plane.width, WINDOW_WIDTH << is_wide,
-                      &run->courses[from][0]) &
-          plot_course(nodes[from][1], last_lane, plane.rows, WINDOW_ROWS, &run->courses[from][1]);
+      fits &= plot_course(nodes[from][0], last_lane, plane.width, WINDOW_WIDTH << is_wide,
+                          &run->courses[from][0]) &
+              plot_course(nodes[from][1], last_lane, plane.rows,
+                          is_wide ? WIDE_WINDOW_ROWS : WINDOW_ROWS, &run->courses[from][1]);
   }
   run->in_windows = bits_of_lanes(fits);
 }
@@ -348,7 +348,7 @@ INLINE void warp_tile(const Job *job, const Warp *warp) {
 #if HAS_WINDOWS && KEEPS_LEVELS && !TABLES_BEFORE && HAS_PLANE_OF_BYTES(IN_FORM) &&                \
     HAS_PLANE_OF_BYTES(OUT_FORM)
 
-#include "geometry/warp_bytes_avx512.cl"
+#include "geometry/warp_bytes.cl"
 
 INLINE void warp_row(const Job *job, const Warp *warp, int y) {
   const uint one_run = (1u << RUN / 2) - 1;

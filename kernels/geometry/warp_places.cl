@@ -178,6 +178,6 @@ INLINE Reals share_outside(const Numbers *numbers, uint grid, const Points *poin
 /* Whether all have samples on every side of them, in chroma too. */
 INLINE bool are_well_inside(const Numbers *numbers, const Points *points) {
   const float *half_size = numbers->half_size[PIXELS];
-  return all(magnitude_of(points->x) < half_size[0] - 2 &
-             magnitude_of(points->y) < half_size[1] - 2);
+  return in_all_lanes(magnitude_of(points->x) < half_size[0] - 2 &
+                      magnitude_of(points->y) < half_size[1] - 2);
 }

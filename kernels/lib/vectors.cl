@@ -91,6 +91,21 @@ INLINE uint or_of_lanes(Uints bits) {
   return all;
 }
 
+/* Bit n is lane n of a comparison. */
+INLINE uint bits_of_lanes(Ints holds) {
+#if HAVE_AVX2 && WIDTH == 16
+  return __builtin_ia32_movmskps256(as_float8(holds.lo)) |
+         __builtin_ia32_movmskps256(as_float8(holds.hi)) << 8;
+#elif HAVE_AVX2 && WIDTH == 8
+  return __builtin_ia32_movmskps256(as_reals(holds));
+#else
+  return or_of_lanes(as_uints(holds) & (Uints)1 << as_uints(LANE_NUMBERS));
+#endif
+}
+
+/* PoCL's all() tests one lane after another. */
+#define in_all_lanes(holds) (HAVE_AVX2 ? bits_of_lanes(holds) == (1u << WIDTH) - 1 : all(holds))
+
 /* Adding this leaves a value in a float's low bits, rounded to nearest with ties to even, and is
  * several times faster than a conversion on a GPU. */
 #define ROUNDER 0x1.8p23f

@@ -15,11 +15,6 @@ INLINE Uints load_luma(const Image *image, uint form, int x, int y) {
   return IN_IS_RGB ? gray_of(&pixels) : pixels.c[0];
 }
 
-/* Bit n is lane n of a comparison. */
-INLINE uint bits_of_lanes(Ints holds) {
-  return or_of_lanes(as_uints(holds) & (Uints)1 << as_uints(LANE_NUMBERS));
-}
-
 /* The bits of the word at pixel `x` that lie in the row. */
 INLINE uint bits_in_row(uint width, uint x) {
   return width - x < WORD_BITS ? (1u << (width - x)) - 1 : ~0u;

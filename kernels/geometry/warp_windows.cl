@@ -3,35 +3,13 @@
  * input, and permuting its rows is several times faster than gathering. Over so short a stretch the
  * positions also lie on a parabola. Only the blocks for which both hold go this way. */
 
-#define WINDOW_WIDTH 32
-#define WINDOW_ROWS 4
+#define WIDE_WINDOW_ROWS 4
 
-typedef ushort Shorts __attribute__((ext_vector_type(32), aligned(1)));
-typedef uchar WindowBytes __attribute__((ext_vector_type(32), aligned(1)));
-typedef short X86WideShorts __attribute__((vector_size(64)));
-typedef int X86WideInts __attribute__((vector_size(64)));
-
-#define AS_X86_INTS(vector) __builtin_astype(vector, X86WideInts)
-
-/* The sites `across` from `from`, and those to their right. */
-INLINE void pick_pairs(__global const uchar *from, uint size, Uints across, Uints *pair) {
-  if (size <= 2) {
-    Shorts row = size == 2 ? *(__global const Shorts *)from
-                           : __builtin_convertvector(*(__global const WindowBytes *)from, Shorts);
-    pair[0] =
-        __builtin_astype(__builtin_ia32_permvarhi512(
-                             __builtin_astype(row, X86WideShorts),
-                             __builtin_astype((across << 16 | across) + 0x10000u, X86WideShorts)),
-                         Uints);
-    return;
-  }
-  Uints low = load_sites(from, size, WIDTH * size).low;
-  Uints high = load_sites(from + WIDTH * size, size, WIDTH * size).low;
-  UNROLLED_FOR (i, 2)
-    pair[i] = __builtin_astype(
-        __builtin_ia32_vpermi2vard512(AS_X86_INTS(low), AS_X86_INTS(across + i), AS_X86_INTS(high)),
-        Uints);
-}
+#if WIDTH == 16
+#include "geometry/warp_windows_avx512.cl"
+#else
+#include "geometry/warp_windows_avx2.cl"
+#endif
 
 INLINE void pick_square(const Plane *plane, int left, int top, Uints across, Uints down,
                         Square *square) {
@@ -42,10 +20,12 @@ INLINE void pick_square(const Plane *plane, int left, int top, Uints across, Uin
   UNROLLED_FOR (row, WINDOW_ROWS)
     pick_pairs(from + row * (size_t)plane->stride, size, across, rows[row]);
   UNROLLED_FOR (row, 2) {
-    UNROLLED_FOR (i, size <= 2 ? 1 : 2)
-      square->at[row][i].low = down == 0u   ? rows[row][i]
-                               : down == 1u ? rows[row + 1][i]
-                                            : rows[row + 2][i];
+    UNROLLED_FOR (i, size <= 2 ? 1 : 2) {
+      square->at[row][i].low = rows[row][i];
+      UNROLLED_FOR (below, WINDOW_ROWS - 2)
+        square->at[row][i].low =
+            as_ints(down) > (int)below ? rows[row + 1 + below][i] : square->at[row][i].low;
+    }
     if (size <= 2)
       square->at[row][1].low = square->at[row][0].low >> 16;
     square->at[row][0].high = square->at[row][1].high = 0;
@@ -60,7 +40,8 @@ typedef struct {
 
 /* Where a block's positions are worked out. The last one is a check. */
 #define NODES 4
-#define NODE_AT(i) ((i) < 3 ? 8 * (i) : 4)
+#define NODE_GAP (WIDTH / 2)
+#define NODE_AT(i) ((i) < 3 ? NODE_GAP * (i) : NODE_GAP / 2)
 
 INLINE Reals along(Reals lane, Reals first, Reals slope, Reals bend) {
   return multiply_add(multiply_add(bend, lane, slope), lane, first);
@@ -70,10 +51,10 @@ INLINE Reals along(Reals lane, Reals first, Reals slope, Reals bend) {
 INLINE Ints plot_course(const Reals *nodes, float last_lane, int length, int window,
                         Course *course) {
   const float margin = 1.0f / 64;
-  Reals bend = ((nodes[2] - nodes[1]) - (nodes[1] - nodes[0])) * (1.0f / 128);
-  Reals slope = multiply_add(bend, -8.0f, (nodes[1] - nodes[0]) * 0.125f);
+  Reals bend = ((nodes[2] - nodes[1]) - (nodes[1] - nodes[0])) * (0.5f / (NODE_GAP * NODE_GAP));
+  Reals slope = multiply_add(bend, (float)-NODE_GAP, (nodes[1] - nodes[0]) * (1.0f / NODE_GAP));
   Reals last = along(last_lane, nodes[0], slope, bend);
-  Reals bulge = multiply_add(magnitude_of(bend), 64.0f, margin);
+  Reals bulge = multiply_add(magnitude_of(bend), (float)(NODE_GAP * NODE_GAP), margin);
   Reals low = lesser(nodes[0], last) - bulge, high = greater(nodes[0], last) + bulge;
   Reals miss = magnitude_of(along(NODE_AT(3), nodes[0], slope, bend) - nodes[3]);
   course->start = min(to_ints(clamp_to(low, length)), length - window);
@@ -96,8 +77,4 @@ INLINE int follow_course(const Course *course, int n, Ints *whole, Reals *part) 
   *whole = to_ints(position);
   *part = position - to_reals(*whole);
   return ((const int *)&course->start)[n];
-}
-
-INLINE uint bits_of_lanes(Ints mask) {
-  return __builtin_ia32_cvtd2mask512(AS_X86_INTS(mask));
 }
