@@ -1,13 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Interpolates WIDTH colours in a 3D table, with no branch on their values. */
-#include "lib/colour.cl"
+/* Part of grade.cl: interpolates WIDTH colours in a 3D table, with no branch on their values. */
 
-/* As ClpInterpolation. */
-enum {
-  TETRAHEDRAL,
-  TRILINEAR,
-  NEAREST
-};
+#define NODES __global const uchar *restrict
 
 /* Red varies fastest among the nodes, and `at` counts bytes. A GPU is bound by the bytes that it
  * gathers, so for 8-bit samples it reads the short form that common/ops/lut/nodes.c describes. */
@@ -91,8 +85,7 @@ INLINE void add_cell(Sums *sums, __global const uchar *nodes, Uints at, uint3 st
 }
 
 /* `position` runs from 0 to size - 1 on each axis. */
-INLINE Colours look_up(__global const uchar *nodes, uint size, uint interpolation,
-                       Colours position) {
+INLINE Colours look_up(NODES nodes, uint size, uint interpolation, Colours position) {
   uint3 step = NODE_BYTES * (uint3)(1, size, size * size);
   /* Rounding from half a point lower finds the cell. A tie is on a face that two cells share. */
   float back = interpolation == NEAREST ? 0 : 0.5f;

@@ -1,13 +1,24 @@
 /* SPDX-License-Identifier: MIT */
 /* Curves, a 3D table and a blend with the input, on RGB or YUV, in one pass. The host defines YUV,
- * WIDE if the look has answers for RGB beyond 0 and 1, and SHORT_NODES for cube.cl. Both frames
- * have the form IN_FORM. */
+ * WIDE if the look has answers for RGB beyond 0 and 1, and IMAGE_NODES or SHORT_NODES for the
+ * table's form. Both frames have the form IN_FORM. */
 #include "lib/colour.cl"
 
 /* Results may differ by a code value between devices here, so fused multiply-adds are welcome. */
 #pragma OPENCL FP_CONTRACT ON
 
+/* As ClpInterpolation. */
+enum {
+  TETRAHEDRAL,
+  TRILINEAR,
+  NEAREST
+};
+
+#if IMAGE_NODES
+#include "lut/cube_image.cl"
+#else
 #include "lut/cube.cl"
+#endif
 
 #define COLUMNS COLUMNS_OF(IN_FORM)
 #define ROWS ROWS_OF(IN_FORM)
@@ -33,7 +44,6 @@ typedef struct {
 
 typedef struct {
   const Image *in, *out;
-  __global const uchar *nodes;
   __global const float *curves;
 } Memory;
 
@@ -43,7 +53,8 @@ INLINE Reals within(Reals value, Reals low, Reals high) {
 }
 
 /* `rgb` is in levels for RGB formats and 0..1 for YUV. The result is 0..1, give or take `slack`. */
-INLINE Colours apply_look(const Params *p, const Memory *memory, Colours rgb, Reals slack) {
+INLINE Colours apply_look(const Params *p, const Memory *memory, NODES nodes, Colours rgb,
+                          Reals slack) {
   Colours position;
   if (p->curve_length) {
     float4 entries = YUV ? p->entries : (float4)1, low = WIDE ? p->low : (float4)0;
@@ -57,7 +68,7 @@ INLINE Colours apply_look(const Params *p, const Memory *memory, Colours rgb, Re
   }
   Colours out = position;
   if (!WIDE || p->size > 0)
-    out = look_up(memory->nodes, p->size, p->interpolation, position);
+    out = look_up(nodes, p->size, p->interpolation, position);
   Colours clamped = {within(out.r, -slack, 1 + slack), within(out.g, -slack, 1 + slack),
                      within(out.b, -slack, 1 + slack)};
   return clamped;
@@ -65,12 +76,12 @@ INLINE Colours apply_look(const Params *p, const Memory *memory, Colours rgb, Re
 
 #if !YUV
 
-INLINE void grade_block(const Params *p, const Memory *memory, int x, int y) {
+INLINE void grade_block(const Params *p, const Memory *memory, NODES nodes, int x, int y) {
   uint count = memory->in->width - x;
   Levels pixel;
   load_block(memory->in, IN_FORM, 1, x, y, count, &pixel);
   Colours in = {to_reals(pixel.c[0]), to_reals(pixel.c[1]), to_reals(pixel.c[2])};
-  Colours out = apply_look(p, memory, in, (Reals)0);
+  Colours out = apply_look(p, memory, nodes, in, (Reals)0);
   float kept = 1 - p->strength, added = p->strength * p->maximum;
   pixel.c[0] = rounded(in.r * kept + out.r * added);
   pixel.c[1] = rounded(in.g * kept + out.g * added);
@@ -82,7 +93,8 @@ INLINE void grade_block(const Params *p, const Memory *memory, int x, int y) {
 
 /* Shared chroma takes pixels beside a sharp edge out of the RGB cube. Cutting the excess off would
  * change them even under an identity table, so it follows the table's mean slope instead. */
-INLINE Colours grade_pixels(const Params *p, const Memory *memory, Uints level, Colours tint) {
+INLINE Colours grade_pixels(const Params *p, const Memory *memory, NODES nodes, Uints level,
+                            Colours tint) {
   Reals luma =
       p->luma_curve == NO_CURVE ? to_reals(level) : gather(memory->curves + p->luma_curve, level);
   float gain = p->to_rgb[0].x;
@@ -94,7 +106,7 @@ INLINE Colours grade_pixels(const Params *p, const Memory *memory, Uints level, 
   Reals above = greater(greater(inside.r, inside.g), inside.b) - 1,
         below = -lesser(lesser(inside.r, inside.g), inside.b);
   Colours out =
-      apply_look(p, memory, inside, p->overshoot * greater(greater(above, below), (Reals)0));
+      apply_look(p, memory, nodes, inside, p->overshoot * greater(greater(above, below), (Reals)0));
   Colours extended = {add_product(out.r, p->trend[0], excess),
                       add_product(out.g, p->trend[1], excess),
                       add_product(out.b, p->trend[2], excess)};
@@ -107,11 +119,11 @@ INLINE Uints blend(const Params *p, Reals in, Reals out) {
 
 /* Grades the luma of a block, and adds its colours to `sum`. `lift` is the part of the recoded luma
  * that its chroma gives. */
-INLINE void grade_luma(const Params *p, const Memory *memory, Levels *pixels, Colours tint,
-                       Reals lift, Colours *sum) {
+INLINE void grade_luma(const Params *p, const Memory *memory, NODES nodes, Levels *pixels,
+                       Colours tint, Reals lift, Colours *sum) {
   Uints first = pixels[0].c[0], last = pixels[COLUMNS - 1].c[0];
   ROLLED_FOR (uint column = 0; column < COLUMNS; column++) {
-    Colours out = grade_pixels(p, memory, first, tint);
+    Colours out = grade_pixels(p, memory, nodes, first, tint);
     Uints graded = blend(p, to_reals(first) * p->recode[0].x + lift,
                          add_product((Reals)p->from_rgb[0].w, p->from_rgb[0], out));
     /* They take turns, as an index that is no constant would move them out of registers. */
@@ -125,7 +137,7 @@ INLINE void grade_luma(const Params *p, const Memory *memory, Levels *pixels, Co
   pixels[COLUMNS - 1].c[0] = last;
 }
 
-INLINE void grade_block(const Params *p, const Memory *memory, int x, int row) {
+INLINE void grade_block(const Params *p, const Memory *memory, NODES nodes, int x, int row) {
   const Image *in = memory->in;
   uint count = in->width - x;
   int top = ROWS == 2 ? row_under(in, row, 0) : row,
@@ -146,7 +158,7 @@ INLINE void grade_block(const Params *p, const Memory *memory, int x, int row) {
   ROLLED_FOR (int y = top;; y = bottom) {
     if (IS_SUBSAMPLED(IN_FORM))
       load_block(in, IN_FORM, COLUMNS, x, y, count, pixels);
-    grade_luma(p, memory, pixels, tint, lift, &sum);
+    grade_luma(p, memory, nodes, pixels, tint, lift, &sum);
     if (ROWS == 2)
       store_block(memory->out, IN_FORM, COLUMNS, x, y, count, pixels, chroma);
     if (y == bottom)
@@ -165,12 +177,11 @@ INLINE void grade_block(const Params *p, const Memory *memory, int x, int row) {
 
 #endif
 
-KERNEL void grade(IMAGE_PARAMS(in, IN_PLANES), IMAGE_PARAMS(out, IN_PLANES),
-                  __global const uchar *restrict nodes, __global const float *restrict curves,
-                  Params params) {
+KERNEL void grade(IMAGE_PARAMS(in, IN_PLANES), IMAGE_PARAMS(out, IN_PLANES), NODES nodes,
+                  __global const float *restrict curves, Params params) {
   OPEN_IMAGE(in, IN_PLANES);
   OPEN_IMAGE(out, IN_PLANES);
-  Memory memory = {&in, &out, nodes, curves};
+  Memory memory = {&in, &out, curves};
   FOR_EACH_BLOCK (x, row, COLUMNS, in.width, in.chroma_rows)
-    grade_block(&params, &memory, x, row);
+    grade_block(&params, &memory, nodes, x, row);
 }

@@ -115,6 +115,10 @@ class Plan:
         for work in tone.otsu, tone.clahe, tone.local_mean, tone.clstats:
             yield self.contest("tone", work(gray), size)
         yield self.contest("tone", tone.cube(rgba, 33, interpolation), size, gpu=2)
+        if size == "4k" and self.gpu:  # the default, which NPP lacks
+            work = tone.cube(rgba, 33, "tetrahedral")
+            work = _renamed(work, "cube33-tetrahedral", f"{work.title}, tetrahedral")
+            yield self.contest("tone", replace(work, gpu_peers=()), size)
         if size == ("4k" if self.gpu else "1080p"):
             yield self.contest("tone", tone.cube(rgba, 65, interpolation), size)
             yield self.contest("tone", tone.cube(nv12, 33, "tetrahedral"), size)

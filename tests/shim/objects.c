@@ -90,6 +90,14 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
   return created(REAL(clCreateBuffer)(context, flags, size, host_ptr, errcode_ret), size);
 }
 
+cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *image_format,
+                     const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret) {
+  if (!admits(ledger_call(__func__), errcode_ret))
+    return NULL;
+  return created(
+      REAL(clCreateImage)(context, flags, image_format, image_desc, host_ptr, errcode_ret), 0);
+}
+
 cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
                          cl_buffer_create_type buffer_create_type, const void *buffer_create_info,
                          cl_int *errcode_ret) {

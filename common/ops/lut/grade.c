@@ -134,21 +134,32 @@ void clp_grade_free(ClpGrade *grade) {
   g_free(grade);
 }
 
+static gboolean launch(const ClpPass *pass, const ClpGrade *grade, const Params *params,
+                       gboolean in_image, const ClpFrame *in, const ClpFrame *out, GError **error) {
+  ClpCall call;
+  clp_call_start(&call);
+  clp_options_add(&call.options, "YUV", in->layout.model == CLP_MODEL_YUV);
+  clp_options_add(&call.options, "WIDE", grade->is_wide);
+  clp_options_add(&call.options, "IMAGE_NODES", in_image);
+  clp_options_add(&call.options, "SHORT_NODES",
+                  grade->nodes->has_short_form && in->layout.sample.bytes == 1);
+  clp_call_add_frame(&call, "IN_", in);
+  clp_call_add_frame(&call, NULL, out);
+  clp_call_add_mem(&call, in_image ? grade->nodes->image : grade->nodes->mem);
+  clp_call_add_mem(&call, grade->curves);
+  CLP_CALL_ADD(&call, *params);
+  return clp_call_run_on_blocks(pass, &call, "lut/grade.cl", "grade", in, error);
+}
+
+/* A rehearsal also builds the form that is not in use, since the interpolation may change. */
 gboolean clp_grade_apply(const ClpPass *pass, const ClpGrade *grade, ClpInterpolation interpolation,
                          double strength, const ClpFrame *in, const ClpFrame *out, GError **error) {
   Params params = grade->params;
   params.interpolation = grade->has_cube ? interpolation : CLP_INTERPOLATION_TETRAHEDRAL;
   params.strength = (float)strength;
-  ClpCall call;
-  clp_call_start(&call);
-  clp_options_add(&call.options, "YUV", in->layout.model == CLP_MODEL_YUV);
-  clp_options_add(&call.options, "WIDE", grade->is_wide);
-  clp_options_add(&call.options, "SHORT_NODES",
-                  grade->nodes->has_short_form && in->layout.sample.bytes == 1);
-  clp_call_add_frame(&call, "IN_", in);
-  clp_call_add_frame(&call, NULL, out);
-  clp_call_add_mem(&call, grade->nodes->mem);
-  clp_call_add_mem(&call, grade->curves);
-  CLP_CALL_ADD(&call, params);
-  return clp_call_run_on_blocks(pass, &call, "lut/grade.cl", "grade", in, error);
+  gboolean suits_image = grade->has_cube && grade->nodes->image && in->layout.sample.bytes == 1;
+  gboolean in_image = suits_image && interpolation == CLP_INTERPOLATION_TRILINEAR;
+  return launch(pass, grade, &params, in_image, in, out, error) &&
+         (!suits_image || !pass->builds_only ||
+          launch(pass, grade, &params, !in_image, in, out, error));
 }

@@ -4,6 +4,7 @@
  */
 #include "common/ops/lut/nodes.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "common/runtime/status.h"
@@ -43,6 +44,53 @@ static gboolean bears_shortening(const ClpLutStage *cube) {
   return TRUE;
 }
 
+/* An image holds 0 to 1, in 16 bits. NVIDIA places a position within its cell to 1/512, so in a
+ * table with no steeper step than this, each axis adds at most a sixteenth of an 8-bit level. */
+#define STEEPEST_IN_IMAGE (32.0 / 255)
+
+static gboolean fits_image(const ClpLutStage *cube) {
+  for (gsize i = 0; i < 3 * clp_cubed(cube->size); i++) {
+    if (cube->rows[i] < 0 || cube->rows[i] > 1)
+      return FALSE;
+    for (gsize axis = 0, step = 3; axis < 3; axis++, step *= cube->size)
+      if (i / step % cube->size > 0 &&
+          fabsf(cube->rows[i] - cube->rows[i - step]) > STEEPEST_IN_IMAGE)
+        return FALSE;
+  }
+  return TRUE;
+}
+
+/* OpenCL leaves the precision of blending open, so this is only for drivers whose own is known.
+ * PoCL is among them for the tests' sake. */
+static gboolean wants_image(const ClpContext *context, const ClpLutStage *cube) {
+  return context->tuning == CLP_TUNING_GPU &&
+         (context->device->is_nvidia || context->device->is_pocl) && fits_image(cube);
+}
+
+/* `room` has at least 8 bytes for each point. */
+static cl_mem upload_image(ClpContext *context, const ClpLutStage *cube, void *room,
+                           GError **error) {
+  guint16 *texels = room;
+  for (gsize i = 0; i < clp_cubed(cube->size); i++)
+    for (guint c = 0; c < 3; c++)
+      texels[4 * i + c] = (guint16)(cube->rows[3 * i + c] * G_MAXUINT16 + 0.5);
+  cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE3D,
+                         .image_width = cube->size,
+                         .image_height = cube->size,
+                         .image_depth = cube->size};
+  cl_int status;
+  cl_mem image =
+      clCreateImage(context->cl, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                    &(cl_image_format){CL_RGBA, CL_UNORM_INT16}, &shape, texels, &status);
+  return clp_check(status, "clCreateImage", error) ? image : NULL;
+}
+
+static void release_mem(gpointer box) {
+  ClpNodes *nodes = box;
+  g_clear_pointer(&nodes->mem, clReleaseMemObject);
+  g_clear_pointer(&nodes->image, clReleaseMemObject);
+}
+
 ClpNodes *clp_nodes_new(ClpContext *context, const ClpLutData *data, GError **error) {
   const ClpLutStage *cube = clp_nodes_cube(data);
   ClpNodes nodes = {.has_short_form = context->tuning == CLP_TUNING_GPU && bears_shortening(cube)};
@@ -60,15 +108,14 @@ ClpNodes *clp_nodes_new(ClpContext *context, const ClpLutData *data, GError **er
   for (gsize i = 0; i < short_count; i++)
     short_form[i] = shorten(host + 4 * i);
   nodes.mem = clp_upload_constant(context, host, size, error);
+  if (nodes.mem && wants_image(context, cube) &&
+      !(nodes.image = upload_image(context, cube, host, error)))
+    release_mem(&nodes);
   return nodes.mem ? g_atomic_rc_box_dup(sizeof nodes, &nodes) : NULL;
 }
 
 ClpNodes *clp_nodes_ref(ClpNodes *nodes) {
   return g_atomic_rc_box_acquire(nodes);
-}
-
-static void release_mem(gpointer nodes) {
-  clReleaseMemObject(((ClpNodes *)nodes)->mem);
 }
 
 void clp_nodes_unref(ClpNodes *nodes) {

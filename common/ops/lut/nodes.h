@@ -11,6 +11,7 @@ const ClpLutStage *clp_nodes_cube(const ClpLutData *data);
 typedef struct {
   cl_mem mem;
   gboolean has_short_form;
+  cl_mem image; /* the same for kernels/lut/cube_image.cl, or NULL */
 } ClpNodes;
 
 /* That cube's points, as kernels/lut/cube.cl reads them. */
