@@ -114,35 +114,55 @@ KERNEL void equalize(__global const uchar *counts_base, ulong counts_offset,
 #ifdef KERNEL_count_and_equalize
 #include "lib/count.cl"
 
-#define RUN ((256 + GROUP - 1) / GROUP)
+/* All other groups have ended when the table is made, so every barrier counts in full. Sums of 16
+ * bins each take the place of a scan, which has ten. */
+typedef struct {
+  uint counts[256], sums[16], lowest;
+  ushort then[256];
+} Totals;
 
-/* The default table for a gray image of bytes, then `then` if there is one, in the launch that
+#define FOR_EACH_LEVEL(level) for (uint level = get_local_id(0); level < 256; level += GROUP)
+
+/* The table for a raster of bytes, with no shape, then `then` if there is one, in the launch that
  * counts: at this size a launch costs as much as the pixels do. `offsets` place the table and the
  * counters in `scratch`. */
 KERNEL void count_and_equalize(__global const uchar *in, ulong4 shape, __global const ushort *then,
-                               __global uint *tally, __global uchar *scratch, ulong2 offsets) {
-  __local uint bins[LOCAL_BINS], is_last, at_lowest;
-  __local ulong shared[GROUP];
+                               __global uint *tally, __global uchar *scratch, ulong2 offsets,
+                               Range range, uint cap, __global uint *history, ulong weight) {
+  __local uint bins[LOCAL_BINS], is_last;
+  __local Totals totals;
   count_levels(has_share(tally), counted_raster(in, shape), 0, 0, tally + TALLY_BINS, bins,
                scratch + offsets.y);
+  FOR_EACH_LEVEL (level) {
+    totals.then[level] = then ? then[level] : level;
+    if (level < 16)
+      totals.sums[level] = 0;
+    if (level == 0)
+      totals.lowest = 255;
+  }
   if (!is_last_group(tally, &is_last))
     return;
 
-  uint counts[RUN], first = get_local_id(0) * RUN, sum = 0;
-  for (uint i = 0; i < RUN; i++)
-    sum += counts[i] = first < 256 ? take_bin(tally, first + i) : 0;
-  ulong total;
-  uint before = sum = group_scan(shared, sum, &total);
-  for (uint i = 0; i < RUN; before += counts[i++])
-    if (before == 0 && counts[i] > 0)
-      at_lowest = counts[i];
+  FOR_EACH_LEVEL (level) {
+    uint count = totals.counts[level] = min(take_bin(tally, level), cap);
+    if (count) {
+      atomic_add(&totals.sums[level / 16], count);
+      atomic_min(&totals.lowest, level);
+    }
+  }
   group_barrier();
 
-  float scale = divide_exactly(255, max((uint)total - at_lowest, 1u));
-  for (uint i = 0; i < RUN && first < 256; i++) {
-    sum += counts[i];
-    uint value = total == at_lowest ? first + i : min(equalized(sum, at_lowest, scale), 255u);
-    AT(ushort, scratch, offsets.x)[first + i] = then ? then[value] : value;
+  uint at_lowest = totals.counts[totals.lowest], span = range.white - range.black;
+  FOR_EACH_LEVEL (level) {
+    uint sum = 0, above_lowest = -at_lowest;
+    UNROLLED_FOR (i, 16) {
+      above_lowest += totals.sums[i];
+      sum += (i < level / 16 ? totals.sums[i] : 0) +
+             (i <= level % 16 ? totals.counts[level / 16 * 16 + i] : 0);
+    }
+    uint rounded = equalized(sum, at_lowest, divide_exactly(span, max(above_lowest, 1u)));
+    uint value = above_lowest ? range.black + min(rounded, span) : level;
+    AT(ushort, scratch, offsets.x)[level] = totals.then[smooth(history, level, weight, value)];
   }
 }
 #endif

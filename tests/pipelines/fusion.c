@@ -361,7 +361,8 @@ static guint pixel_launches(void) {
          test_shim_launches("palette") + test_shim_launches("convert") +
          test_shim_launches("resample") + test_shim_launches("brightness") +
          test_shim_launches("map_rgb") + test_shim_launches("gaussian") +
-         test_shim_launches("morphology");
+         test_shim_launches("morphology") + test_shim_launches("square_once") +
+         test_shim_launches("small_square_twice");
 }
 
 /* Each frame must come out before the next goes in, so none is held back. */
@@ -377,10 +378,13 @@ static void launch_frames(GstVideoFormat format, const char *launch) {
 
 GST_START_TEST(a_chain_is_one_pass) {
   launch_frames(counted[__i__].format, counted[__i__].launch);
-  fail_unless_equals_int(test_shim_launches("histogram"), counted[__i__].histograms * N_FRAMES);
+  /* On a GPU, clhisteq may build its table in the launch that counts. */
+  guint at_once = test_shim_launches("count_and_equalize");
+  fail_unless_equals_int(test_shim_launches("histogram") + at_once,
+                         counted[__i__].histograms * N_FRAMES);
   fail_unless_equals_int(pixel_launches(), counted[__i__].pixel_passes * N_FRAMES);
   if (counted[__i__].all)
-    fail_unless_equals_int(test_shim_launches(NULL), counted[__i__].all * N_FRAMES);
+    fail_unless_equals_int(test_shim_launches(NULL) + at_once, counted[__i__].all * N_FRAMES);
   /* Nothing is read back but the frames, and the last levels of clthreshold and cllevels as they
    * stop. */
   fail_unless(test_shim_calls("clEnqueueReadBuffer") <=

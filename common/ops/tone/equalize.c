@@ -18,6 +18,15 @@ guint clp_percent_of(guint samples, double percent) {
   return (guint)(samples * percent / 100 * (1 + 1e-12));
 }
 
+/* The most samples that a level counts for. */
+static guint cap_of(const ClpEqualization *params, guint samples) {
+  return params->plateau > 0 ? MAX(clp_percent_of(samples, params->plateau), 1) : G_MAXUINT32;
+}
+
+static gboolean is_shaped(const ClpEqualization *params) {
+  return params->linear > 0 || params->max_gain > 0;
+}
+
 static Shape shape_of(const ClpEqualization *params, ClpRange range) {
   double whole = ldexp(range.white - range.black, STEP_BITS);
   double limit = params->max_gain > 0 ? MIN(params->max_gain / 255, 2) : 2;
@@ -30,20 +39,18 @@ static gboolean fill_table(const ClpPass *pass, const ClpMeasurement *measuremen
   const ClpHistogram *histogram = measurement->histogram;
   guint levels = range.in_max + 1;
   ClpOptions options = {.gpu_group_size = CLAMP(levels, 256, LEVELS_PER_GPU_GROUP)};
-  clp_options_add(&options, "SHAPED", params->linear > 0 || params->max_gain > 0);
+  clp_options_add(&options, "SHAPED", is_shaped(params));
   ClpKernel *kernel = clp_kernel_get(pass, "tone/equalize.cl", "equalize", &options, error);
   ClpSmoothing smoothing;
   if (!kernel || !clp_history_advance(pass->context, measurement->history, levels,
                                       measurement->smoothing, &smoothing, error))
     return FALSE;
 
-  guint cap = params->plateau > 0 ? MAX(clp_percent_of(histogram->samples, params->plateau), 1)
-                                  : G_MAXUINT32;
   Shape shape = shape_of(params, range);
   const ClpArg args[] = {CLP_ARG_ADDRESS(histogram->counts),
                          CLP_ARG_ADDRESS(table),
                          CLP_ARG_STRUCT(range),
-                         CLP_ARG(cl_uint, cap),
+                         CLP_ARG(cl_uint, cap_of(params, histogram->samples)),
                          CLP_ARG_STRUCT(shape),
                          CLP_ARG_SMOOTHING(smoothing)};
   /* A power of two. Each group reads every bin, so more than run at once would only cost time. */
@@ -64,22 +71,59 @@ ClpTable *clp_table_new_equalizing(const ClpPass *pass, const ClpMeasurement *me
              : NULL;
 }
 
+typedef struct {
+  ClpRaster raster;
+  ClpRange range;
+  cl_uint cap;
+  ClpSmoothing smoothing;
+  cl_mem then;
+} ByteTable;
+
 /* `table` and `counters` lie in the same buffer. */
-static gboolean fill_byte_table(const ClpPass *pass, const ClpFrame *frame, ClpAddress then,
-                                ClpAddress table, ClpAddress counters, GError **error) {
-  ClpRaster raster = clp_frame_plane(frame, 0);
-  ClpOptions options = clp_count_options(pass->context, &raster, FALSE);
+static gboolean fill_byte_table(const ClpPass *pass, const ByteTable *how, ClpAddress table,
+                                ClpAddress counters, GError **error) {
+  ClpOptions options = clp_count_options(pass->context, &how->raster, FALSE);
   ClpKernel *kernel =
       clp_kernel_get(pass, "tone/equalize.cl", "count_and_equalize", &options, error);
-  cl_ulong4 shape = clp_count_shape(&raster);
+  cl_ulong4 shape = clp_count_shape(&how->raster);
   cl_ulong2 offsets = {{table.offset, counters.offset}};
   const ClpArg args[] = {
-      CLP_ARG(cl_mem, raster.plane.mem),     CLP_ARG_STRUCT(shape),      CLP_ARG(cl_mem, then.mem),
-      CLP_ARG(cl_mem, pass->context->tally), CLP_ARG(cl_mem, table.mem), CLP_ARG_STRUCT(offsets),
+      CLP_ARG(cl_mem, how->raster.plane.mem),
+      CLP_ARG_STRUCT(shape),
+      CLP_ARG(cl_mem, how->then),
+      CLP_ARG(cl_mem, pass->context->tally),
+      CLP_ARG(cl_mem, table.mem),
+      CLP_ARG_STRUCT(offsets),
+      CLP_ARG_STRUCT(how->range),
+      CLP_ARG(cl_uint, how->cap),
+      CLP_ARG_SMOOTHING(how->smoothing),
   };
-  return kernel &&
-         clp_kernel_launch_tallying(pass, kernel, clp_count_groups(pass->context, kernel, &raster),
-                                    args, G_N_ELEMENTS(args), error);
+  return kernel && clp_kernel_launch_tallying(pass, kernel,
+                                              clp_count_groups(pass->context, kernel, &how->raster),
+                                              args, G_N_ELEMENTS(args), error);
+}
+
+gboolean clp_equalizes_at_once(const ClpContext *context, const ClpLayout *in, ClpRange range,
+                               const ClpEqualization *params) {
+  return context->tuning == CLP_TUNING_GPU && in->model != CLP_MODEL_RGB &&
+         in->component[0].step == 1 && range.in_max == 255 && range.out_max == 255 &&
+         !is_shaped(params);
+}
+
+ClpTable *clp_table_new_equalizing_at_once(const ClpPass *pass, const ClpRaster *luma,
+                                           const ClpMeasurement *measurement, ClpRange range,
+                                           const ClpEqualization *params, GError **error) {
+  ByteTable how = {
+      .raster = *luma, .range = range, .cap = cap_of(params, luma->width * luma->height)};
+  ClpAddress address;
+  g_autoptr(ClpTable) table = clp_table_new_unfilled(pass->context, 8, TRUE, &address, error);
+  /* A GPU needs no counters. */
+  return table &&
+                 clp_history_advance(pass->context, measurement->history, 256,
+                                     measurement->smoothing, &how.smoothing, error) &&
+                 fill_byte_table(pass, &how, address, address, error)
+             ? g_steal_pointer(&table)
+             : NULL;
 }
 
 static gboolean fill_deep_table(const ClpPass *pass, const ClpFrame *frame, ClpAddress then,
@@ -120,10 +164,11 @@ gboolean clp_equalize(ClpContext *context, const ClpImage *src, const ClpImage *
 
   ClpAddress table = {work.mem, work.offset + (sizeof(cl_uint) << depth)};
   ClpAddress counters = {work.mem, table.offset + (sizeof(cl_ushort) << depth)};
-  if (!(depth == 8 ? fill_byte_table(CLP_PASS(context), &in, second, table, counters, error)
+  ClpRaster from = clp_frame_plane(&in, 0), to = clp_frame_plane(&out, 0);
+  ByteTable bytes = {from, clp_range(&in.layout, &in.layout), G_MAXUINT32, .then = second.mem};
+  if (!(depth == 8 ? fill_byte_table(CLP_PASS(context), &bytes, table, counters, error)
                    : fill_deep_table(CLP_PASS(context), &in, second, work, table, counters, error)))
     return FALSE;
   ClpMap map = {.table = {table.mem}, .table_offset = table.offset};
-  ClpRaster from = clp_frame_plane(&in, 0), to = clp_frame_plane(&out, 0);
   return clp_map_raster(CLP_PASS(context), &from, &to, &map, error);
 }

@@ -37,6 +37,16 @@ typedef struct {
 ClpTable *clp_table_new_equalizing(const ClpPass *pass, const ClpMeasurement *measurement,
                                    ClpRange range, const ClpEqualization *params, GError **error);
 
+/* Whether the next function may stand in for counting and then the last one. It saves a GPU's host
+ * a launch, but leaves no histogram for a later element. */
+gboolean clp_equalizes_at_once(const ClpContext *context, const ClpLayout *in, ClpRange range,
+                               const ClpEqualization *params);
+
+/* `measurement` has no histogram. */
+ClpTable *clp_table_new_equalizing_at_once(const ClpPass *pass, const ClpRaster *luma,
+                                           const ClpMeasurement *measurement, ClpRange range,
+                                           const ClpEqualization *params, GError **error);
+
 /* Bytes of scratch that clp_equalize() needs for samples of `depth` bits. */
 size_t clp_equalize_scratch_size(ClpContext *context, guint depth);
 

@@ -86,6 +86,25 @@ ClpRect gst_cl_clip_roi(const GstCLJob *job, const ClpRect *roi, gboolean *warne
                    roi->height ? MIN(roi->height, height) : height};
 }
 
+static gpointer make_mapping(GstCLTracker *tracker, GstCLJob *job, const GstCLMeasuring *measuring,
+                             guint channel, const ClpRect *roi, GError **error) {
+  g_auto(ClpHistogram) histogram = {0};
+  ClpMeasurement measurement = {NULL, &tracker->history[channel], measuring->smoothing, channel};
+  gboolean is_luma =
+      measuring->channels == CLP_CHANNELS_LUMA || measuring->channels == CLP_CHANNELS_BRIGHTNESS;
+  if (tracker->shortcut && is_luma && !gst_cl_job_input_is_deferred(job)) {
+    const ClpFrame *frame;
+    if (!gst_cl_job_get_frames(job, &frame, NULL, error))
+      return NULL;
+    ClpRaster luma = clp_frame_component(frame, 0, roi);
+    return tracker->shortcut(job, &luma, &measurement, error);
+  }
+  measurement.histogram = &histogram;
+  return gst_cl_job_measure(job, measuring->channels, channel, roi, &histogram, error)
+             ? tracker->make(job, &measurement, error)
+             : NULL;
+}
+
 gboolean gst_cl_tracker_update(GstCLTracker *tracker, GstCLJob *job,
                                const GstCLMeasuring *measuring, GError **error) {
   if (tracker->channels != measuring->channels)
@@ -96,12 +115,8 @@ gboolean gst_cl_tracker_update(GstCLTracker *tracker, GstCLJob *job,
 
   ClpRect roi = gst_cl_clip_roi(job, &measuring->roi, &tracker->warned);
   for (guint c = 0; c < clp_layout_n_channels(&job->in.layout, measuring->channels); c++) {
-    g_auto(ClpHistogram) histogram = {0};
-    ClpMeasurement measurement = {&histogram, &tracker->history[c], measuring->smoothing, c};
-    if (!gst_cl_job_measure(job, measuring->channels, c, &roi, &histogram, error))
-      return FALSE;
     g_clear_pointer(&tracker->mapping[c], tracker->release);
-    tracker->mapping[c] = tracker->make(job, &measurement, error);
+    tracker->mapping[c] = make_mapping(tracker, job, measuring, c, &roi, error);
     if (!tracker->mapping[c])
       return FALSE;
   }

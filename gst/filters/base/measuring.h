@@ -28,10 +28,15 @@ ClpRect gst_cl_clip_roi(const GstCLJob *job, const ClpRect *roi, gboolean *warne
 typedef gpointer (*GstCLMappingFunc)(const GstCLJob *job, const ClpMeasurement *measurement,
                                      GError **error);
 
+/* The same from the luma's pixels. `measurement` has no histogram. */
+typedef gpointer (*GstCLShortcutFunc)(const GstCLJob *job, const ClpRaster *luma,
+                                      const ClpMeasurement *measurement, GError **error);
+
 /* Each channel's mapping, from frame to frame. Start from {.make, .release}. */
 typedef struct {
   GstCLMappingFunc make;
   GDestroyNotify release;
+  GstCLShortcutFunc shortcut; /* while it is set, it stands in for `make` where it can */
   gpointer mapping[CLP_MAX_COLOURS];
   ClpHistory history[CLP_MAX_COLOURS];
   ClpChannels channels;

@@ -33,10 +33,23 @@ static gpointer make_table(const GstCLJob *job, const ClpMeasurement *measuremen
                                   &equalization, error);
 }
 
+static gpointer make_table_at_once(const GstCLJob *job, const ClpRaster *luma,
+                                   const ClpMeasurement *measurement, GError **error) {
+  const Settings *settings = job->settings;
+  return clp_table_new_equalizing_at_once(job->pass, luma, measurement,
+                                          gst_cl_job_range(job, settings->measuring.channels),
+                                          &settings->equalization, error);
+}
+
 static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   const Settings *settings = job->settings;
+  GstCLTracker *tracker = &GST_CL_HIST_EQ(filter)->tracker;
+  ClpRange range = gst_cl_job_range(job, settings->measuring.channels);
+  gboolean at_once = !job->clamp && clp_equalizes_at_once(job->context, &job->in.layout, range,
+                                                          &settings->equalization);
+  tracker->shortcut = at_once ? make_table_at_once : NULL;
   gst_cl_check_channels(job, settings->measuring.channels);
-  return gst_cl_tracker_apply(&GST_CL_HIST_EQ(filter)->tracker, job, &settings->measuring, error);
+  return gst_cl_tracker_apply(tracker, job, &settings->measuring, error);
 }
 
 static void reset(GstCLFilter *filter, GstCLReset reason) {
