@@ -2,11 +2,14 @@
 #include "common/runtime/staging.h"
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "common/runtime/storage.h"
 
-#define STRIP_BYTES (512 << 10)
-#define FEWEST_STRIPS 3
+#define STRIP_BYTES (256 << 10)
+#define FEWEST_STRIPS 6
 #define MOST_HELPERS 7
 
 /* Shared by the caller and its helpers. One that starts late finds no strip, and touches no more.
@@ -33,6 +36,18 @@ static size_t start_of(const Upload *upload, gint strip) {
   return MIN((size_t)strip * STRIP_BYTES, upload->size);
 }
 
+/* A GPU can take four times as long to read bytes that are still in other cores' caches. `to` is
+ * aligned, as pinned memory and strips are. */
+static void copy_past_the_caches(guint8 *to, const guint8 *from, size_t size) {
+  size_t done = 0;
+#ifdef __SSE2__
+  for (; done + sizeof(__m128i) <= size; done += sizeof(__m128i))
+    _mm_stream_si128((__m128i *)(to + done), _mm_loadu_si128((const __m128i *)(from + done)));
+  _mm_sfence();
+#endif
+  memcpy(to + done, from + done, size - done);
+}
+
 /* FALSE if every strip has been taken. */
 static gboolean copy_a_strip(Upload *upload) {
   gint strip = g_atomic_int_get(&upload->next) < upload->strips ? g_atomic_int_add(&upload->next, 1)
@@ -40,7 +55,8 @@ static gboolean copy_a_strip(Upload *upload) {
   if (strip >= upload->strips)
     return FALSE;
   size_t start = start_of(upload, strip);
-  memcpy(upload->pinned + start, upload->from + start, start_of(upload, strip + 1) - start);
+  copy_past_the_caches(upload->pinned + start, upload->from + start,
+                       start_of(upload, strip + 1) - start);
   g_atomic_int_set(&upload->copied[strip], TRUE);
   return TRUE;
 }
