@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import contest
+import decoder_rows
 import native
 import numpy as np
 import peers
@@ -38,6 +39,10 @@ def _rows() -> dict[str, Row]:
     return {row.name: row for row in _plan().rows()}
 
 
+def _process_rows() -> dict:
+    return process_rows.ROWS | decoder_rows.rows(_plan())
+
+
 @functools.cache
 def _other_build(build: str) -> Worker:
     registry = {"GST_REGISTRY": str(native.PROGRAMS / "registry-against.bin")}
@@ -52,7 +57,7 @@ def describe() -> dict:
         "driver": f"OpenCL driver {native.driver_version()}",
         "class": "gpu" if _plan().gpu else "cpu",
         "opencv": list(peers.opencv_releases()),
-        "names": [*_rows(), *process_rows.ROWS],
+        "names": [*_rows(), *_process_rows()],
     }
 
 
@@ -198,9 +203,9 @@ def _contest(row: Row, against: str | None) -> dict:
 
 
 def run(name: str, against: str | None = None) -> dict:
-    if name not in process_rows.ROWS:
+    if name in _rows():
         return _contest(_rows()[name], against)
-    result = process_rows.ROWS[name](_plan())
+    result = _process_rows()[name](_plan())
     if against:
         result["value_before"] = _other_build(against).call("run", name).get("value")
     return {"title": result["title"]} if SMOKE else result

@@ -15,17 +15,22 @@ from worker import BenchError
 MIB = 1 << 20
 
 
+def measures_of(command: list, **environment: str) -> dict[str, float]:
+    """Runs a program that prints a name and a number on each line."""
+    done = subprocess.run(
+        command, capture_output=True, text=True, check=False, env=os.environ | environment
+    )
+    if done.returncode:
+        raise BenchError(done.stderr.strip() or f"{command[0].name} ended with {done.returncode}")
+    return {name: float(value) for name, value in map(str.split, done.stdout.splitlines())}
+
+
 def _probe(
     mode: str, frames, count: int, elements: str = "", **environment: str
 ) -> dict[str, float]:
     command = [native.PROGRAMS / "bench-probe", mode, frames.file(1), frames.caps]
     command += [elements or tone_works.chain(frames).elements, str(count)]
-    done = subprocess.run(
-        command, capture_output=True, text=True, check=False, env=os.environ | environment
-    )
-    if done.returncode:
-        raise BenchError(done.stderr.strip() or f"the probe ended with {done.returncode}")
-    return {name: float(value) for name, value in map(str.split, done.stdout.splitlines())}
+    return measures_of(command, **environment)
 
 
 @functools.cache
@@ -35,7 +40,7 @@ def _probed(plan: Plan, mode: str) -> dict[str, float]:
     return _probe(mode, plan.photo, 100)
 
 
-def _result(title: str, value: float, unit: str, limit: float | None, note: str) -> dict:
+def result_of(title: str, value: float, unit: str, limit: float | None, note: str) -> dict:
     targets = [] if limit is None else [{"text": f"at most {limit}", "met": value <= limit}]
     return {"title": title, "value": value, "unit": unit, "targets": targets, "note": note}
 
@@ -48,14 +53,14 @@ def startup(plan: Plan) -> dict:
     ]
     driver, ours = (statistics.median(turn[i]["start"] for turn in turns) * 1000 for i in (0, 1))
     note = f"{ours:.0f} ms in all, the driver alone {driver:.0f} ms"
-    return _result("first frame after the driver's start-up", ours - driver, "ms", 200, note)
+    return result_of("first frame after the driver's start-up", ours - driver, "ms", 200, note)
 
 
 def cold(plan: Plan) -> dict:
     with tempfile.TemporaryDirectory() as empty:
         caches = dict.fromkeys(["XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"], empty)
         took = _probe("steady", plan.photo, 0, **({} if plan.smoke else caches))["start"]
-    return _result("first frame with empty kernel caches", took, "s", None, "")
+    return result_of("first frame with empty kernel caches", took, "s", None, "")
 
 
 def memory(plan: Plan) -> dict:
@@ -68,12 +73,12 @@ def memory(plan: Plan) -> dict:
         f"{on_device / MIB:.0f} MiB on the device, "
         f"the driver alone {driver['resident'] / MIB:.0f} MiB"
     )
-    return _result("steady memory beyond the driver's", frames, "frames", 10, note)
+    return result_of("steady memory beyond the driver's", frames, "frames", 10, note)
 
 
 def allocations(plan: Plan) -> dict:
     count = _probed(plan, "steady")["allocations"]
-    return _result("device allocations in 100 frames", count, "buffers", 0, "")
+    return result_of("device allocations in 100 frames", count, "buffers", 0, "")
 
 
 def live(plan: Plan) -> dict:
@@ -81,7 +86,7 @@ def live(plan: Plan) -> dict:
     idle = _probe("live", frames, count // 2, "identity")["cores"] * 100
     ours = _probe("live", frames, count)["cores"] * 100
     note = f"{ours:.1f}% in all, {idle:.1f}% with no filter"
-    return _result("live 1080p30 chain", ours - idle, "% of a core", None, note)
+    return result_of("live 1080p30 chain", ours - idle, "% of a core", None, note)
 
 
 ROWS = {f"process/{row.__name__}": row for row in (startup, cold, memory, allocations, live)}
