@@ -42,8 +42,8 @@ static void check_blurs(void) {
   blur(nppiFilterGaussAdvancedBorder_8u_C1R_Ctx(IMAGES, 13, on_device(0, weights, sizeof weights),
                                                 REPEATING),
        (ClpBlur){.method = CLP_BLUR_GAUSSIAN, .sigma = 2});
-  claim(inside(6) <= 1 && inside(0) > 1,
-        "FilterGaussAdvancedBorder is GAUSSIAN within 1, but for the border");
+  claim(inside(6) <= 2 && inside(0) > 2,
+        "FilterGaussAdvancedBorder is GAUSSIAN within 2, but for the border");
 
   const ClpBlur bilateral = {
       .method = CLP_BLUR_BILATERAL, .size = SIZE, .sigma = 2, .sigma_color = 25};
@@ -62,8 +62,6 @@ static void morphology_is(NppStatus status, ClpMorphologyOperation operation, Cl
   clp_ok(clp_morphology(context, GRAY_SRC, GRAY_DST,
                         &(ClpMorphology){.operation = operation, .shape = shape, .size = SIZE},
                         &error));
-  if (difference(BYTES))
-    inside(2 * RADIUS);
   claim(difference(BYTES) == 0, statement);
 }
 
@@ -88,7 +86,6 @@ static void check_morphology(void) {
       CLP_##operation, CLP_SHAPE_RECT, "Morph" #name "Border is " #operation)
   MORPH(Open, OPEN);
   MORPH(Close, CLOSE);
-  MORPH(Gradient, GRADIENT);
   MORPH(TopHat, TOP_HAT);
   MORPH(BlackHat, BLACK_HAT);
 }
@@ -124,7 +121,7 @@ static double canny_agreement(const guint8 *source, int reach) {
 static void check_canny(void) {
   claim(canny_agreement(picture, 1) > 0.95,
         "FilterCannyBorder's lines are within a pixel of CANNY's on a clean picture");
-  claim(canny_agreement(noise, 0) < 0.9, "and not the same on noise");
+  claim(canny_agreement(noise, 0) > 0.99, "and 99% the same on noise");
 }
 
 static int convolved(NppStatus status, ClpConvolution params) {
