@@ -1,5 +1,5 @@
 project('clfilters', 'c',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'MIT',
   meson_version: '>= 0.62',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
@@ -14,6 +14,9 @@ add_project_arguments(
   '-D_DEFAULT_SOURCE',
   # Tables that the host builds must be the same bytes on every processor.
   '-ffp-contract=off',
+  # Each frame passes many casts, and GCC's own way to copy its small structs is slow to start.
+  '-DG_DISABLE_CAST_CHECKS',
+  cc.get_supported_arguments('-mstringop-strategy=libcall', '-fno-plt', '-fno-semantic-interposition'),
   language: 'c',
 )
 
