@@ -6,7 +6,10 @@ build_packages=(
   gcc libc6-dev meson ninja-build pkg-config python3
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools
   libgstreamer-plugins-bad1.0-dev libpng-dev libyaml-dev ocl-icd-opencl-dev pocl-opencl-icd
+  gobject-introspection libgirepository1.0-dev
 )
+
+packaging_packages=(build-essential debhelper lintian)
 
 demo_packages=(
   gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-libav gstreamer1.0-x

@@ -4,7 +4,7 @@
 
 usual_stages=(build lint suites asan oclgrind)
 slow_stages=(tsan small-groups portable) # which `./run test all` adds
-named_stages=(intel)                     # which run only when they are named
+named_stages=(intel package)             # which run only when they are named
 all_stages=("${usual_stages[@]}" "${slow_stages[@]}" "${named_stages[@]}")
 build=$root/build
 results=$build/results
@@ -194,6 +194,11 @@ stage_intel() {
   python3 "$root/tools/compile-for-gpus.py" "$prefix/programs" "$prefix/gpu" "$prefix/compiled" ||
     status=1
   return "$status"
+}
+
+stage_package() {
+  build_debs
+  try_debs_in_a_fresh_root
 }
 
 stage_newest() {
