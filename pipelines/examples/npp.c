@@ -14,7 +14,8 @@ enum {
 };
 
 static ClpImage image_in(const ClpCudaBuffer *buffer) {
-  return (ClpImage){.mem = buffer->mem, .width = WIDTH, .height = HEIGHT, .format = CLP_FORMAT_RGBA8};
+  return (ClpImage){
+      .mem = buffer->mem, .width = WIDTH, .height = HEIGHT, .format = CLP_FORMAT_RGBA8};
 }
 
 static void draw_ramp(ClpContext *context, const ClpCudaBuffer *buffer) {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* <gst/cl/cl.h>, used as an application with its own OpenCL context would. */
+#include "common/runtime/context.h"
 #include "pipeline.h"
 
 /* Long enough for something that must not happen to show. */
@@ -107,7 +108,11 @@ GST_START_TEST(cl_mem_in_and_out_with_no_host_copy) {
     GstSample *sample = pipeline_pull_sample(pipeline, "out");
     g_autoptr(TestImage) output = read_as_application(sample, &input->info);
     filter_assert_output(filter, input, output);
-    fail_unless_equals_int(test_shim_uploads() + test_shim_calls("clEnqueueMapBuffer"), 0);
+    fail_unless_equals_int(test_shim_uploads(), 0);
+    /* Where frames are copied, a map only allocates pinned memory, as for an element's results. */
+    const ClpContext *clprim = gst_cl_context_get_clprim(app.context);
+    if (clprim->maps_memory || clprim->shares_memory)
+      fail_unless_equals_int(test_shim_calls("clEnqueueMapBuffer"), 0);
     fail_unless_equals_int(test_shim_downloads(), 1); /* the application's own */
     fail_unless_equals_int(test_shim_calls("clCreateContext"), 0);
 

@@ -65,7 +65,7 @@ class Check(CommandTest):
 
     def test_a_remembered_pass_does_not_hide_a_failure(self):
         self.clfilters("check")
-        printed = self.clfilters("check", status=1, POCL_EXTRA_BUILD_FLAGS="-Duint=nothing")
+        printed = self.clfilters("check", status=1, POCL_EXTRA_BUILD_FLAGS="-Dsums=1")
         self.assertRegex(printed, "(?s)0: .* failed.*did not build.*1 of 1 devices failed")
 
 

@@ -96,7 +96,7 @@ class Introspection(UsageTest):
 
     def test_the_example(self):
         example = SOURCE / "pipelines" / "examples" / "share-context.py"
-        lines = self.run_command(sys.executable, example, "1").splitlines()
+        lines = self.run_command(sys.executable, "-Wignore", example, "1").splitlines()
         self.assertEqual(lines[0], f"{thresholded_ball().count(255)} white pixels, in our context")
         self.assertEqual(len(lines), 3)
 
