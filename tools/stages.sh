@@ -94,7 +94,10 @@ compiled_c_files() {
 }
 
 tidy() {
-  compiled_c_files | xargs -d '\n' -n 4 -P "$(nproc)" clang-tidy --quiet -p "$build" 2>&1 |
+  # One of GCC's flags is an error to clang.
+  mkdir -p "$build/tidy"
+  sed 's/ -mstringop-strategy=libcall//' "$build/compile_commands.json" >"$build/tidy/compile_commands.json"
+  compiled_c_files | xargs -d '\n' -n 4 -P "$(nproc)" clang-tidy --quiet -p "$build/tidy" 2>&1 |
     sed '/ warnings\? generated\.$/d'
 }
 

@@ -64,9 +64,9 @@ static cl_kernel compile(const ClpPass *pass, const char *source, const char *bu
   g_autofree char *declared = NULL;
   if (builtins && clp_pocl_can_skip_header(pass->context->device)) {
     g_string_append(flags, " " CLP_POCL_SKIP_HEADER);
-    source = declared = g_strconcat(builtins, source, NULL);
+    declared = g_strconcat(builtins, source, NULL);
   }
-  cl_program program = clp_program_build(pass, source, flags->str, error);
+  cl_program program = clp_program_build(pass, declared ? declared : source, flags->str, error);
   if (!program)
     return NULL;
   cl_int status;

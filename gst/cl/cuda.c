@@ -76,7 +76,7 @@ static gboolean export(ClpBuffer *from, const ClpFrame *frame, GstBuffer *to, GE
   /* Such memory has no room for the extra row of chroma that interlaced 4:2:0 may have. */
   ClpFrame stored = *frame;
   stored.layout.interlaced = FALSE;
-  ClpCudaCopy planes[CLP_MAX_PLANES];
+  ClpCudaCopy planes[CLP_MAX_PLANES] = {0};
   for (guint p = 0; p < stored.layout.n_planes; p++) {
     ClpRaster raster = clp_frame_plane(&stored, p);
     planes[p] = (ClpCudaCopy){

@@ -80,6 +80,7 @@ int main(int argc, char **argv) {
   g_array_sort(took, compare);
   printf("cpu %f\n",
          (double)(times.busy_at_last - times.busy_at_first) / CLOCKS_PER_SEC / took->len);
-  printf("latency %f\n", (double)g_array_index(took, gint64, took->len / 2) / G_TIME_SPAN_SECOND);
+  gint64 median = g_array_index(took, gint64, took->len / 2);
+  printf("latency %f\n", (double)median / G_TIME_SPAN_SECOND);
   return 0;
 }

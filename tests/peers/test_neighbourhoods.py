@@ -24,9 +24,8 @@ def pictures(width, height, dtype=np.uint8, channels=()):
     blocks = (np.indices(noise.shape)[:2] // 23).sum(0) % 2
     frames = [noise, shading, (stripes * top).astype(dtype), (blocks * top).astype(dtype)]
     if samples:
-        photo = np.tile(samples.astronaut(), (3, 9, 1))[:height, :width].astype(dtype) * (
-            top // 255
-        )
+        tiles = (height // 512 + 1, width // 512 + 1, 1)
+        photo = np.tile(samples.astronaut(), tiles)[:height, :width].astype(dtype) * (top // 255)
         frames.append(photo[..., : channels[0]] if channels else photo[..., 1])
     return [np.ascontiguousarray(frame) for frame in frames]
 
@@ -240,15 +239,21 @@ class Neighbourhoods(unittest.TestCase):
         self.assert_within(0, [of(50, 150), of(0, 0), of(300, 9.5), of(20, 900)])
 
     def test_canny_on_chequers_and_white(self):
-        """The faint chequers are one net of weak ridges, which one bright pixel makes strong."""
+        """Faint chequers are all weak ridges, of which scattered bright pixels keep some."""
         y, x = np.indices((4320, 7680) if THOROUGH else (200, 530), np.int16)
         faint = ((x // 4 + y // 4) % 2 * 20).astype("u1")
         seeded = faint.copy()
-        seeded[-2, -2] = 255
+        seeded[::13, ::17] = 120
         peer = partial(cv2.Canny, threshold1=30, threshold2=200)
         self.assertEqual(peer(faint).max(), 0)
-        self.assertGreater(np.count_nonzero(peer(seeded)), seeded.size / 8)
-        frames = [faint, seeded, ((x + y) % 2 * 255).astype("u1"), np.full_like(faint, 255)]
+        self.assertGreater(np.count_nonzero(peer(seeded)), seeded.size / 32)
+        frames = [
+            faint,
+            seeded,
+            faint * 12,
+            ((x + y) % 2 * 255).astype("u1"),
+            np.full_like(faint, 255),
+        ]
         line = "cledges method=canny low-threshold=30 high-threshold=200"
         self.assert_within(0, [[case(line, frames, peer)]])
 
