@@ -150,7 +150,7 @@ KERNEL void enlarge_rows(NodeRows rows, __global float *floats, Sharpening sharp
     int whole = place_among(y, sheet.rows, nodes, &place);
     __global const Floats *from[TAPS];
     UNROLLED_FOR (tap, TAPS) {
-      int node = (place >= 0.5f) - TAPS / 2 + (int)tap;
+      int node = (int)(place + 0.5f) - TAPS / 2 + (int)tap;
       total += weights[tap] = share_at(node - place);
       from[tap] = floats_at(&sheet, &rows, floats, x, mirrored(whole + node, nodes));
     }

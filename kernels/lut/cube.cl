@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Part of grade.cl: interpolates WIDTH colours in a 3D table, with no branch on their values. */
 
-#define NODES __global const uchar *restrict
+/* Oclgrind cannot inline a function with a restricted parameter. */
+#define NODES __global const uchar *
+#define KERNEL_NODES NODES restrict
 
 /* Red varies fastest among the nodes, and `at` counts bytes. A GPU is bound by the bytes that it
  * gathers, so for 8-bit samples it reads the short form that common/ops/lut/nodes.c describes. */

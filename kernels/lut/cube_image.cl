@@ -3,6 +3,7 @@
  * blend a whole cell in one fetch. common/ops/lut/nodes.c says which tables bear that. */
 
 #define NODES __read_only image3d_t
+#define KERNEL_NODES NODES
 
 __constant sampler_t blending =
     CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;

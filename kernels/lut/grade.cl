@@ -177,7 +177,7 @@ INLINE void grade_block(const Params *p, const Memory *memory, NODES nodes, int 
 
 #endif
 
-KERNEL void grade(IMAGE_PARAMS(in, IN_PLANES), IMAGE_PARAMS(out, IN_PLANES), NODES nodes,
+KERNEL void grade(IMAGE_PARAMS(in, IN_PLANES), IMAGE_PARAMS(out, IN_PLANES), KERNEL_NODES nodes,
                   __global const float *restrict curves, Params params) {
   OPEN_IMAGE(in, IN_PLANES);
   OPEN_IMAGE(out, IN_PLANES);

@@ -2,6 +2,9 @@
 /* When CUDA memory is chosen, whose context and GPU it gets, and what happens without sharing. */
 #include "support.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 static const Filter invert = {INVERT, .reference = ref_lut};
 
 /* Makes a pad act as one of an NVIDIA element, which answers queries for its context. */
@@ -87,18 +90,13 @@ GST_START_TEST(a_decoder_is_offered_cuda_memory_unless_its_buffers_go_on) {
 }
 GST_END_TEST
 
-static void count_explanations(GstDebugCategory *category, G_GNUC_UNUSED GstDebugLevel level,
-                               G_GNUC_UNUSED const char *file, G_GNUC_UNUSED const char *function,
-                               G_GNUC_UNUSED int line, G_GNUC_UNUSED GObject *object,
-                               GstDebugMessage *message, gpointer lines) {
-  if (g_str_equal(gst_debug_category_get_name(category), "climporter"))
-    g_ptr_array_add(lines, g_strdup(gst_debug_message_get(message)));
-}
-
+/* It reads the log from stderr, since GStreamer leaks a list for each log function that is added.
+ */
 static void assert_host_route(GstCLContext *context, GstObject *cuda, const char *reason) {
-  g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+  FILE *log = tmpfile();
+  int usual = dup(STDERR_FILENO);
+  dup2(fileno(log), STDERR_FILENO);
   gst_debug_set_threshold_for_name("climporter", GST_LEVEL_WARNING);
-  gst_debug_add_log_function(count_explanations, lines, NULL);
   g_autoptr(Pipeline) pipeline =
       pipeline_new_alone(APP_SOURCE " ! " INVERT " ! " IN_CUDA " ! " APP_SINK);
   act_as_nvidia(pipeline_pad(pipeline, "in", "src"), cuda);
@@ -110,9 +108,16 @@ static void assert_host_route(GstCLContext *context, GstObject *cuda, const char
     g_autoptr(GstSample) sample = pull_inverted(pipeline, input);
     fail_unless(cuda_context_of(sample) == cuda);
   }
-  gst_debug_remove_log_function(count_explanations);
-  fail_unless_equals_int(lines->len, 1);
-  fail_unless(strstr(lines->pdata[0], reason) != NULL, "%s", (char *)lines->pdata[0]);
+  dup2(usual, STDERR_FILENO);
+  close(usual);
+  rewind(log);
+  int explanations = 0;
+  for (char line[1024]; fgets(line, sizeof line, log);) {
+    explanations += strstr(line, "climporter") != NULL;
+    fail_unless(!strstr(line, "climporter") || strstr(line, reason), "%s", line);
+  }
+  fclose(log);
+  fail_unless_equals_int(explanations, 1);
 }
 
 GST_START_TEST(frames_go_through_the_host_if_the_driver_cannot_share) {
