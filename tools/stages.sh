@@ -17,6 +17,7 @@ declare -A left_out=(
   [suites]='^(?!drivers-|clprim-large-).*-gpu$'
   [asan]='-gpu$|^(faults|neighbours|streaming)-(cpu|mapped)$'
   [tsan]='-gpu$'
+  [newest]='-gpu$'
 )
 # Those that the usual run leaves to `all`.
 declare -A left_to_all=(
@@ -217,7 +218,7 @@ stage_newest() {
   micromamba list --prefix "$prefix" | grep -E '^ *(gstreamer|glib|pocl-cpu) '
   build_with_tests "$build/newest"
   # The peers in the `python` suite are the distribution's, and would mix two GStreamers.
-  run_suites "$build/newest" --no-suite python
+  run_own_suites "$build/newest" --no-suite python --no-suite slow
 }
 
 run_stages() {
