@@ -148,7 +148,8 @@ clprim_map = configure_file(input: 'clprim.map', output: 'clprim.map',
 )
 
 clprim = shared_library('clprim', clprim_sources, embedded_kernels,
-  c_args: '-DG_LOG_DOMAIN="clprim"',
+  # Before 2.36, glibc has RTLD_DEFAULT only with _GNU_SOURCE.
+  c_args: ['-DG_LOG_DOMAIN="clprim"', '-D_GNU_SOURCE'],
   include_directories: '..',
   dependencies: [glib_dep, opencl_dep, png_dep, yaml_dep, math_dep, dependency('dl')],
   # GLib keeps pointers to the library's strings, so it must stay loaded.

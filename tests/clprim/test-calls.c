@@ -72,9 +72,12 @@ GST_START_TEST(calls_with_scratch_allocate_nothing) {
   const Primitive *primitive = &primitives[__i__];
   g_auto(Call) call = call_new(context, primitive);
   guint buffers = test_shim_calls("clCreateBuffer"), commands = count_commands();
-  learn_result(primitive, &call);
+  ASSERT_OK(primitive->run(&call, &rig_error));
   fail_unless(buffers > 0 && count_commands() > commands, "OpenCL calls are not being counted");
   fail_unless(test_shim_calls("clCreateBuffer") == buffers, "%s allocated", primitive->name);
+  /* Only now, since a GPU's first clp_read() takes pinned memory. */
+  mirror_upload(call.out);
+  learn_result(primitive, &call);
 
   /* The library's own scratch gives the same, and is made only once. */
   call.scratch = NULL;

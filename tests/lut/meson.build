@@ -21,7 +21,6 @@ lut_tests += {
       command: [find_program('list-cases.py'), '@INPUT@'],
       capture: true,
     ),
-    c_args: '-DCASES_FOLDER="@0@"'.format(meson.current_source_dir() / 'cases'),
     dependencies: test_support_dep,
   ),
 }

@@ -92,7 +92,7 @@ GST_END_TEST
 
 static Suite *make_suite(void) {
   Suite *suite = suite_create("cases");
-  g_assert_true(g_chdir(CASES_FOLDER) == 0);
+  g_assert_true(g_chdir(test_source_folder()) == 0 && g_chdir("tests/lut/cases") == 0);
   test_runners_share_context();
   for (int i = 0; i < (int)G_N_ELEMENTS(cases); i++)
     tcase_add_loop_test(test_add_case(suite, cases[i].name), gives_its_result, i, i + 1);
