@@ -35,6 +35,7 @@ ruff_requirement='ruff==0.14.*'
 newest_packages=(
   c-compiler cxx-compiler meson pkg-config glib expat zlib libpng yaml
   gstreamer gst-plugins-base gst-plugins-good gst-plugins-bad ocl-icd opencl-headers pocl-cpu
+  libgl-devel libegl-devel xorg-xorgproto xorg-libx11 libdrm # for gstreamer-cuda-1.0
 )
 
 # For ./run test intel: from PyPI, and from the distribution.
