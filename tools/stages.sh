@@ -60,7 +60,7 @@ run_own_suites() {
   shift
   [[ ${CLFILTERS_TEST_THOROUGH:-} ]] || pattern+="|${left_to_all[$stage]:-^$}"
   [[ ${GST_CL_DEVICE:-} || ${#selection[@]} != 0 ]] ||
-    mapfile -t names < <(meson test -C "$tree" --no-rebuild --list "$@" | sed 's|.* / ||' | grep -Pv -e "$pattern")
+    mapfile -t names < <(meson test -C "$tree" --no-rebuild --list "$@" | sed 's/.*[ :]//' | grep -Pv -e "$pattern")
   run_suites "$tree" "$@" "${names[@]}"
 }
 
