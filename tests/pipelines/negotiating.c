@@ -51,8 +51,9 @@ GST_START_TEST(sizes_are_videoconvertscales) {
   for (guint w = 0; w < G_N_ELEMENTS(widths); w++) {
     for (guint h = 0; h < G_N_ELEMENTS(heights); h++) {
       for (guint p = 0; p < G_N_ELEMENTS(pars); p++) {
-        /* Given only an oblong pixel and no fixed side, GStreamer 1.22 applies its inverse. */
-        if (p == 2 && w != 1 && h != 1)
+        /* Given only an oblong pixel and no fixed side, GStreamer 1.22 applies its inverse.
+         * 1.28 loses the picture's shape with a fixed height too. */
+        if (p == 2 && w != 1 && (h != 1 || GST_CHECK_VERSION(1, 24, 0)))
           continue;
         g_autofree char *allowed =
             g_strconcat("framerate=25/1", widths[w], heights[h], pars[p], NULL);

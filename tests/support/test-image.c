@@ -58,6 +58,8 @@ static TestImage *new_in_range(GstVideoFormat format, int width, int height,
   if (GST_VIDEO_INFO_IS_YUV(&info)) {
     gst_video_colorimetry_from_string(&info.colorimetry, GST_VIDEO_COLORIMETRY_BT601);
     info.colorimetry.range = range;
+    /* What caps with no site imply. Newer GStreamers do not fill it in here. */
+    info.chroma_site = height > 576 ? GST_VIDEO_CHROMA_SITE_MPEG2 : GST_VIDEO_CHROMA_SITE_JPEG;
   }
   return test_image_new_for_info(&info);
 }
