@@ -86,6 +86,13 @@ static gboolean accept(GstCLDestination *destination, const Offer *offer, GstCap
   return destination->pool != NULL;
 }
 
+/* One with a way of its own to allocate does not. unixfdsink's only inherits the flag that says so.
+ */
+static gboolean suits_a_plain_pool(GstAllocator *allocator) {
+  return !GST_OBJECT_FLAG_IS_SET(allocator, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC) ||
+         g_strcmp0(allocator->mem_type, "shm") == 0;
+}
+
 gboolean gst_cl_destination_may_be_offered(GstQuery *answer) {
   g_auto(Offer) offer = offer_in(answer);
   return offer.pool || is_special(offer.allocator);
@@ -95,9 +102,7 @@ void gst_cl_destination_choose(GstCLDestination *destination, GstQuery *answer) 
   g_auto(Offer) offer = offer_in(answer);
   GstCaps *caps;
   gst_query_parse_allocation(answer, &caps, NULL);
-  /* An allocator with a way of its own to allocate is no use to a plain pool. */
-  if (!offer.pool && is_special(offer.allocator) &&
-      !GST_OBJECT_FLAG_IS_SET(offer.allocator, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC))
+  if (!offer.pool && is_special(offer.allocator) && suits_a_plain_pool(offer.allocator))
     offer.pool = gst_video_buffer_pool_new();
   accept(destination, &offer, caps);
 }

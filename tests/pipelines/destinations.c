@@ -27,8 +27,10 @@ static void file_allocator_class_init(FileAllocatorClass *klass) {
   GST_ALLOCATOR_CLASS(klass)->alloc = allocate_file;
 }
 
+/* As GstShmAllocator, which unixfdsink offers from GStreamer 1.24 on. */
 static void file_allocator_init(FileAllocator *self) {
-  self->parent.mem_type = GST_ALLOCATOR_FD;
+  self->parent.mem_type = "shm";
+  GST_OBJECT_FLAG_SET(self, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC);
 }
 
 typedef enum {
