@@ -15,7 +15,8 @@
 static int run_frame(void) {
   g_autoptr(TestImage) input =
       test_image_generate(GST_VIDEO_FORMAT_GRAY8, 64, 48, TEST_CONTENT_PHOTO, 1);
-  g_autoptr(Pipeline) pipeline = pipeline_new_alone(APP_SOURCE " ! clhisteq linear=0.5 ! " APP_SINK);
+  g_autoptr(Pipeline) pipeline =
+      pipeline_new_alone(APP_SOURCE " ! clhisteq linear=0.5 ! " APP_SINK);
   pipeline_play(pipeline);
   pipeline_check(pipeline, &(Filter){"clhisteq linear=0.5", .reference = ref_histeq}, input);
   return (int)test_shim_calls("clCreateProgramWithSource");

@@ -26,6 +26,9 @@ enum {
 /* Each tap that is added in shorts may be off by 1/128 of a level. */
 #define MOST_TAPS_IN_SHORTS 12
 
+/* Their weights have 14 bits, whose rounding a deeper output would show. */
+#define DEEPEST_FROM_SHUFFLES 12
+
 /* Whether colours go through linear light: from HDR, or to other primaries. Never to HDR. */
 static gboolean relights(const ClpLayout *in, const ClpLayout *out) {
   gboolean changes_gamut = in->primaries != out->primaries && out->model != CLP_MODEL_GRAY;
@@ -215,7 +218,8 @@ static gboolean set_shuffles(ClpConversionNumbers *numbers, const ClpLayout *in,
                              const ClpFrame *out, gboolean in_shorts, GArray *plan) {
   ClpConversionArg *arg = &numbers->arg;
   guint width = (out->width + STRIP_STEP - 1) / STRIP_STEP * STRIP_STEP, step_bytes = 0;
-  if (numbers->kind.transposed)
+  gboolean is_finer = !numbers->kind.floats && out->layout.sample.depth > DEEPEST_FROM_SHUFFLES;
+  if (numbers->kind.transposed || is_finer)
     return FALSE;
   memset(arg->shuffles, 0, sizeof arg->shuffles);
   for (guint grid = CLP_ON_PIXELS; grid <= CLP_ON_SITES; grid++) {
