@@ -60,13 +60,14 @@ static GPtrArray *list_devices(GString *hints, GError **error) {
       add_devices(devices, platforms[i], hints, &problem);
   g_mutex_unlock(&lock);
 
+  if (problem)
+    g_string_append_printf(hints, "A driver's devices are not all listed: %s ", problem->message);
   if (devices->len > 0)
     return g_steal_pointer(&devices);
   g_set_error(error, CLP_ERROR, CLP_ERROR_NO_DEVICE,
               "No OpenCL device was found. %s%s your GPU's OpenCL driver, or PoCL to run on the "
-              "CPU (Debian and Ubuntu: apt install pocl-opencl-icd).%s%s",
-              hints->str, hints->len ? "Otherwise install" : "Install", problem ? " " : "",
-              problem ? problem->message : "");
+              "CPU (Debian and Ubuntu: apt install pocl-opencl-icd).",
+              hints->str, hints->len ? "Otherwise install" : "Install");
   return NULL;
 }
 

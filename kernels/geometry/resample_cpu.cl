@@ -96,15 +96,15 @@ INLINE void fill_window(const Job *job, const Pass *pass, const Rows *band, int 
   for (int next = start; next < end; next += PIECE) {
     /* A row's last piece overlaps the one before, rather than passing its end. */
     int index = pass->is_simple ? min(next, pass->row_end - PIECE) : next;
-    Reals pieces[WIDTH][PIECE / WIDTH];
+    Reals pieces[PIECE]; /* one for each of the band's rows */
     if (pass->is_simple)
       ROLLED_FOR (uint row = 0; row < WIDTH; row++)
-        filter_piece_down(job, pass, &band[row], index, true, pieces[row]);
+        filter_piece_down(job, pass, &band[row], index, true, pieces + row * (PIECE / WIDTH));
     else
       ROLLED_FOR (uint row = 0; row < WIDTH; row++)
-        filter_piece_down(job, pass, &band[row], index, false, pieces[row]);
+        filter_piece_down(job, pass, &band[row], index, false, pieces + row * (PIECE / WIDTH));
     UNROLLED_FOR (i, PIECE / WIDTH)
-      transpose(&pieces[0][0] + i, PIECE / WIDTH, window + (index - start) + i * WIDTH, 1);
+      transpose(pieces + i, PIECE / WIDTH, window + (index - start) + i * WIDTH, 1);
   }
 }
 

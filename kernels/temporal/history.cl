@@ -155,16 +155,22 @@ INLINE __global float *cell_at(const Share *share, uint c, uint which, int cell,
 /* The cells to the left, these, and those to the right. The row's ends are repeated. */
 INLINE void load_cells_around(const Share *share, uint c, uint which, int cell, int row,
                               Reals *cells) {
+#if TUNE_CPU
+  if (RARELY(cell == 0 || cell + WIDTH > share->last_cell)) {
+    __global const float *line = cell_at(share, c, which, 0, row);
+    Uints own = as_uints(load_cells(line + cell));
+    uint before = as_uint(line[max(cell - 1, 0)]);
+    uint after = as_uint(line[min(cell + WIDTH, share->last_cell)]);
+    cells[0] = as_reals(previous_lanes(before, own));
+    cells[1] = as_reals(own);
+    cells[2] = cell + LANE_NUMBERS < share->last_cell ? as_reals(next_lanes(own, after)) : cells[1];
+    return;
+  }
+#endif
   UNROLLED_FOR (i, 3) {
     int x = TUNE_CPU ? cell + (int)i - 1 : clamp(cell + (int)i - 1, 0, share->last_cell);
     cells[i] = load_cells(cell_at(share, c, which, x, row));
   }
-#if TUNE_CPU
-  if (RARELY(cell == 0 || cell + WIDTH > share->last_cell)) {
-    cells[0] = cell + LANE_NUMBERS > 0 ? cells[0] : cells[1];
-    cells[2] = cell + LANE_NUMBERS < share->last_cell ? cells[2] : cells[1];
-  }
-#endif
 }
 
 /* A quad's running means are two words. They lie together, except for a CPU's vectors of floats:

@@ -31,7 +31,7 @@ static const struct {
     {"got a running sum wrong", "return sum - value;", "return sum;"},
     {"got 64-bit arithmetic wrong", "= numerator / denominator", "= (uint)numerator / denominator"},
     {"got rounding floats wrong", "as_uint(value + 0x1p23f) - as_uint(0x1p23f)", "value"},
-    {"got a histogram wrong", "atomic_inc(&bins[", "atomic_dec(&bins["},
+    {"got a histogram wrong", "atomic_inc(&bins[", "(void)(&bins["},
 };
 
 GST_START_TEST(a_driver_that_errs_gives_a_warning_and_the_next_device) {
@@ -56,6 +56,22 @@ GST_START_TEST(a_driver_that_errs_gives_a_warning_and_the_next_device) {
   fail_if(clp_context_get_device(gst_cl_context_get_clprim(used))->id == mistake.device);
   filter_assert_output(&fixed_threshold, input, output);
   test_shim_miscompile(NULL);
+}
+GST_END_TEST
+
+GST_START_TEST(a_device_that_cannot_be_queried_is_named_as_the_cause) {
+  g_autoptr(GPtrArray) devices = clp_list_devices(NULL);
+  if (devices->len < 2) {
+    g_print("SKIP: there is only one OpenCL device\n");
+    return;
+  }
+  g_autoptr(GError) error = NULL;
+  test_shim_reset(G_MAXSIZE);
+  test_shim_fail("clGetDeviceInfo", 1, TEST_FAULT_ONCE, CL_OUT_OF_HOST_MEMORY);
+  fail_if(clp_context_new("the one that failed", &error));
+  fail_unless(strstr(error->message, "No OpenCL device matches") &&
+                  strstr(error->message, "CL_OUT_OF_HOST_MEMORY"),
+              "%s", error->message);
 }
 GST_END_TEST
 
@@ -204,6 +220,7 @@ static Suite *quirks_suite(void) {
   /* Each mistake is a program to compile. */
   tcase_add_loop_test(tcase, a_driver_that_errs_gives_a_warning_and_the_next_device, 0,
                       test_is_thorough() ? G_N_ELEMENTS(mistakes) : 2);
+  tcase_add_test(tcase, a_device_that_cannot_be_queried_is_named_as_the_cause);
   tcase_add_test(tcase, with_no_next_device_it_is_an_error_every_time);
   tcase_add_test(tcase, a_pass_is_remembered_and_a_blocked_queue_is_no_obstacle);
   tcase_add_test(tcase, a_blocking_write_may_land_late);

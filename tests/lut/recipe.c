@@ -207,7 +207,12 @@ static void apply_to_yuv_pixel(const Setting *s, double yuv[3]) {
   rgb_to_yuv(s->output, out, yuv);
 }
 
+/* It is the same for every interpolation. */
 static void find_trend(Setting *setting) {
+  Recipe recipe = *setting->recipe;
+  recipe.interpolation = "tetrahedral";
+  Setting tetrahedral = *setting;
+  tetrahedral.recipe = &recipe;
   for (int axis = 0; axis < 3; axis++) {
     for (int edge = 0; edge < 4; edge++) {
       double ends[2][3];
@@ -215,7 +220,7 @@ static void find_trend(Setting *setting) {
         ends[end][axis] = end;
         ends[end][(axis + 1) % 3] = edge & 1;
         ends[end][(axis + 2) % 3] = edge >> 1;
-        apply_rgb_stages(setting, ends[end]);
+        apply_rgb_stages(&tetrahedral, ends[end]);
       }
       for (int c = 0; c < 3; c++)
         setting->trend[c][axis] += (ends[1][c] - ends[0][c]) / 4;

@@ -98,7 +98,8 @@ static void add_converter(Chain *chain) {
   static const char *const turns[] = {"identity", "identity", "180", "90r", NULL};
   g_string_append_printf(chain->launch, "clconvertscale method=%s", pick_word(chain, methods));
   g_string_append_printf(chain->launch, " video-direction=%s", pick_word(chain, turns));
-  animate(chain, "left", 5);
+  /* A later crop would change what size the first converter picks, at a time that a queue blurs. */
+  animate(chain, chain->n_steps == 1 ? "left" : "method", 5);
 }
 
 static void add_converted_caps(Chain *chain) {
