@@ -5,9 +5,9 @@
 
 #include "local/gradient.cl"
 
-/* The bits of a direction. With neither it is along the row. */
-#define STEEP 1 /* down the column; on a diagonal, to the lower left and not the lower right */
-#define DIAGONAL 2
+/* The bits of a direction. With neither it is along the row. Oclgrind errs if STEEP is 1. */
+#define STEEP 2 /* down the column; on a diagonal, to the lower left and not the lower right */
+#define DIAGONAL 1
 
 /* A *key* orders strengths as an integer, and has room for a direction in its lowest two bits. */
 INLINE Ints key_of(Reals strength) {
@@ -16,7 +16,7 @@ INLINE Ints key_of(Reals strength) {
 
 INLINE Ints direction_of(Reals dx, Reals dy) {
   Reals across = absolute(dx), down = absolute(dy), limit = across * TANGENT;
-  Ints diagonal = as_ints(as_uints(dx * dy) >> 31) | DIAGONAL;
+  Ints diagonal = (as_ints(dx * dy) >> 30 & STEEP) | DIAGONAL;
   return down < limit ? (Ints)0 : down - 2 * across > limit ? (Ints)STEEP : diagonal;
 }
 

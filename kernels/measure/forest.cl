@@ -6,6 +6,7 @@
  * any value that a link has ever held is still an ancestor.
  *
  * The forest is the whole mask's, or with IN_TILE one tile's in the group's shared memory. */
+#include "lib/words.cl"
 #include "measure/mask.cl"
 
 #if IN_TILE
@@ -72,15 +73,9 @@ typedef struct {
   uint left, up_left, up, up_right;
 } Contacts;
 
-/* The 32 bits from `bit` on, out of two words. Oclgrind cannot run what two shifts compile to. */
-INLINE uint word_from(uint low, uint high, uint bit) {
-  return (uint)(upsample(high, low) >> bit);
-}
-
 INLINE Contacts contacts_of(Around words, bool diagonal) {
-  uint left = word_from(words.left, words.here, 31),
-       up_left = word_from(words.up_left, words.up, 31);
-  uint up_right = word_from(words.up, words.up_right, 1);
+  uint left = word_at(words.left, words.here, 31), up_left = word_at(words.up_left, words.up, 31);
+  uint up_right = word_at(words.up, words.up_right, 1);
   uint uncovered = diagonal ? words.here & ~words.up : 0;
   Contacts contacts = {words.here & left & 1, uncovered & up_left & ~left,
                        words.here & words.up & ~(left & up_left),

@@ -6,6 +6,7 @@ and gives the function that is timed.
 """
 
 import json
+import math
 
 import cv2
 import numpy as np
@@ -220,6 +221,9 @@ def tensor(job: Job):
 def tensor_scaled_first(job: Job):
     """Only the pixels that are kept get converted."""
     picture, small, planes = _tensor_parts(job)
+    # A strip must be whole rows of the chroma and of the result, or its grid would shift.
+    rows = math.gcd(len(small), job.source.height // 2)
+    job.strips = max(count for count in range(1, job.strips + 1) if rows % count == 0)
     matrix = np.linalg.inv(reference.rgb_to_yuv(job.source.colorimetry)).T
     matrix = np.column_stack([matrix, -matrix @ [16, 128, 128]]).astype("f4")
 
