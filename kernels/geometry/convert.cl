@@ -9,6 +9,11 @@
 #define WIDTH 16
 #endif
 
+/* A CPU relights a block's four vectors of pixels and its chroma together. */
+#if TUNE_CPU && RELIGHTS
+#define MOST_AT_ONCE 5
+#endif
+
 #include "geometry/finish.cl"
 
 #define SITING_NEAREST 0

@@ -88,6 +88,20 @@ INLINE void find_sites(const Job *job, int x, const int *y, uint rows, Levels (*
   }
 }
 
+INLINE void finish_together(const Job *job, int x, int row, const int *y, Values *waiting,
+                            const Values *sites) {
+  relight(job, ROWS * COLUMNS + (ROWS_OF(OUT_FORM) == 2), waiting);
+  if (ROWS_OF(OUT_FORM) == 2) {
+    Levels chroma;
+    round_chroma(job, x, row, &waiting[ROWS * COLUMNS], &chroma);
+    write_chroma(job->out, OUT_FORM, job->tables, x, row, &chroma);
+  }
+  UNROLLED_FOR (turn, ROWS) {
+    uint which = ROWS - 1 - turn;
+    write_changed(job, COLUMNS, x, y[which], &waiting[which * COLUMNS], &sites[which]);
+  }
+}
+
 INLINE void convert_block(const Job *job, int x, int row) {
   int y[ROWS];
   Levels pixels[ROWS][COLUMNS];
@@ -103,12 +117,17 @@ INLINE void convert_block(const Job *job, int x, int row) {
       read_with_neighbours(job, x, y[which], &chroma[which]);
   }
 
-  Values sites;
+  /* The vectors that wait for relighting: the pixels of each row, and then 4:2:0 chroma. */
+  const bool together = MOST_AT_ONCE > 2;
+  Values waiting[ROWS * COLUMNS + 1], sites[ROWS];
   if (ROWS_OF(OUT_FORM) == 2) {
     bool stays = ROWS_OF(IN_FORM) == 2;
     find_sites(job, x, y, ROWS, pixels, stays ? &covering : chroma,
-               stays ? &covering : &chroma[ROWS - 1], &sites);
-    finish_chroma(job, x, row, &sites);
+               stays ? &covering : &chroma[ROWS - 1], sites);
+    if (together)
+      apply_matrix(job, SITES, sites, &waiting[ROWS * COLUMNS]);
+    else
+      finish_chroma(job, x, row, sites);
   }
   /* The upper row comes last, since at an odd height it stands in for the lower one too. */
   UNROLLED_FOR (turn, ROWS) {
@@ -121,9 +140,15 @@ INLINE void convert_block(const Job *job, int x, int row) {
                                     ? to_reals(pixels[which][column].c[c])
                                     : chroma_on_column(&chroma[which], c % 3, column);
     if (ROWS_OF(OUT_FORM) == 1)
-      find_sites(job, x, &y[which], 1, &pixels[which], &chroma[which], &chroma[which], &sites);
-    finish_block(job, COLUMNS, x, y[which], values, &sites);
+      find_sites(job, x, &y[which], 1, &pixels[which], &chroma[which], &chroma[which],
+                 &sites[which]);
+    UNROLLED_FOR (column, together ? COLUMNS : 0)
+      apply_matrix(job, PIXELS, &values[column], &waiting[which * COLUMNS + column]);
+    if (!together)
+      finish_block(job, COLUMNS, x, y[which], values, &sites[which]);
   }
+  if (together)
+    finish_together(job, x, row, y, waiting, sites);
 }
 
 KERNEL void convert(JOB_PARAMS) {

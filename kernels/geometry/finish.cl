@@ -81,26 +81,34 @@ INLINE bool leads(uint grid, uint c) {
   return is_needed(grid, c) && (c == 0 || !goes_with(grid, c, c - 1));
 }
 
+/* The vectors that relight() may get. Many do not fit a CPU's registers, and so take a loop. */
+#ifdef MOST_AT_ONCE
+#define FOR_EACH_VECTOR(i, count) ROLLED_FOR (uint i = 0; i < (count); i++)
+#else
+#define MOST_AT_ONCE 2
+#define FOR_EACH_VECTOR UNROLLED_FOR
+#endif
+
 /* Each stage is a long chain of dependent steps, so `count` vectors go through it side by side. */
 INLINE void relight(const Job *job, uint count, Values *values) {
   const Conversion *numbers = job->numbers;
-  Colours light[2];
-  UNROLLED_FOR (i, count) {
+  Colours light[MOST_AT_ONCE];
+  FOR_EACH_VECTOR (i, count) {
     light[i].r = decode(IN_TRANSFER, values[i].c[0]);
     light[i].g = decode(IN_TRANSFER, values[i].c[1]);
     light[i].b = decode(IN_TRANSFER, values[i].c[2]);
   }
-  UNROLLED_FOR (i, IN_TRANSFER == TRANSFER_HLG ? count : 0)
+  FOR_EACH_VECTOR (i, IN_TRANSFER == TRANSFER_HLG ? count : 0)
     light[i] = displayed(light[i], numbers->in_luminances);
-  UNROLLED_FOR (i, count)
+  FOR_EACH_VECTOR (i, count)
     light[i] = in_primaries(light[i], numbers->primaries);
   if (numbers->inverse_peak > 0) {
-    UNROLLED_FOR (i, count)
+    FOR_EACH_VECTOR (i, count)
       light[i] = into_gamut(light[i], numbers->out_luminances);
-    UNROLLED_FOR (i, count)
+    FOR_EACH_VECTOR (i, count)
       light[i] = tone_mapped(light[i], (__global const float *)job->plan, numbers->inverse_peak);
   }
-  UNROLLED_FOR (i, count) {
+  FOR_EACH_VECTOR (i, count) {
     Reals red = encode(OUT_TRANSFER, light[i].r), green = encode(OUT_TRANSFER, light[i].g),
           blue = encode(OUT_TRANSFER, light[i].b);
     UNROLLED_FOR (c, 3)
@@ -185,10 +193,14 @@ INLINE void round_to_levels(const Job *job, uint grid, Ints x, int y, const Valu
   }
 }
 
+INLINE void round_chroma(const Job *job, int x, int row, const Values *changed, Levels *chroma) {
+  round_to_levels(job, SITES, x / 2 + LANE_NUMBERS, row, changed, chroma);
+}
+
 INLINE void make_chroma(const Job *job, int x, int row, const Values *sites, Levels *chroma) {
   Values changed;
   change_colours(job, SITES, 1, sites, &changed);
-  round_to_levels(job, SITES, x / 2 + LANE_NUMBERS, row, &changed, chroma);
+  round_chroma(job, x, row, &changed, chroma);
 }
 
 /* Three floats to a pixel are more than a site holds. */
@@ -214,12 +226,10 @@ INLINE void store_float_triples(const Image *out, uint columns, int x, int y,
   }
 }
 
-/* A block of pixels, and in 4:2:2 its chroma, which `sites` is for. */
-INLINE void finish_block(const Job *job, uint columns, int x, int y, const Values *pixels,
-                         const Values *sites) {
+/* The end of finish_block(), for pixels whose colours have been changed. */
+INLINE void write_changed(const Job *job, uint columns, int x, int y, const Values *changed,
+                          const Values *sites) {
   Levels levels[2], chroma;
-  Values changed[2];
-  change_colours(job, PIXELS, columns, pixels, changed);
   UNROLLED_FOR (i, columns)
     round_to_levels(job, PIXELS, x + (int)i + (int)columns * LANE_NUMBERS, y, &changed[i],
                     &levels[i]);
@@ -232,6 +242,14 @@ INLINE void finish_block(const Job *job, uint columns, int x, int y, const Value
     write_block(job->out, OUT_FORM, job->tables, columns, x, y, levels, &chroma);
   if (has_chroma)
     write_chroma(job->out, OUT_FORM, job->tables, x, y, &chroma);
+}
+
+/* A block of pixels, and in 4:2:2 its chroma, which `sites` is for. */
+INLINE void finish_block(const Job *job, uint columns, int x, int y, const Values *pixels,
+                         const Values *sites) {
+  Values changed[2];
+  change_colours(job, PIXELS, columns, pixels, changed);
+  write_changed(job, columns, x, y, changed, sites);
 }
 
 /* A block of 4:2:0 chroma. */
