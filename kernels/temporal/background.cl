@@ -17,6 +17,9 @@
 #define PEDESTAL 4
 #define HIGHEST_VALUE 511
 
+/* A pixel this near to white may have been brighter still. */
+#define CLIPPING 0.96f
+
 /* From the top bit down, a state is the mean in 32nds, the variance as a short float, and the age:
  * for how long the sample has differed from the mean. */
 #define MEAN_SHIFT 18

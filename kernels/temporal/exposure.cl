@@ -11,10 +11,11 @@
 #define STOPS 3 /* that the gain reaches, each way */
 #define NOISE_STEPS 8
 
-/* So that a large object does not pass for a change of exposure, pixels that did not move count
- * more, and the gain follows by only so much in a frame. */
+/* So that a large object does not pass for a change of exposure, the gain follows by only so much
+ * in a frame, and pixels count more if they did not move and have changed by no more than that. */
 #define STILL_WEIGHT 16
 #define FASTEST_CHANGE 1.25f
+#define DARKEST 12 /* black bars, like a burnt-out sky, stay as they are at any exposure */
 
 /* The median of the absolute difference of two normal values is this many deviations. */
 #define MEDIAN_DIFFERENCE 0.954f
@@ -35,6 +36,13 @@ INLINE uint state_at(__global const uint *states, uint width, uint x, uint y) {
 
 INLINE float mean_of(uint state) {
   return max((float)(state >> MEAN_SHIFT) / MEAN_STEPS, 1.0f);
+}
+
+INLINE uint weight_of(const Learning *learning, uint state, float value, float last_gain) {
+  float expected = mean_of(state) * last_gain, clipped = (learning->white + PEDESTAL) * CLIPPING;
+  bool is_still =
+      !(state & OLDEST) && value < expected * FASTEST_CHANGE && expected < value * FASTEST_CHANGE;
+  return is_still && value > DARKEST && value < clipped ? STILL_WEIGHT : 1;
 }
 
 INLINE uint bin_of(float place) {
@@ -73,7 +81,7 @@ KERNEL void follow_exposure(IMAGE_PARAMS(in, IN_PLANES), Learning learning,
     float near_change = value_at(&in, &learning, near_x, y) -
                         last_gain * mean_of(state_at(states, in.width, near_x, y));
     shared_add(&ratios[bin_of(log2(value / mean) * (BINS / 2.0f / STOPS) + BINS / 2)],
-               state & OLDEST ? 1 : STILL_WEIGHT);
+               weight_of(&learning, state, value, last_gain));
     shared_add(&differences[bin_of(fabs(value - last_gain * mean - near_change) * NOISE_STEPS)], 1);
   }
   group_barrier();

@@ -22,9 +22,6 @@
  */
 #define SURPRISE 2.5f
 
-/* A pixel this near to white may have been brighter still. */
-#define CLIPPING 0.96f
-
 #if WIDTH == 16
 typedef uint BlockBits;
 #elif WIDTH == 8

@@ -89,6 +89,17 @@ GST_START_TEST(regions_and_the_mouse_follow_the_warp) {
 }
 GST_END_TEST
 
+/* There the picture is stretched without limit, so the box must follow a sharp corner. */
+GST_START_TEST(no_pixel_escapes_a_region_where_the_lens_turns_back) {
+  const char *line = "clwarp k1=-0.4 method=nearest-neighbour ! video/x-raw,width=640,height=480";
+  g_autoptr(Pipeline) pipeline = pipeline_around("%s", line);
+  for (guint x = 105; x < 130; x++) {
+    g_autoptr(GstSample) sample = warp_mark(pipeline, (ClpRect){x, 27, 24, 8}, NULL);
+    assert_covered_tightly(sample, line, 640);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(a_region_that_is_out_of_view_is_dropped) {
   g_autoptr(Pipeline) pipeline = pipeline_around("clwarp corners=0,0;50,0;50,50;0,50");
   g_autoptr(GstSample) sample = warp_mark(pipeline, marks[0], NULL);
@@ -210,6 +221,7 @@ static Suite *make_suite(void) {
   Suite *suite = suite_create("warping");
   TCase *tcase = add_pipeline_case(suite, "warping");
   tcase_add_loop_test(tcase, regions_and_the_mouse_follow_the_warp, 0, G_N_ELEMENTS(warps));
+  tcase_add_test(tcase, no_pixel_escapes_a_region_where_the_lens_turns_back);
   tcase_add_test(tcase, a_region_that_is_out_of_view_is_dropped);
   tcase_add_test(tcase, a_crop_meta_says_what_the_picture_is);
   tcase_add_test(tcase, no_value_needs_a_build_or_an_allocation);

@@ -175,6 +175,26 @@ GST_START_TEST(a_large_object_is_no_change_of_exposure) {
 }
 GST_END_TEST
 
+GST_START_TEST(nor_is_one_that_comes_all_at_once) {
+  g_autoptr(TestRunner) runner = test_runner_new("clmotion");
+  for (int frame = 0; frame < 12; frame++)
+    expect_box(runner, (Shot){.box = {0, 0, frame < 2 ? 0 : WIDTH * 3 / 4, HEIGHT}});
+}
+GST_END_TEST
+
+GST_START_TEST(black_bars_do_not_hold_the_exposure) {
+  g_autoptr(TestRunner) runner = test_runner_new("clmotion");
+  for (int frame = 0; frame < 12; frame++) {
+    g_autoptr(TestImage) image = shoot(GST_VIDEO_FORMAT_GRAY8, (Shot){.gain = frame < 2 ? 1 : 2});
+    for (int i = 0; i < WIDTH * (HEIGHT / 4); i++)
+      image->components[0].samples[i] = 0;
+    g_autoptr(GstBuffer) output = push(runner, image, 0);
+    if (frame >= 8)
+      assert_box(output, (Box){0});
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(what_stays_becomes_background) {
   g_autoptr(TestRunner) runner = test_runner_new("clmotion learning-rate=%s", __i__ ? "0" : "0.05");
   expect_none(runner, (Shot){0});
@@ -313,6 +333,8 @@ static Suite *motion_suite(void) {
     return suite;
   tcase_add_loop_test(cases, noise_and_exposure_are_not_motion, 0, 3);
   tcase_add_test(cases, a_large_object_is_no_change_of_exposure);
+  tcase_add_test(cases, nor_is_one_that_comes_all_at_once);
+  tcase_add_test(cases, black_bars_do_not_hold_the_exposure);
   tcase_add_loop_test(cases, what_stays_becomes_background, 0, 2);
   tcase_add_loop_test(cases, thresholds_decide, 0, 3);
   tcase_add_loop_test(cases, a_break_in_the_stream_starts_anew, 0, 3);

@@ -73,6 +73,7 @@ GST_START_TEST(other_keys_and_places_are_understood) {
       "width: 640\nheight: 480\nR_matrix: [1, 0, 0, 0, 1, 0, 0, 0, 1]\ncamera:\n  model: IMX219\n  "
       "Camera-Matrix: " MATRIX "\n  " GOOD_D,
       "DIM: [640, 480]\n" GOOD_K GOOD_D "---\n" GOOD_K GOOD_D,
+      "DIM: [640, 480]\nname: \"Bob\\'s \\ud83d\\udcf7 in C:\\\\\"\n" GOOD_K GOOD_D,
       "DIM: [640, 480]\nfisheye_model: 1\n" GOOD_K "D: [[-0.25], [0.125], [0.001], [-0.002]]",
   };
   for (guint i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -103,6 +104,9 @@ GST_START_TEST(a_bad_file_is_named_with_the_cause) {
       {GOOD_K "D: [0.1, 0, 0]", "Give 4 to 14"},
       {GOOD_K GOOD_D "distortion_model: equidistant", "a fisheye has 4"},
       {GOOD_K GOOD_D "distortion_model: fov", "cannot be undone"},
+      {GOOD_K GOOD_D "camera_model: omni", "cannot be undone"},
+      {"{\"K\": {\"data\": \"$base64$MWQg\"}}", "without base64"},
+      {"K:\n  data: !!binary |\n    MWQg\n    ICAg\n", "without base64"},
       {GOOD_K GOOD_D "image_width: 0\nimage_height: 480", "image_width on line 3 is no size"},
       {GOOD_K GOOD_D "width: 8\nheight: 6", "width on line 3 is far too small"},
       {GOOD_K "D: [0.1, 0", "not valid YAML"},

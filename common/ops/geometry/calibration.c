@@ -28,6 +28,10 @@
 #define FISHEYE_MODELS "^(fisheye|equidistant|equi|opencvfisheye|kannalabrandt8?|kb4)$"
 #define PINHOLE_MODELS                                                                             \
   "^(pinhole|plumbbob|rationalpolynomial|radtan|radialtangential|(full)?opencv|brownconrady|)$"
+#define OTHER_MODELS "^(omni(directional)?|mei|e?ucm|ds|doublesphere|fov|ocam|scaramuzza)$"
+
+#define PLAIN_NUMBERS                                                                              \
+  "Write plain numbers, as NumPy's tolist() gives them, or cv::FileStorage without base64."
 
 #define FEWEST_COEFFICIENTS 4
 #define SHORTEST_FOCAL_LENGTH 4 /* pixels. Less is a share of the picture, or millimetres */
@@ -97,9 +101,7 @@ static gboolean read_numbers(const GNode *node, Numbers *numbers, GError **error
     numbers->at[i] = g_ascii_strtod(word, &end);
     if (*end || !isfinite((float)numbers->at[i])) {
       g_autofree char *start = g_utf8_substring(word, 0, MIN(g_utf8_strlen(word, -1), 24));
-      return fail(numbers->entry, error,
-                  "has \"%s\", which is no finite number. Write plain numbers, as NumPy's tolist() "
-                  "gives them.",
+      return fail(numbers->entry, error, "has \"%s\", which is no finite number. " PLAIN_NUMBERS,
                   start);
     }
   }
@@ -142,8 +144,8 @@ static gboolean read_matrix(const GNode *root, const GNode **node, ClpLens *lens
     return FALSE;
   if (!*node) {
     fail(NULL, error,
-         "it has no camera matrix. Give nine plain numbers as camera_matrix, cameraMatrix, "
-         "K or mtx.");
+         "it has no camera matrix: nine numbers named camera_matrix, cameraMatrix, K or "
+         "mtx. " PLAIN_NUMBERS);
     return FALSE;
   }
   const double *at = numbers.at;
@@ -194,6 +196,7 @@ static gboolean read_model(const GNode *camera, ClpLens *lens, GError **error) {
   g_autoptr(GRegex) keys = compile(MODEL_KEYS);
   g_autoptr(GRegex) fisheye = compile(FISHEYE_MODELS);
   g_autoptr(GRegex) pinhole = compile(PINHOLE_MODELS);
+  g_autoptr(GRegex) other = compile(OTHER_MODELS);
   g_autoptr(GRegex) surely_of_lens = compile("^distortion");
   g_autoptr(GRegex) yes = compile("^(1|true|yes)$");
   gboolean is_kalibr = find_near(camera, "^distortioncoeffs$") && find_near(camera, "^intrinsics$");
@@ -204,7 +207,7 @@ static gboolean read_model(const GNode *camera, ClpLens *lens, GError **error) {
       if (model && matches(fisheye, model))
         lens->fisheye = TRUE;
       else if (model && !matches(pinhole, model) &&
-               (is_kalibr || matches(surely_of_lens, entry->name)))
+               (is_kalibr || matches(other, model) || matches(surely_of_lens, entry->name)))
         return fail(entry, error,
                     "is a model that cannot be undone here. Calibrate with plumb_bob, "
                     "rational_polynomial or equidistant (fisheye).");

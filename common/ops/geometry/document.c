@@ -123,6 +123,13 @@ static void make_comments_of_opencv_lines(char *text) {
       *line = '#';
 }
 
+/* libyaml refuses cv::FileStorage's \' and JSON's pairs of \u, which only remarks have. */
+static void blank_foreign_escapes(char *text) {
+  for (char *mark = text; (mark = strchr(mark, '\\')) && mark[1]; mark += 2)
+    if (mark[1] == '\'' || g_ascii_strncasecmp(mark, "\\ud", 3) == 0)
+      *mark = ' ';
+}
+
 static gboolean read_yaml(char *text, GNode *root, GError **error) {
   Level levels[DEEPEST + 1] = {{.owner = root}};
   guint depth = 0;
@@ -130,6 +137,7 @@ static gboolean read_yaml(char *text, GNode *root, GError **error) {
   yaml_parser_t parser;
   yaml_event_t event;
   make_comments_of_opencv_lines(text);
+  blank_foreign_escapes(text);
   yaml_parser_initialize(&parser);
   yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
   while (ok && !ended && yaml_parser_parse(&parser, &event)) {

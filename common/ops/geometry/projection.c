@@ -7,8 +7,13 @@
 #define FARTHEST_CORNER 1e6
 
 /* A side of a rectangle becomes a curve, which is followed in steps. */
-#define PIXELS_PER_STEP 8
-#define MOST_STEPS 64
+#define PIXELS_PER_STEP 16
+#define MOST_STEPS 32
+
+/* A step is halved while its middle lies this many pixels from that of a straight one. That is
+ * where a strong lens turns back, and the curve gets a corner. */
+#define MOST_SAG 0.1
+#define MOST_HALVINGS 12
 
 static gboolean parse_coordinate(const char *text, double *value) {
   char *end;
@@ -87,26 +92,57 @@ ClpPoint clp_projection_source(const ClpProjection *projection, ClpPoint output)
                               clp_distortion_apply(&projection->distortion, ray));
 }
 
-/* The rectangle's outline in the output, as ClpRays. */
+typedef struct {
+  const ClpProjection *projection;
+  ClpHomography from_pixel, from_ray;
+  GArray *outline; /* in the output, as ClpRays */
+} Tracing;
+
+static ClpRay place_of(const Tracing *tracing, ClpPoint pixel) {
+  ClpPoint bent = clp_homography_apply(&tracing->from_pixel, pixel);
+  return clp_homography_ray(&tracing->from_ray,
+                            clp_distortion_undo(&tracing->projection->distortion, bent));
+}
+
+static gboolean sags(ClpRay a, ClpRay middle, ClpRay b) {
+  return hypot((a.x / a.w + b.x / b.w) / 2 - middle.x / middle.w,
+               (a.y / a.w + b.y / b.w) / 2 - middle.y / middle.w) > MOST_SAG;
+}
+
+/* Adds the curve from `a` up to `b`, which the output shows at `from` and `to`. */
+static void trace_step(Tracing *tracing, ClpPoint a, ClpPoint b, ClpRay from, ClpRay to,
+                       guint halvings) {
+  ClpPoint middle = {(a.x + b.x) / 2, (a.y + b.y) / 2};
+  ClpRay between = place_of(tracing, middle);
+  if (halvings > 0 && sags(from, between, to)) {
+    trace_step(tracing, a, middle, from, between, halvings - 1);
+    trace_step(tracing, middle, b, between, to, halvings - 1);
+  } else {
+    const ClpRay both[] = {from, between};
+    g_array_append_vals(tracing->outline, both, 2);
+  }
+}
+
 static GArray *trace(const ClpProjection *projection, ClpPoint low, ClpPoint high) {
   const ClpPoint corners[] = {low, {high.x, low.y}, high, {low.x, high.y}, low};
-  ClpHomography from_pixel = clp_homography_inverse(projection->to_pixel);
-  ClpHomography from_ray = clp_homography_inverse(projection->to_ray);
-  GArray *outline = g_array_new(FALSE, FALSE, sizeof(ClpRay));
+  const gboolean bends = projection->distortion.bends;
+  Tracing tracing = {projection, clp_homography_inverse(projection->to_pixel),
+                     clp_homography_inverse(projection->to_ray),
+                     g_array_new(FALSE, FALSE, sizeof(ClpRay))};
+  ClpPoint last = low;
+  ClpRay from = place_of(&tracing, last);
   for (guint side = 0; side < 4; side++) {
     ClpPoint a = corners[side], way = {corners[side + 1].x - a.x, corners[side + 1].y - a.y};
-    guint steps = projection->distortion.bends
-                      ? 1 + (guint)MIN(fabs(way.x + way.y) / PIXELS_PER_STEP, MOST_STEPS)
-                      : 1;
-    for (guint i = 0; i < steps; i++) {
-      ClpPoint pixel = {a.x + way.x * i / steps, a.y + way.y * i / steps};
-      ClpPoint bent = clp_homography_apply(&from_pixel, pixel);
-      ClpRay ray =
-          clp_homography_ray(&from_ray, clp_distortion_undo(&projection->distortion, bent));
-      g_array_append_val(outline, ray);
+    guint steps = bends ? 1 + (guint)MIN(fabs(way.x + way.y) / PIXELS_PER_STEP, MOST_STEPS) : 1;
+    for (guint i = 1; i <= steps; i++) {
+      ClpPoint next = {a.x + way.x * i / steps, a.y + way.y * i / steps};
+      ClpRay to = place_of(&tracing, next);
+      trace_step(&tracing, last, next, from, to, bends ? MOST_HALVINGS : 0);
+      last = next;
+      from = to;
     }
   }
-  return outline;
+  return tracing.outline;
 }
 
 /* Takes `outline`, and gives its part on the positive side of `line`. Cutting before the division

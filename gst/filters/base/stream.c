@@ -40,14 +40,18 @@ static gboolean suits_output(const GstCLFilterPrivate *self, const GstCLInput *i
   return suits;
 }
 
+#define BITS_IS_IGNORED "bits is ignored, as it applies only to GRAY16."
+
 static void apply_bits(GstCLFilter *filter, GstCLJob *job) {
   GstCLFilterPrivate *self = gst_cl_filter_private(filter);
   ClpLayout *layout = &job->in.layout;
   gint wanted = G_STRUCT_MEMBER(gint, job->settings, class_of(filter)->bits_offset);
   guint bits = wanted > 0 && (guint)wanted < layout->sample.depth ? wanted : 0;
   if (bits && (layout->model != CLP_MODEL_GRAY || layout->sample.depth != 16)) {
-    gst_cl_job_warn_once(job, "bits is ignored, as it applies only to GRAY16. To write levels for "
-                              "another depth, use level-bits.");
+    gst_cl_job_warn_once(job, g_object_class_find_property(G_OBJECT_GET_CLASS(filter), "level-bits")
+                                  ? BITS_IS_IGNORED
+                                  " To write levels for another depth, use level-bits."
+                                  : BITS_IS_IGNORED " Leave it out.");
     bits = 0;
   }
   if (bits != self->bits) {
