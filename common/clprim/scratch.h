@@ -21,7 +21,8 @@ typedef struct {
   guint64 reserved[4]; /* leave at 0 */
 } ClpLimits;
 
-/* Bytes of one buffer that serves every primitive within `limits`. On an error it returns 0. */
+/* Bytes of one buffer that serves every call within `limits`, but for those of blobs.h and
+ * motion.h. On an error it returns 0. */
 size_t clp_scratch_size(ClpContext *context, const ClpLimits *limits, GError **error);
 
 G_END_DECLS

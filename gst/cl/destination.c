@@ -73,11 +73,12 @@ static GstBufferPool *exchange_pool(GstCLDestination *destination, GstBufferPool
 }
 
 /* A pool that is active with other caps, or for another element, cannot be set up. */
-static gboolean accept(GstCLDestination *destination, const Offer *offer, GstCaps *caps) {
+static gboolean accept(GstCLDestination *destination, const Offer *offer, GstCaps *caps,
+                       const GstCLContent *content) {
   gst_cl_destination_clear(destination);
-  if (!offer->pool || gst_buffer_pool_is_active(offer->pool) ||
-      !gst_video_info_from_caps(&destination->info, caps) ||
-      !configure(offer, caps, destination->info.size) ||
+  if (!offer->pool || gst_buffer_pool_is_active(offer->pool) || content->size > G_MAXUINT ||
+      (content->format && !gst_video_info_from_caps(&destination->info, caps)) ||
+      !configure(offer, caps, content->format ? destination->info.size : content->size) ||
       !gst_buffer_pool_set_active(offer->pool, TRUE))
     return FALSE;
   exchange_pool(destination, gst_object_ref(offer->pool));
@@ -98,18 +99,19 @@ gboolean gst_cl_destination_may_be_offered(GstQuery *answer) {
   return offer.pool || is_special(offer.allocator);
 }
 
-void gst_cl_destination_choose(GstCLDestination *destination, GstQuery *answer) {
+void gst_cl_destination_choose(GstCLDestination *destination, GstQuery *answer,
+                               const GstCLContent *content) {
   g_auto(Offer) offer = offer_in(answer);
   GstCaps *caps;
   gst_query_parse_allocation(answer, &caps, NULL);
   if (!offer.pool && is_special(offer.allocator) && suits_a_plain_pool(offer.allocator))
-    offer.pool = gst_video_buffer_pool_new();
-  accept(destination, &offer, caps);
+    offer.pool = content->format ? gst_video_buffer_pool_new() : gst_buffer_pool_new();
+  accept(destination, &offer, caps, content);
 }
 
 gboolean gst_cl_destination_use(GstCLDestination *destination, GstBufferPool *pool, GstCaps *caps,
-                                GError **error) {
-  return accept(destination, &(Offer){.pool = pool, .takes_video_meta = TRUE}, caps) ||
+                                const GstCLContent *content, GError **error) {
+  return accept(destination, &(Offer){.pool = pool, .takes_video_meta = TRUE}, caps, content) ||
          clp_reject(error,
                     "The memory that downstream's caps ask for cannot be allocated. Free some "
                     "on that device, or ask for plain video/x-raw.");
@@ -128,29 +130,29 @@ void gst_cl_destination_set_flushing(GstCLDestination *destination, gboolean flu
   g_mutex_unlock(&destination->lock);
 }
 
-/* Bytes from the start of a plane to the end of the memory that holds it. */
-static gsize room_for(const GstVideoFrame *frame, guint plane) {
-  const GstMapInfo *map = &frame->map[frame->meta ? plane : 0];
-  return map->data + map->size - (guint8 *)frame->data[plane];
-}
+/* Where a plane lies in a mapped buffer of the pool. */
+typedef struct {
+  guint8 *data;
+  gssize stride;
+  const guint8 *end; /* of the memory that holds it */
+} HostPlane;
 
-static gboolean kernels_can_write(const GstVideoFrame *to, const ClpFrame *frame) {
+static gboolean kernels_can_write(const HostPlane *to, const ClpFrame *frame) {
   gboolean can = !frame->layout.interlaced && !frame->layout.is_v210;
   for (guint p = 0; p < frame->layout.n_planes; p++)
-    can &= to->info.stride[p] > 0 &&
-           ((gsize)to->data[p] | to->info.stride[p]) % frame->layout.sample.bytes == 0;
+    can &= to[p].stride > 0 && ((gsize)to[p].data | to[p].stride) % frame->layout.sample.bytes == 0;
   return can;
 }
 
 static gboolean render_in_place(const ClpPass *pass, const ClpDeferred *deferred, ClpFrame frame,
-                                const GstVideoFrame *to, GError **error) {
+                                const HostPlane *to, GError **error) {
   g_autoptr(GPtrArray) planes = g_ptr_array_new_with_free_func((GDestroyNotify)clp_buffer_unref);
   for (guint p = 0; p < frame.layout.n_planes; p++) {
     ClpRaster raster = clp_frame_plane(&frame, p);
-    gsize stride = to->info.stride[p];
+    gsize stride = to[p].stride;
     gsize size = stride * (raster.height - 1) + clp_raster_row_bytes(&raster);
     ClpBuffer *plane =
-        clp_buffer_borrow_host(pass->context, to->data[p], size, CLP_ACCESS_WRITE, error);
+        clp_buffer_borrow_host(pass->context, to[p].data, size, CLP_ACCESS_WRITE, error);
     if (!plane)
       return FALSE;
     g_ptr_array_add(planes, plane);
@@ -164,20 +166,18 @@ static gboolean render_in_place(const ClpPass *pass, const ClpDeferred *deferred
 }
 
 /* Interlaced 4:2:0 may have a row of chroma for which some buffers have no room. */
-static void copy_rows(const guint8 *from, const ClpFrame *frame, const GstVideoFrame *to) {
+static void copy_rows(const guint8 *from, const ClpFrame *frame, const HostPlane *to) {
   for (guint p = 0; p < frame->layout.n_planes; p++) {
     ClpRaster raster = clp_frame_plane(frame, p);
-    gssize stride = to->info.stride[p];
+    gssize stride = to[p].stride;
     gsize row = frame->layout.is_v210 ? (raster.width + 5) / 6 * 16 : clp_raster_row_bytes(&raster);
-    for (gssize y = 0; y < raster.height && y * stride + (gssize)row <= (gssize)room_for(to, p);
-         y++)
-      memcpy((guint8 *)to->data[p] + y * stride,
-             from + raster.plane.offset + y * raster.plane.stride, row);
+    for (gssize y = 0; y < raster.height && y * stride + (gssize)row <= to[p].end - to[p].data; y++)
+      memcpy(to[p].data + y * stride, from + raster.plane.offset + y * raster.plane.stride, row);
   }
 }
 
 static gboolean write_frame(GstMemory *output, const GstCLContent *content, const ClpPass *pass,
-                            const GstVideoFrame *to, GError **error) {
+                            const HostPlane *to, GError **error) {
   g_auto(ClpDeferred) deferred = {0};
   if (pass->context->shares_memory && kernels_can_write(to, &content->frame) &&
       gst_cl_memory_get_deferred(output, content, &deferred))
@@ -191,6 +191,42 @@ static gboolean write_frame(GstMemory *output, const GstCLContent *content, cons
   copy_rows(from.data, &content->frame, to);
   gst_memory_unmap(output, &from);
   return TRUE;
+}
+
+static gboolean reject_unmappable(GError **error) {
+  return clp_reject(error, "A buffer from downstream's pool cannot be mapped for writing. Put "
+                           "\"identity drop-allocation=true\" after this element.");
+}
+
+static gboolean fill_video(const GstVideoInfo *info, GstBuffer *buffer, GstMemory *output,
+                           const GstCLContent *content, const ClpPass *pass, GError **error) {
+  GstVideoFrame frame;
+  HostPlane to[GST_VIDEO_MAX_PLANES];
+  if (!gst_video_frame_map(&frame, info, buffer, GST_MAP_WRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF))
+    return reject_unmappable(error);
+  for (guint p = 0; p < content->frame.layout.n_planes; p++) {
+    const GstMapInfo *map = &frame.map[frame.meta ? p : 0];
+    to[p] = (HostPlane){frame.data[p], frame.info.stride[p], map->data + map->size};
+  }
+  gboolean ok = write_frame(output, content, pass, to, error);
+  gst_video_frame_unmap(&frame);
+  return ok;
+}
+
+static gboolean fill_tensor(GstBuffer *buffer, GstMemory *output, const GstCLContent *content,
+                            const ClpPass *pass, GError **error) {
+  GstMapInfo map;
+  HostPlane to[GST_VIDEO_MAX_PLANES];
+  gst_buffer_set_size(buffer, (gssize)content->size);
+  if (!gst_buffer_map(buffer, &map, GST_MAP_WRITE))
+    return reject_unmappable(error);
+  for (guint p = 0; p < content->frame.layout.n_planes; p++) {
+    const ClpPlane *plane = &content->frame.plane[p];
+    to[p] = (HostPlane){map.data + plane->offset, (gssize)plane->stride, map.data + map.size};
+  }
+  gboolean ok = write_frame(output, content, pass, to, error);
+  gst_buffer_unmap(buffer, &map);
+  return ok;
 }
 
 static gboolean export_frame(const GstCLImporter *importer, GstBuffer *to, GstMemory *output,
@@ -213,12 +249,6 @@ gboolean gst_cl_destination_fill(const GstCLDestination *destination, GstBuffer 
       gst_cl_importer_for_buffer(buffer, gst_cl_memory_get_context(output));
   if (importer)
     return export_frame(importer, buffer, output, content, pass, error);
-  GstVideoFrame to;
-  if (!gst_video_frame_map(&to, &destination->info, buffer,
-                           GST_MAP_WRITE | GST_VIDEO_FRAME_MAP_FLAG_NO_REF))
-    return clp_reject(error, "A buffer from downstream's pool cannot be mapped for writing. Put "
-                             "\"identity drop-allocation=true\" after this element.");
-  gboolean ok = write_frame(output, content, pass, &to, error);
-  gst_video_frame_unmap(&to);
-  return ok;
+  return content->format ? fill_video(&destination->info, buffer, output, content, pass, error)
+                         : fill_tensor(buffer, output, content, pass, error);
 }

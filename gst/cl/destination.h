@@ -17,11 +17,12 @@ gboolean gst_cl_destination_may_be_offered(GstQuery *answer);
 
 /* Takes the first pool or allocator in an answered allocation query, unless its memory is ordinary.
  * That is passed over, since ours travels faster. */
-void gst_cl_destination_choose(GstCLDestination *destination, GstQuery *answer);
+void gst_cl_destination_choose(GstCLDestination *destination, GstQuery *answer,
+                               const GstCLContent *content);
 
 /* Takes a new pool of the memory that `caps` name. */
 gboolean gst_cl_destination_use(GstCLDestination *destination, GstBufferPool *pool, GstCaps *caps,
-                                GError **error);
+                                const GstCLContent *content, GError **error);
 
 void gst_cl_destination_clear(GstCLDestination *destination);
 

@@ -102,6 +102,9 @@ static GstElement *parse(const char *const *words, GError **error) {
 }
 
 gboolean warm_cache(const char *const *words, GError **error) {
+  /* gst-launch's switches, such as -m, change no kernel. */
+  while (words[1] && words[0][0] == '-')
+    words++;
   g_autoptr(GstElement) pipeline = parse(words, error);
   if (!pipeline)
     return FALSE;
@@ -109,7 +112,9 @@ gboolean warm_cache(const char *const *words, GError **error) {
   g_autoptr(GstIterator) elements = gst_bin_iterate_recurse(GST_BIN(pipeline));
   gst_iterator_foreach(elements, watch_if_ours, waiting);
   if (waiting->len == 0)
-    return clp_reject(error, "The line has no element of clfilters, so it needs no kernel.");
+    return clp_reject(
+        error, "The line links no element of clfilters. Take one that is a property of playbin "
+               "out of it, as in: uridecodebin uri=... ! clbalance hue=0.2 ! fakesink");
 
   g_autofree char *cache = clp_writable_cache_folder();
   if (!cache)

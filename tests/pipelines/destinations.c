@@ -129,13 +129,45 @@ GST_START_TEST(the_offer_reaches_upstream_through_an_idle_element) {
 }
 GST_END_TEST
 
-GST_START_TEST(the_offer_is_taken_when_passing_through_ends) {
+GST_START_TEST(the_offer_is_taken_when_passing_through_ends_and_then_kept) {
+  static const char *const changes[][4] = {
+      {"clconvertscale name=filter", "video-direction", "identity", "horiz"},
+      {"clbalance name=filter", "saturation", "1", "1.2"}};
+  const char *const *change = changes[__i__];
   g_autoptr(Pipeline) pipeline =
-      pipeline_with_offer("clconvertscale name=turn", offer, GINT_TO_POINTER(AN_ALLOCATOR));
-  for (guint i = 0; i < 4; i++) {
-    gst_util_set_object_arg(G_OBJECT(pipeline_element(pipeline, "turn")), "video-direction",
-                            i % 2 ? "horiz" : "identity");
-    fail_unless_equals_int(comes_out_in_a_file(pipeline), i % 2);
+      pipeline_with_offer(change[0], offer, GINT_TO_POINTER(AN_ALLOCATOR));
+  g_autoptr(TestImage) input =
+      test_image_generate(GST_VIDEO_FORMAT_NV12, 83, 45, TEST_CONTENT_NOISE, 0);
+  for (guint i = 0; i < 5; i++) {
+    gst_util_set_object_arg(G_OBJECT(pipeline_element(pipeline, "filter")), change[1],
+                            change[2 + i % 2]);
+    pipeline_push(pipeline, input);
+    g_autoptr(GstSample) sample = pipeline_pull_sample(pipeline, "out");
+    g_autoptr(TestImage) output = sample_image(sample);
+    fail_unless_equals_int(gst_is_fd_memory(sample_memory(sample)), i > 0);
+    fail_unless_equals_int(test_image_equal(output, input), i % 2 == 0);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST(a_tensor_is_written_there_too) {
+  const char *line =
+      __i__ ? "cltensor width=33 height=20 layout=nhwc" : "cltensor width=33 height=20";
+  g_autoptr(Pipeline) plain = pipeline_around("%s", line);
+  g_autoptr(Pipeline) pipeline = pipeline_with_offer(line, offer, GINT_TO_POINTER(AN_ALLOCATOR));
+  for (guint i = 0; i < 3; i++) {
+    g_autoptr(TestImage) input = small_frame(i);
+    pipeline_push(plain, input);
+    pipeline_push(pipeline, input);
+    g_autoptr(GstSample) expected = pipeline_pull_sample(plain, "out");
+    g_autoptr(GstSample) sample = pipeline_pull_sample(pipeline, "out");
+    GstBuffer *buffer = gst_sample_get_buffer(sample);
+    float right[33 * 20 * 3];
+    gst_buffer_extract(gst_sample_get_buffer(expected), 0, right, sizeof right);
+    fail_unless(gst_is_fd_memory(sample_memory(sample)));
+    fail_unless_equals_int(gst_buffer_get_size(buffer), sizeof right);
+    fail_unless_equals_int(gst_buffer_memcmp(buffer, 0, right, sizeof right), 0);
+    fail_unless(gst_buffer_get_custom_meta(buffer, "GstCLTensorMeta") != NULL);
   }
 }
 GST_END_TEST
@@ -178,7 +210,8 @@ static Suite *destinations_suite(void) {
   tcase_add_test(tcase, interlaced_chroma_arrives_whole);
   tcase_add_loop_test(tcase, the_offer_reaches_upstream_through_an_idle_element, 0,
                       A_PADDED_POOL + 1);
-  tcase_add_test(tcase, the_offer_is_taken_when_passing_through_ends);
+  tcase_add_loop_test(tcase, the_offer_is_taken_when_passing_through_ends_and_then_kept, 0, 2);
+  tcase_add_loop_test(tcase, a_tensor_is_written_there_too, 0, 2);
   tcase_add_test(tcase, a_pool_that_keeps_its_old_size_is_left);
   return suite;
 }

@@ -194,6 +194,20 @@ GST_START_TEST(videoconvert_is_not_led_to_mislabel_rgb) {
 }
 GST_END_TEST
 
+GST_START_TEST(good_caps_work_again_after_refused_ones) {
+  g_autoptr(TestRunner) runner = test_runner_new("clconvertscale left=40");
+  g_autoptr(TestImage) wide =
+      test_image_generate(GST_VIDEO_FORMAT_GRAY8, 64, 16, TEST_CONTENT_NOISE, 0);
+  g_autoptr(TestImage) narrow = test_image_new(GST_VIDEO_FORMAT_GRAY8, 32, 16);
+  g_autoptr(TestImage) before = test_runner_process(runner, wide, TEST_LAYOUT_DEFAULT);
+  test_runner_set_info(runner, &narrow->info);
+  g_autofree char *error = test_runner_take_error(runner);
+  fail_unless(error && strstr(error, "leave nothing"));
+  g_autoptr(TestImage) after = test_runner_process(runner, wide, TEST_LAYOUT_DEFAULT);
+  test_assert_image_equal(after, before, "the same caps");
+}
+GST_END_TEST
+
 static Suite *negotiating_suite(void) {
   Suite *suite = suite_create("negotiating");
   TCase *tcase = add_pipeline_case(suite, "negotiating");
@@ -205,6 +219,7 @@ static Suite *negotiating_suite(void) {
   }
   if (test_has_element("videocrop") && test_has_element("videoflip"))
     tcase_add_test(tcase, crops_and_turns_are_videocrops_and_videoflips);
+  tcase_add_test(tcase, good_caps_work_again_after_refused_ones);
   tcase_add_test(tcase, caps_tell_the_truth);
   tcase_add_loop_test(tcase, yuv_is_not_labelled_as_rgb, 0, 3);
   return suite;

@@ -76,7 +76,7 @@ class Warm(CommandTest):
     def test_the_line_then_compiles_nothing(self):
         self.empty_the_caches()
         line = f"{SOURCE_OF} ! clhisteq ! queue ! clthreshold ! checksumsink"
-        printed = self.clfilters("warm " + line.format("is-live=true num-buffers=9000"))
+        printed = self.clfilters("warm -m " + line.format("is-live=true num-buffers=9000"))
         self.assertIn("Compiling for clhisteq0\n", printed)
         compiled = self.machine_code()
         # The self-check is no element's.
@@ -91,7 +91,7 @@ class Warm(CommandTest):
         for words, line in {
             'no element "clabacus"': f"{source} ! clabacus ! fakesink",
             'no property "beads"': f"{source} ! clthreshold beads=3 ! fakesink",
-            "no element of clfilters": f"{source} ! fakesink",
+            "links no element of clfilters": f"{source} ! fakesink",
             "a whole launch line": "clthreshold",
             "missing.cube": f"{source} ! cllut location=missing.cube ! fakesink",
             "ended before a frame came through clthreshold0": f"{empty} ! clthreshold ! fakesink",

@@ -271,15 +271,16 @@ static gboolean provide_foreign_pool(GstBaseTransform *transform, const GstCLImp
     return TRUE;
   g_autoptr(GstBufferPool) pool =
       gst_cl_foreign_pool(GST_ELEMENT(transform), importer, device_of(transform), error);
-  return pool && gst_cl_destination_use(&self->destination, pool, self->out_caps, error);
+  return pool &&
+         gst_cl_destination_use(&self->destination, pool, self->out_caps, &self->out, error);
 }
 
 static void choose_destination(GstCLFilterPrivate *self, GstQuery *answer) {
   if (gst_cl_importer_for_caps(self->out_caps, 0))
     return;
-  if (self->out.format && self->reach == GST_CL_REACH_OTHERS && !self->leaves_on_device &&
+  if (self->reach == GST_CL_REACH_OTHERS && !self->leaves_on_device &&
       !g_atomic_int_get(&self->keeps_input))
-    gst_cl_destination_choose(&self->destination, answer);
+    gst_cl_destination_choose(&self->destination, answer, &self->out);
   else
     gst_cl_destination_clear(&self->destination);
 }
@@ -294,8 +295,17 @@ void gst_cl_negotiation_switch_memory(GstBaseTransform *transform) {
   gst_base_transform_reconfigure_sink(transform);
 }
 
+/* GstBaseTransform does not set the caps that its pads still have from before some were refused. */
+static gboolean restore_caps(GstBaseTransform *transform) {
+  g_autoptr(GstCaps) in_caps = gst_pad_get_current_caps(transform->sinkpad);
+  g_autoptr(GstCaps) out_caps = gst_pad_get_current_caps(transform->srcpad);
+  return in_caps && out_caps && set_caps(transform, in_caps, out_caps);
+}
+
 static gboolean decide_allocation(GstBaseTransform *transform, GstQuery *answer) {
   GstCLFilterPrivate *self = gst_cl_filter_private(transform);
+  if (!self->out_caps && !restore_caps(transform))
+    return FALSE;
   const GstCLImporter *importer = gst_cl_importer_for_caps(self->out_caps, 0);
   self->reach = importer ? GST_CL_REACH_OTHERS : gst_cl_chain_reach(GST_CL_FILTER(transform));
   self->leaves_on_device =

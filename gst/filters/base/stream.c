@@ -68,6 +68,14 @@ static void apply_bits(GstCLFilter *filter, GstCLJob *job) {
   job->input_suits_output = FALSE;
 }
 
+/* An element that writes into downstream's memory goes on doing so when it has nothing to change,
+ * since the frames on their way to it are in ours. Foreign memory is the same on both sides. */
+static gboolean owes_special_memory(GstCLFilter *filter) {
+  const GstCLFilterPrivate *self = gst_cl_filter_private(filter);
+  return self->destination.pool && !only_inspects(filter) &&
+         !gst_cl_importer_for_caps(self->out_caps, 0);
+}
+
 void gst_cl_stream_begin_job(GstCLFilter *filter, const GstCLInput *input) {
   GstCLFilterPrivate *self = gst_cl_filter_private(filter);
   GstCLEngine *engine = &self->engine;
@@ -94,7 +102,8 @@ void gst_cl_stream_begin_job(GstCLFilter *filter, const GstCLInput *input) {
   job->out.layout.interlaced &= job->in.layout.interlaced;
   if (class_of(filter)->has_bits)
     apply_bits(filter, job);
-  job->keeps_input = class_of(filter)->keeps_input && class_of(filter)->keeps_input(filter, job);
+  job->keeps_input = class_of(filter)->keeps_input && class_of(filter)->keeps_input(filter, job) &&
+                     !owes_special_memory(filter);
   if (g_atomic_int_compare_and_exchange(&self->keeps_input, !job->keeps_input, job->keeps_input) &&
       job->buffer)
     gst_cl_negotiation_switch_memory(GST_BASE_TRANSFORM(filter));
