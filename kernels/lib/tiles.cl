@@ -132,11 +132,15 @@ INLINE Uints pack_beside(IN_TILE const uchar *at, int bytes) {
 #endif
 }
 
-/* Values too wide for a pack go into PHASES layers from `first` on, a phase in each. This gives the
+/* Values too wide for a pack go into PHASES layers from `first` on, a phase in each. This finds the
  * values that lie `bytes` from a phase of a spot. */
-INLINE Uints phase_beside(const Tile *tile, int first, int spot, uint phase, int bytes) {
+INLINE IN_TILE uchar *place_of_phase(const Tile *tile, int first, int spot, uint phase, int bytes) {
   int from = (int)phase * SAMPLE_BYTES + bytes;
-  IN_TILE const uchar *at = layer_of(tile, first + (from & 3) / SAMPLE_BYTES) + spot + (from & ~3);
+  return layer_of(tile, first + (from & 3) / SAMPLE_BYTES) + spot + (from & ~3);
+}
+
+INLINE Uints phase_beside(const Tile *tile, int first, int spot, uint phase, int bytes) {
+  IN_TILE const uchar *at = place_of_phase(tile, first, spot, phase, bytes);
   return TUNE_CPU ? pack_beside(at, 0) : pack_at(at);
 }
 

@@ -22,6 +22,15 @@ INLINE Reals two_to_the(Reals power) {
 #endif
 }
 
+/* But for its centre. */
+#define FOR_EACH_IN_DISC(x, y, rx, ry)                                                             \
+  for (int y = -ry; y <= ry; y++)                                                                  \
+    for (int x = -rx; x <= rx; x++)                                                                \
+      if (x * x * ry * ry + y * y * rx * rx <= rx * rx * ry * ry && (x != 0 || y != 0))
+
+#if TUNE_CPU
+#include "local/bilateral_cpu.cl"
+#else
 typedef struct {
   Reals centre[PHASES], changes[PHASES], weights[PHASES];
 } Mean;
@@ -43,48 +52,27 @@ INLINE void add_to_mean(Mean *mean, Uints pack, float distance, float per_level)
   }
 }
 
-#define MOST_TAPS (15 * 15)
-
-/* But for its centre. */
-#define FOR_EACH_IN_DISC(x, y, rx, ry)                                                             \
-  for (int y = -ry; y <= ry; y++)                                                                  \
-    for (int x = -rx; x <= rx; x++)                                                                \
-      if (x * x * ry * ry + y * y * rx * rx <= rx * rx * ry * ry && (x != 0 || y != 0))
-
 INLINE void smooth(const Tile *tile, const Shape *shape, const Falloff *falloff) {
   float across = falloff->across[tile->sheet.halved_x], down = falloff->down[tile->sheet.halved_y];
   int rx = shape->radius_x, ry = shape->radius_y;
-#if TUNE_CPU
-  /* Finding the disc's samples takes as long as weighing them, so they are listed once. */
-  int offsets[MOST_TAPS], count = 0;
-  float distances[MOST_TAPS];
-  FOR_EACH_IN_DISC (x, y, rx, ry) {
-    offsets[count] = y * tile->pitch + x * shape->step;
-    distances[count++] = x * x * across + y * y * down;
-  }
-#endif
   FOR_EACH_SPOT (spot, tile, 0, 0) {
     IN_TILE const uchar *at = layer_of(tile, 0) + spot;
     Mean mean;
     start_mean(&mean, pack_at(at));
-#if TUNE_CPU
-    ROLLED_FOR (int i = 0; i < count; i++)
-      add_to_mean(&mean, pack_beside(at, offsets[i]), distances[i], falloff->level);
-#else
     FOR_EACH_IN_DISC (x, y, rx, ry)
       add_to_mean(&mean, pack_beside(at + y * tile->pitch, x * shape->step),
                   x * x * across + y * y * down, falloff->level);
-#endif
     Uints means = 0;
     UNROLLED_FOR (phase, PHASES)
       means |= in_phase(mean.centre[phase] + mean.changes[phase] / mean.weights[phase], phase);
     put_pack(layer_of(tile, 1) + spot, means);
   }
 }
+#endif
 
 KERNEL void bilateral(Falloff falloff, TILE_PARAMS) {
   OPEN_TILE;
   load_tile(&tile, INPUT, 0);
   WITH_SHAPE(&tile, smooth(&tile, &shape, &falloff));
-  store_tile(&tile, 1);
+  store_tile(&tile, !TUNE_CPU);
 }

@@ -3,9 +3,11 @@
  * after each. */
 #include "lib/windows.cl"
 
+#define MOST_WEIGHTS 65
+
 /* As GaussianArg. From the centre outwards, in units of 2^-SAMPLE_BITS. */
 typedef struct {
-  ushort of[2][65]; /* for a whole sheet and a halved one */
+  ushort of[2][MOST_WEIGHTS]; /* for a whole sheet and a halved one */
 } Weights;
 
 INLINE void add_taps(const Tile *tile, Sums *sums, IN_TILE const uchar *from, int bytes, bool down,
@@ -41,6 +43,11 @@ INLINE void blur(const Tile *tile, const Shape *shape, const ushort *weights, bo
     put_spot(tile, layer_of(tile, down) + spot, blurred);
   }
 }
+
+#define WEIGHS_PAIRS (HAVE_AVX2 && PACK_BYTES == 32 && SAMPLE_BYTES == 1)
+#if WEIGHS_PAIRS
+#include "local/gaussian_avx2.cl"
+#endif
 
 #if WINDOW_ROWS
 
@@ -98,6 +105,14 @@ KERNEL void gaussian(Weights weights, TILE_PARAMS) {
   }
 #endif
   load_tile(&tile, INPUT, 0);
+#if WEIGHS_PAIRS
+  if (suits_pairs(&tile.shape)) {
+    blur_pairs_down(&tile, weights.of[tile.sheet.halved_y]);
+    blur_pairs_across(&tile, weights.of[tile.sheet.halved_x]);
+    store_tile(&tile, 0);
+    return;
+  }
+#endif
   WITH_SHAPE(&tile, blur(&tile, &shape, weights.of[tile.sheet.halved_y], true));
   group_barrier();
   WITH_SHAPE(&tile, blur(&tile, &shape, weights.of[tile.sheet.halved_x], false));

@@ -38,10 +38,11 @@ static cl_float falloff_of(double sigma) {
 
 static gboolean bilateral(const ClpPass *pass, const ClpSheets *sheets, const ClpBlur *params,
                           GError **error) {
+  gboolean on_cpu = pass->context->tuning == CLP_TUNING_CPU;
   ClpWalk walk = {"local/bilateral.cl",
                   "bilateral",
-                  .full_layers = 1,
-                  .inner_layers = 1,
+                  .full_layers = on_cpu ? 1 + sizeof(cl_float) / sheets->in.layout.sample.bytes : 1,
+                  .inner_layers = !on_cpu,
                   .unrolls = params->size <= 5,
                   .wants_more_items = TRUE};
   clp_walk_set_radius(&walk, params->size / 2);
