@@ -50,7 +50,14 @@ INLINE void estimate(const Window *window, int dx, int dy, Estimate *found) {
 
 #endif
 
-INLINE void develop_pixel(const Params *p, const Window *window, int dx, int dy, Values *pixel) {
+INLINE Reals curved(Reals light) {
+  return CURVE == CURVE_SRGB    ? encode(TRANSFER_SRGB, light)
+         : CURVE == CURVE_BT709 ? encode_as_camera(light)
+         : HAS_MATRIX           ? clamp_to_one(light)
+                                : light;
+}
+
+INLINE void find_light(const Params *p, const Window *window, int dx, int dy, Reals *light) {
   Estimate found;
   estimate(window, dx, dy, &found);
   /* A curve clamps for itself. */
@@ -60,13 +67,25 @@ INLINE void develop_pixel(const Params *p, const Window *window, int dx, int dy,
   Reals green = overshoots && !is_green ? clamp_to_one(found.green) : found.green;
   Reals down = overshoots ? clamp_to_one(found.down) : found.down;
   Reals rgb[3] = {in_red_row ? across : down, green, in_red_row ? down : across};
-  UNROLLED_FOR (c, 3) {
-    Reals light = HAS_MATRIX ? affine(p->matrix[c], rgb[0], rgb[1], rgb[2]) : rgb[c];
-    pixel->c[c] = CURVE == CURVE_SRGB    ? encode(TRANSFER_SRGB, light)
-                  : CURVE == CURVE_BT709 ? encode_as_camera(light)
-                  : HAS_MATRIX           ? clamp_to_one(light)
-                                         : light;
-  }
+  UNROLLED_FOR (c, 3)
+    light[c] = HAS_MATRIX ? affine(p->matrix[c], rgb[0], rgb[1], rgb[2]) : rgb[c];
+}
+
+INLINE void develop_pixel(const Params *p, const Window *window, int dx, int dy, Values *pixel) {
+  find_light(p, window, dx, dy, pixel->c);
+  UNROLLED_FOR (c, 3)
+    pixel->c[c] = curved(pixel->c[c]);
+}
+
+/* With AVX2's 16 registers, a curve's constants only fit in a loop of their own. */
+#define CURVES_APART (HAVE_AVX2 && !HAVE_AVX512 && CURVE)
+
+INLINE void develop_cells(const Params *p, const Window *window, Reals *colours) {
+  UNROLLED_FOR (i, 4)
+    find_light(p, window, i % 2, i / 2, colours + 3 * i);
+  ROLLED_FOR (Reals *light = colours; light < colours + 12; light += 6)
+    UNROLLED_FOR (i, 6)
+      light[i] = curved(light[i]);
 }
 
 /* Chroma that lies on the left column takes in the pixel before it, as in convert.cl. */
@@ -112,12 +131,17 @@ INLINE void develop_block(const Job *job, const Params *p, const Window *window,
   const float share = CHROMA_IS_LEFT ? 0.25f : 0.5f;
   int width = job->out->width;
   Values sites, upper;
+  Reals colours[12];
+  if (CURVES_APART)
+    develop_cells(p, window, colours);
   UNROLLED_FOR (dy, 2) {
     if (dy == 1 && RARELY(y + 1 == job->out->height))
       break;
     Values pixels[2];
-    UNROLLED_FOR (dx, 2)
+    UNROLLED_FOR (dx, CURVES_APART ? 0 : 2)
       develop_pixel(p, window, dx, dy, &pixels[dx]);
+    UNROLLED_FOR (i, CURVES_APART ? 6 : 0)
+      pixels[i / 3].c[i % 3] = colours[6 * dy + i];
     UNROLLED_FOR (c, IS_SUBSAMPLED(OUT_FORM) ? 3 : 0) {
       /* An odd row's last pixel is also its partner. */
       if (RARELY(x + BLOCK_PIXELS > width))
