@@ -115,6 +115,8 @@ def speed_up(ratio: float) -> str:
 def library_of(peer: str) -> str:
     if peer.startswith("OpenCV"):
         return "OpenCV on OpenCL" if "UMat" in peer else "OpenCV"
+    if peer.startswith("OpenColorIO"):
+        return "OpenColorIO"
     if peer.startswith("cub::"):
         return "CUB"
     return "NPP" if peer.lower().startswith("npp") else peer
