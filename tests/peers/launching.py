@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+SAMPLE_FILES = Path(__file__).resolve().parents[3] / "shared" / "data"
 BRANCHES_PER_LAUNCH = 24
 FORMATS = {
     "GRAY8": (np.dtype("u1"), ()),

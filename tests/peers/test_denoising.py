@@ -10,12 +10,10 @@ import shutil
 import subprocess
 import tempfile
 import unittest
-from pathlib import Path
 
 import numpy as np
-from launching import launch
+from launching import SAMPLE_FILES, launch
 
-DATA = Path(os.environ["CLFILTERS_SOURCE_DIR"]).parent / "shared" / "data"
 THOROUGH = bool(os.environ.get("CLFILTERS_TEST_THOROUGH"))
 # The first frame and the count; then the width, height, left and top.
 PARTS = {"cars": (190, 30, 192, 128, 150, 230), "bottles": (490, 30, 192, 128, 140, 30)}
@@ -33,7 +31,7 @@ class Clip:
     def __init__(self, name):
         first, self.count, self.width, self.height, x, y = (WHOLE if THOROUGH else PARTS)[name]
         crop = f"trim=start_frame={first},crop={self.width}:{self.height}:{x}:{y}"
-        self.clean = ffmpeg(f"-i {DATA / name}.mp4 -vf {crop} -frames:v {self.count}")
+        self.clean = ffmpeg(f"-i {SAMPLE_FILES / name}.mp4 -vf {crop} -frames:v {self.count}")
 
     def noisy(self, deviation):
         noise = np.random.default_rng(deviation).standard_normal(self.clean.size, np.float32)
@@ -79,7 +77,7 @@ class Clip:
 
 
 @unittest.skipUnless(shutil.which("ffmpeg"), "ffmpeg is not installed")
-@unittest.skipUnless((DATA / "cars.mp4").exists(), "the sample clips are not there")
+@unittest.skipUnless((SAMPLE_FILES / "cars.mp4").exists(), "the sample clips are not there")
 class Denoising(unittest.TestCase):
     def test_it_beats_hqdn3d_by_a_decibel(self):
         for name in PARTS:

@@ -8,11 +8,11 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from launching import launch, optional, pack, scenes
+from launching import SAMPLE_FILES, launch, optional, pack, scenes
 
 cv2 = optional("cv2")
 samples = optional("skimage.data")
-CARS = Path(__file__).resolve().parents[3] / "shared" / "data" / "cars.mp4"
+CARS = SAMPLE_FILES / "cars.mp4"
 FIELDS = "x", "y", "width", "height", "area", "centroid-x", "centroid-y"
 
 

@@ -2,16 +2,15 @@
 """LUT files give OpenColorIO's colours. It aborts beside GStreamer, which so runs in a child."""
 
 import itertools
-import os
 import tempfile
 import unittest
 from pathlib import Path
 
 import numpy as np
-from launching import Case, optional, run
+from launching import SAMPLE_FILES, Case, optional, run
 
 ocio = optional("PyOpenColorIO")
-SAMPLES = Path(os.environ.get("CLFILTERS_SOURCE_DIR", "."), "../shared/data/opencolorio").resolve()
+SAMPLES = SAMPLE_FILES / "opencolorio"
 
 
 def picture(dtype, channels):

@@ -1,15 +1,13 @@
 # SPDX-License-Identifier: MIT
 """cldebayer beside OpenCV, and the quality of its methods on photographs."""
 
-import os
 import unittest
-from pathlib import Path
 
 import numpy as np
-from launching import Case, PeerTest, optional, run, scenes
+from launching import SAMPLE_FILES, Case, PeerTest, optional, run, scenes
 
 cv2, data = optional("cv2"), optional("skimage.data")
-KODAK = Path(os.environ["CLFILTERS_SOURCE_DIR"]).parent / "shared/data/kodak"
+KODAK = SAMPLE_FILES / "kodak"
 METHODS = "bilinear", "malvar", "directional"
 
 

@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: MIT
 """Agreement with scikit-image, SciPy and Matplotlib, and a real thermal frame from end to end."""
 
-import os
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
 import numpy as np
-from launching import Case, PeerTest, launch, optional, run, scenes, unpack
+from launching import SAMPLE_FILES, Case, PeerTest, launch, optional, run, scenes, unpack
 
 filters = optional("skimage.filters")
 photographs = optional("skimage.data")
@@ -16,7 +15,7 @@ interpolate = optional("scipy.interpolate")
 matplotlib = optional("matplotlib")
 cv2 = optional("cv2")
 
-THERMAL = Path(os.environ.get("CLFILTERS_SOURCE_DIR", "."), "../shared/data/thermal-16bit.png")
+THERMAL = SAMPLE_FILES / "thermal-16bit.png"
 
 
 def ramp(dtype):

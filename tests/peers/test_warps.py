@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from launching import Case, optional, run
+from launching import SAMPLE_FILES, Case, optional, run
 
 cv2 = optional("cv2")
 
@@ -17,7 +17,6 @@ COEFFICIENTS = np.array(
     [-0.27, 0.06, 0.002, -0.003, 0.05, 0.04, -0.02, 0.03, 0.004, -0.002, 0.003, 0.001, 0.02, -0.03]
 )
 FISHEYE = np.array([-0.04, 0.01, -0.004, 0.001])
-SHARED = Path(__file__).resolve().parents[3] / "shared/data"
 
 
 def coordinates(width, height):
@@ -147,9 +146,12 @@ class Warps(unittest.TestCase):
         maps = pinhole_maps(COEFFICIENTS, camera, camera, (1920, 1440))
         self.assert_maps([(self.lens(COEFFICIENTS), maps)], (1920, 1440))
 
-    @unittest.skipUnless((SHARED / "left01.jpg").exists(), "left01.jpg is not there")
+    @unittest.skipUnless((SAMPLE_FILES / "left01.jpg").exists(), "left01.jpg is not there")
     def test_a_chessboard_comes_out_straight(self):
-        photo, path = cv2.imread(str(SHARED / "left01.jpg"), 0), SHARED / "left_intrinsics.yml"
+        photo, path = (
+            cv2.imread(str(SAMPLE_FILES / "left01.jpg"), 0),
+            SAMPLE_FILES / "left_intrinsics.yml",
+        )
         file = cv2.FileStorage(str(path), cv2.FILE_STORAGE_READ)
         lens = [file.getNode(key).mat() for key in ("camera_matrix", "distortion_coefficients")]
         [[ours]] = run([Case(f"clwarp calibration={path}", [photo], [photo])])
