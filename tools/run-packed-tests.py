@@ -22,7 +22,7 @@ def matches(test: dict[str, Any], patterns: list[str]) -> bool:
     return any(fnmatch(name, pattern) for name in names for pattern in patterns)
 
 
-def run(test: dict[str, Any], timeout: float, logs: Path) -> tuple[str, str]:
+def run(test: dict[str, Any], timeout: float | None, logs: Path) -> tuple[str, str]:
     """The outcome, and the lines that report it."""
     program, *arguments = test["cmd"]
     if Path(program).name.startswith("python"):
@@ -40,7 +40,7 @@ def run(test: dict[str, Any], timeout: float, logs: Path) -> tuple[str, str]:
                 cwd=test["workdir"] or ROOT / "build",
                 stdout=log,
                 stderr=log,
-                timeout=min(timeout, test["timeout"] or timeout),
+                timeout=timeout or test["timeout"],
                 check=False,
             ).returncode
             outcome = {0: "ok", SKIP_STATUS: "skip"}.get(status, "FAIL")
@@ -60,7 +60,7 @@ def main() -> int:
     parser.add_argument("patterns", nargs="*", default=["*"], help="of test or suite names")
     parser.add_argument("--skip", action="append", default=[], metavar="PATTERN")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--timeout", type=float, default=600, help="seconds for each test")
+    parser.add_argument("--timeout", type=float, help="seconds for each test, in place of its own")
     parser.add_argument("--logs", type=Path, default=ROOT / "logs", help="folder for their output")
     options = parser.parse_args()
     tests = json.loads((ROOT / "tests.json").read_text().replace("@RT@", str(ROOT)))
@@ -70,11 +70,14 @@ def main() -> int:
     options.logs.mkdir(parents=True, exist_ok=True)
     subprocess.run(["clinfo", "--list"], check=False)
     failures = 0
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for done in as_completed(pool.submit(run, t, options.timeout, options.logs) for t in tests):
-            outcome, lines = done.result()
-            failures += outcome.isupper()
-            print(lines, flush=True)
+    for parallel, jobs in (True, options.jobs), (False, 1):
+        batch = [test for test in tests if test["is_parallel"] == parallel]
+        with ThreadPoolExecutor(jobs) as pool:
+            runs = [pool.submit(run, test, options.timeout, options.logs) for test in batch]
+            for done in as_completed(runs):
+                outcome, lines = done.result()
+                failures += outcome.isupper()
+                print(lines, flush=True)
     print(f"{len(tests)} tests, {failures} failed")
     return int(failures > 0)
 

@@ -50,5 +50,11 @@ foreach name : ['frames', 'library', 'negotiating', 'restarts']
     suite: 'unit',
     timeout: 600,
   )
-  test('cuda-@0@-driver'.format(name), program, env: test_env, suite: 'unit', timeout: 600)
+  test('cuda-@0@-driver'.format(name), program,
+    env: test_env,
+    # It watches the free memory of the whole GPU, which other tests would change.
+    is_parallel: name != 'restarts',
+    suite: 'unit',
+    timeout: 600,
+  )
 endforeach

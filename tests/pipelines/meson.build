@@ -40,7 +40,8 @@ foreach name, suite : pipeline_suites
     test('@0@-@1@'.format(name, tuning), program,
       env: test_env + {'CLPRIM_TUNING': tuning},
       suite: suite,
-      timeout: 600,
+      # These two make hundreds of contexts, and NVIDIA's driver makes one at a time.
+      timeout: name in ['endurance', 'faults'] ? 1800 : 600,
     )
   endforeach
   # As on a discrete GPU and on an integrated one, with kernels that are compiled by now.
