@@ -102,8 +102,8 @@ static GstElement *parse(const char *const *words, GError **error) {
 }
 
 gboolean warm_cache(const char *const *words, GError **error) {
-  /* gst-launch's switches, such as -m, change no kernel. */
-  while (words[1] && words[0][0] == '-')
+  /* A pasted line may start with gst-launch and its switches, which change no kernel. */
+  while (words[1] && (words[0][0] == '-' || g_str_has_suffix(words[0], "gst-launch-1.0")))
     words++;
   g_autoptr(GstElement) pipeline = parse(words, error);
   if (!pipeline)

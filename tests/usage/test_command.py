@@ -76,7 +76,8 @@ class Warm(CommandTest):
     def test_the_line_then_compiles_nothing(self):
         self.empty_the_caches()
         line = f"{SOURCE_OF} ! clhisteq ! queue ! clthreshold ! checksumsink"
-        printed = self.clfilters("warm -m " + line.format("is-live=true num-buffers=9000"))
+        pasted = "gst-launch-1.0 -m " + line.format("is-live=true num-buffers=9000")
+        printed = self.clfilters(f"warm {pasted}")
         self.assertIn("Compiling for clhisteq0\n", printed)
         compiled = self.machine_code()
         # The self-check is no element's.
