@@ -41,12 +41,14 @@ def decoded(plan: Plan, size: str) -> dict:
     routes = (chain, f"video/x-raw ! {chain} ! video/x-raw ! cudaupload", "identity")
     played = [_play(clip, route) for route in routes]
     cpu, latency = ([each[measure] * 1000 for each in played] for measure in ("cpu", "latency"))
+    times = {"CPU time": cpu, "latency": latency}
     note = "; ".join(
         f"{name} {ours:.2f} ms against {host:.2f}, the decoder alone {alone:.2f}"
-        for name, (ours, host, alone) in (("CPU time", cpu), ("latency", latency))
+        for name, (ours, host, alone) in times.items()
     )
     title = f"nvh264dec to CUDA memory at {size.replace('k', 'K')}"
-    return result_of(title, 100 * cpu[0] / cpu[1], "% of the host route's CPU time", 33, note)
+    result = result_of(title, 100 * cpu[0] / cpu[1], "% of the host route's CPU time", 33, note)
+    return result | {"routes": times, "size": size}
 
 
 @functools.cache

@@ -35,10 +35,15 @@ const char *bench_device_name(void) {
 }
 
 const char *bench_driver(void) {
-  static char version[256];
-  cl_int status = clGetDeviceInfo(clp_context_get_device(bench_context())->id, CL_DRIVER_VERSION,
-                                  sizeof version, version, NULL);
-  return status == CL_SUCCESS ? version : "unknown";
+  static char text[512];
+  char name[200] = "", version[200] = "";
+  cl_device_id device = clp_context_get_device(bench_context())->id;
+  cl_platform_id platform = NULL;
+  clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+  clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
+  clGetDeviceInfo(device, CL_DRIVER_VERSION, sizeof version, version, NULL);
+  g_snprintf(text, sizeof text, "%s %s", name, version);
+  return text;
 }
 
 bool bench_device_is_cpu(void) {

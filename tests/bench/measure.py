@@ -54,8 +54,9 @@ def _other_build(build: str) -> Worker:
 def describe() -> dict:
     return {
         "device": native.device()[0],
-        "driver": f"OpenCL driver {native.driver_version()}",
+        "driver": native.driver_version(),
         "class": "gpu" if _plan().gpu else "cpu",
+        "npp": native.npp_releases() if _plan().gpu else [],
         "opencv": list(peers.opencv_releases()),
         "names": [*_rows(), *_process_rows()],
     }

@@ -109,6 +109,16 @@ def driver_version() -> str:
     return library("transfers").bench_driver().decode()
 
 
+def npp_releases() -> list[str]:
+    """The one that the CUDA peers load, if they do."""
+    try:
+        version = library("cuda-tone").nppGetLibVersion
+    except BenchError:
+        return []
+    version.restype = ctypes.POINTER(ctypes.c_int * 3)
+    return ["NPP {}.{}.{}".format(*version().contents)]
+
+
 def _shape(frames: Frames) -> Shape:
     texts = frames.caps.encode(), frames.format.encode()
     return Shape(*texts, frames.size, frames.width, frames.height)

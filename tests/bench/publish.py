@@ -64,6 +64,8 @@ def load(paths: list[Path]) -> list[dict]:
 
 def place_of(row: dict) -> str:
     """The part of the page that shows a row."""
+    if "routes" in row:
+        return "decoder"
     if table_of(row) in ("jobs", "process", "contents"):
         return table_of(row)
     return "costs" if "cost" in row and not row["peer"].startswith("a copy") else "device"
@@ -148,7 +150,9 @@ def jobs(gpu: dict, cpu: dict) -> str:
         cost = factor(on_gpu["cost"]) if on_gpu else ""
         title = JOBS.get(row["name"].split("/")[1], row["title"])
         body.append([title, times[0], against_peer(on_cpu), times[1], cost])
-    return table(["job", name_of(cpu), "speed-up", name_of(gpu), "over the bare transfers"], body)
+    return table(
+        ["job", name_of(cpu), "speed-up", name_of(gpu), "time over the bare transfers'"], body
+    )
 
 
 def work_line(title: str, rows: list[dict]) -> list[str]:
@@ -192,11 +196,14 @@ def device(run: dict) -> str:
         body.append([f"*{TABLES[name]}*"])
         works = grouped(rows, lambda row: titled(row, "4k", "1080p"))
         body += [work_line(*work) for work in works.items()]
-    feed = "Frames stay on the device" if run["class"] == "gpu" else "Elements run host to host"
-    opencv = f" OpenCV is {' or '.join(run['opencv'])}." if run["opencv"] else ""
+    feed = "Elements run host to host"
+    if run["class"] == "gpu":
+        feed = f"Frames stay on the device, and the host is {run['host']}"
+    libraries = [*run["npp"], *(f"OpenCV {release}" for release in run["opencv"])]
+    versions = f"The OpenCL driver is {run['driver']}. Peers include {' and '.join(libraries)}."
     parts = [
         f"## {run['class'].upper()}: {name_of(run)}",
-        paragraph(f"{feed}. {run['driver']}, on {run['host']}.{opencv}"),
+        paragraph(f"{feed}. {versions}"),
         table(["work", "peer", "element, 4K", "1080p", "call, 4K", "1080p"], body),
         other_contents(run),
     ]
@@ -236,8 +243,21 @@ def process(gpu: dict, cpu: dict) -> str:
     return table(["measure", "GPU", "CPU"], body)
 
 
+def decoder(gpu: dict) -> str:
+    body = [
+        [titled(row | {"title": measure}), *(f"{time:.2f}" for time in times)]
+        for row in rows_in(gpu, "decoder")
+        for measure, times in row["routes"].items()
+    ]
+    return table(["measure", "CUDA memory", "host route", "the decoder alone"], body)
+
+
 def losses(run: dict) -> str:
-    rows = [row for row in rows_in(run, "device") if "element" in row.get("ratios", {})]
+    rows = rows_in(run, "device") + rows_in(run, "contents")
+    # NPP has a faster call than its general mask, and other rows count that.
+    rows = [
+        row for row in rows if "element" in row.get("ratios", {}) and "-mask/" not in row["name"]
+    ]
     lost = [row["ratios"]["element"] for row in rows if row["ratios"]["element"] < 1]
     worst = f" (down to {factor(min(lost))})" if lost else ""
     return f"{len(lost)} of {len(rows)} on the {run['class'].upper()}{worst}"
@@ -250,7 +270,7 @@ def headlines(gpu: dict, cpu: dict) -> str:
         if on_gpu or on_cpu:
             body.append([title, against_peer(on_cpu), against_peer(on_gpu)])
     words = paragraph(
-        "Of all the comparisons of an element with a peer, 1080p included, ours is slower in "
+        "Of all comparisons of an element with its fastest peer, at any size, ours is slower in "
         f"{losses(cpu)} and in {losses(gpu)}."
     )
     header = ["element's work at 4K", "CPU, host to host", "GPU, frames on the device"]
@@ -281,6 +301,7 @@ def main():
             "devices": "\n\n".join(map(device, runs)),
             "costs": costs(*runs),
             "process": process(*runs),
+            "decoder": decoder(runs[0]),
         },
     }
     for name, parts in pages.items():

@@ -26,7 +26,8 @@ class Publish(UsageTest):
         for page in PAGES:
             shutil.copy(SOURCE / page, self.folder / page)
         for kind, rows in ("gpu", gpu), ("cpu", cpu):
-            run = {"class": kind, "device": kind, "driver": "1", "host": "host", "opencv": []}
+            run = {"class": kind, "device": kind, "driver": "1", "host": "host"}
+            run |= {"npp": [], "opencv": []}
             (self.folder / kind).write_text(json.dumps(run | {"rows": rows}))
         script = SOURCE / "tests/bench/publish.py"
         self.run_command(sys.executable, "-B", script, "gpu", "cpu", "--into", ".", status=status)
@@ -38,6 +39,9 @@ class Publish(UsageTest):
                 row("jobs/night/1080p", 200, "pinned up", cost=1.9),
                 row("formats/cheap/4k", 10, "gray", cost=1.2),
                 row("formats/dear/4k", 30, "gray", cost=2.8),
+                contest("neighbourhoods/dilate5/4k", 10, 0.7),
+                contest("neighbourhoods/dilate5-mask/4k", 10, 16),
+                row("process/decoded/4k", 0, "", routes={"latency": [6, 9.5, 5]}),
             ],
             cpu=[
                 contest("jobs/night/1080p", 5000, 0.8),
@@ -49,7 +53,9 @@ class Publish(UsageTest):
         )
         for text in readme, page:
             self.assertIn("| night camera | 5.00 ms | **0.80x** OpenCV | 0.20 ms | 1.9x |", text)
-        self.assertIn("2 of 3 on the CPU (down to 0.40x)", " ".join(readme.split()))
+        losses = "3 of 4 on the CPU (down to 0.40x) and in 1 of 1 on the GPU"
+        self.assertIn(losses, " ".join(readme.split()))
+        self.assertIn("| latency, at 4K | 6.00 | 9.50 | 5.00 |", page)
         self.assertIn("| threshold | OpenCV | 400 (**0.99x**) | 100 (**0.40x**) |", page)
         self.assertIn("flat (**0.70x**)", " ".join(page.split()))
         self.assertIn("| dear | gray | 30.0 (2.8x) |", page)
