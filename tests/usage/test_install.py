@@ -48,8 +48,8 @@ class Install(UsageTest):
         self.run_main_job(self.make_clip("in.avi").name)
         masks = self.read_luma("out.avi", 320, 240)
         self.assertEqual(len(masks), 10)
-        self.assertGreater(masks[:, :40].min(), 200)
-        self.assertLess(masks[:, -40:].max(), 50)
+        self.assertGreater(masks[:, :40].min(), 250)
+        self.assertLess(masks[:, -40:].max(), 5)
 
         search = ":".join([str(self.lib / "pkgconfig"), self.env.get("PKG_CONFIG_PATH", "")])
         for name, (packages, expected) in EXAMPLES.items():

@@ -56,7 +56,8 @@ class UsageTest(unittest.TestCase):
     def run_main_job(self, video):
         self.launch(
             f"filesrc location={video} ! decodebin ! {MAIN_FILTERS} ! "
-            "clconvertscale ! jpegenc ! avimux ! filesink location=out.avi"
+            "clconvertscale ! video/x-raw,colorimetry=1:4:7:1 ! "
+            "jpegenc ! avimux ! filesink location=out.avi"
         )
 
     def make_clip(self, name):
