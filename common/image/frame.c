@@ -47,6 +47,13 @@ ClpRaster clp_frame_plane(const ClpFrame *frame, guint plane) {
   return clp_frame_component(frame, component, NULL);
 }
 
+ClpRect clp_rect_on_chroma(const ClpLayout *layout, ClpRect roi) {
+  const ClpComponent *chroma = &layout->component[1];
+  guint left = roi.x % (1U << chroma->x_shift);
+  guint above = chroma->y_shift ? roi.y % (layout->interlaced ? 4 : 2) : 0;
+  return (ClpRect){roi.x - left, roi.y - above, roi.width + left, roi.height + above};
+}
+
 ClpFrame clp_frame_part(const ClpFrame *frame, ClpRect roi) {
   ClpFrame part = *frame;
   part.width = roi.width;

@@ -65,6 +65,9 @@ ClpRaster clp_frame_component(const ClpFrame *frame, guint component, const ClpR
 /* Rows of chroma, or of pixels where it is not subsampled downwards. */
 guint clp_frame_chroma_rows(const ClpFrame *frame);
 
+/* `roi`, widened to start on a chroma sample of the first field. */
+ClpRect clp_rect_on_chroma(const ClpLayout *layout, ClpRect roi);
+
 /* The part of `frame` in `roi`, which starts on a chroma sample of its own field. */
 ClpFrame clp_frame_part(const ClpFrame *frame, ClpRect roi);
 

@@ -208,16 +208,31 @@ static TestImage *part_of(const TestImage *whole, int left, int top, int width, 
   return part;
 }
 
-GST_START_TEST(what_a_crop_hides_does_not_bleed_in) {
-  const Case blur = {GST_VIDEO_FORMAT_NV12, "clblur", "sigma=2", ref_blur, 1};
-  g_autoptr(TestImage) whole = test_image_generate(blur.format, 64, 48, TEST_CONTENT_NOISE, 1);
+static TestImage *run_cropped(const char *line, const TestImage *whole) {
   GstBuffer *buffer = test_image_to_buffer(whole, TEST_LAYOUT_PADDED);
   GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta(buffer);
   crop->x = 6, crop->y = 4, crop->width = 40, crop->height = 30;
-  g_autoptr(TestRunner) runner = test_runner_new("clblur");
+  g_autoptr(TestRunner) runner = test_runner_new("%s", line);
   test_runner_set_info(runner, &whole->info);
   g_autoptr(GstBuffer) result = test_runner_process_buffer(runner, buffer);
-  g_autoptr(TestImage) output = test_runner_read(runner, result);
+  return test_runner_read(runner, result);
+}
+
+GST_START_TEST(what_a_crop_hides_gets_the_tables_that_fuse_in) {
+  g_autoptr(TestImage) whole =
+      test_image_generate(GST_VIDEO_FORMAT_NV12, 64, 48, TEST_CONTENT_NOISE, 1);
+  g_autoptr(TestImage) fused = run_cropped(CURVE " ! clblur ! " CURVE, whole);
+  g_autoptr(TestImage) first = run_cropped(CURVE, whole);
+  g_autoptr(TestImage) second = run_cropped("clblur", first);
+  g_autoptr(TestImage) third = run_cropped(CURVE, second);
+  test_assert_image_equal(fused, third, "the whole frame");
+}
+GST_END_TEST
+
+GST_START_TEST(what_a_crop_hides_does_not_bleed_in) {
+  const Case blur = {GST_VIDEO_FORMAT_NV12, "clblur", "sigma=2", ref_blur, 1};
+  g_autoptr(TestImage) whole = test_image_generate(blur.format, 64, 48, TEST_CONTENT_NOISE, 1);
+  g_autoptr(TestImage) output = run_cropped("clblur", whole);
   g_autoptr(TestImage) visible = part_of(whole, 6, 4, 40, 30);
   g_autoptr(TestImage) filtered = part_of(output, 6, 4, 40, 30);
   assert_matches(&blur, visible, filtered);
@@ -262,6 +277,7 @@ static Suite *make_suite(void) {
   tcase_add_loop_test(tcase, a_size_is_made_odd_and_limited, 0, 4);
   tcase_add_loop_test(tcase, differences_of_chroma_give_a_warning, 0, 3);
   tcase_add_loop_test(tcase, a_filter_of_no_size_changes_nothing, 0, 5);
+  tcase_add_test(tcase, what_a_crop_hides_gets_the_tables_that_fuse_in);
   tcase_add_test(tcase, what_a_crop_hides_does_not_bleed_in);
   tcase_add_test(tcase, bits_scale_the_levels);
   return suite;

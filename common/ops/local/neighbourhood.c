@@ -62,34 +62,28 @@ static gboolean run_on_frames(const ClpPass *pass, const Step *self, const ClpFr
          clp_channels_join(pass, in, &to, self->filter->colourless, out, error);
 }
 
+/* The tables alone, with no filter between them. */
+static gboolean apply_tables(const ClpPass *pass, const Step *self, const ClpFrame *in,
+                             ClpTable *const *before, ClpTable *const *after, const ClpFrame *out,
+                             GError **error) {
+  g_autoptr(ClpSource) source = clp_source_new(pass->context);
+  source->frame = *in;
+  g_auto(ClpDeferred) deferred = clp_deferred_of(source);
+  return (!before || clp_deferred_map(pass, &deferred, before, &self->subject.layout, error)) &&
+         (!after || clp_deferred_map(pass, &deferred, after, &out->layout, error)) &&
+         clp_deferred_render(pass, &deferred, out, error);
+}
+
 static gboolean run_on_visible(const ClpPass *pass, const Step *self, const ClpFrame *in,
                                const ClpStepTables *tables, const ClpFrame *out, GError **error) {
   ClpRect part = self->subject.visible;
   if (part.width == in->width && part.height == in->height)
     return run_on_frames(pass, self, in, tables, out, error);
-  /* What is hidden must not be what the memory held before. */
-  for (guint p = 0; p < in->layout.n_planes; p++) {
-    ClpRaster from = clp_frame_plane(in, p), to = clp_frame_plane(out, p);
-    ClpMap copy = clp_map_new();
-    if (!clp_map_raster(pass, &from, &to, &copy, error))
-      return FALSE;
-  }
-  const ClpComponent *chroma = &in->layout.component[1];
-  guint left = part.x % (1U << chroma->x_shift);
-  guint above = part.y % (1U << (chroma->y_shift << (in->layout.interlaced != 0)));
-  part = (ClpRect){part.x - left, part.y - above, part.width + left, part.height + above};
+  part = clp_rect_on_chroma(&in->layout, part);
   ClpFrame from = clp_frame_part(in, part), to = clp_frame_part(out, part);
-  return run_on_frames(pass, self, &from, tables, &to, error);
-}
-
-static gboolean apply_tables(const ClpPass *pass, const ClpFrame *in,
-                             ClpTable *const tables[CLP_MAX_COLOURS], const ClpFrame *out,
-                             GError **error) {
-  g_autoptr(ClpSource) source = clp_source_new(pass->context);
-  source->frame = *in;
-  g_auto(ClpDeferred) deferred = clp_deferred_of(source);
-  return clp_deferred_map(pass, &deferred, tables, &out->layout, error) &&
-         clp_deferred_render(pass, &deferred, out, error);
+  /* Later elements may read what is hidden, so it gets the tables, as it would without fusion. */
+  return apply_tables(pass, self, in, tables->before, tables->after, out, error) &&
+         run_on_frames(pass, self, &from, tables, &to, error);
 }
 
 /* A frame like `like`, with the samples that the filter works on. */
@@ -112,7 +106,7 @@ static gboolean render(const ClpPass *pass, const ClpStep *step, const ClpFrame 
   if (in->layout.sample.bytes != bytes || (of_gray && has_any(tables->before))) {
     memset(rest.before, 0, sizeof rest.before);
     g_autoptr(ClpBuffer) storage = allocate(pass, self, in, &between, error);
-    return storage && apply_tables(pass, in, tables->before, &between, error) &&
+    return storage && apply_tables(pass, self, in, tables->before, NULL, &between, error) &&
            render(pass, step, &between, &rest, out, error);
   }
   gboolean takes_tables_after = !of_gray && !tables->gray && !self->filter->ends_in_planes;
@@ -120,7 +114,7 @@ static gboolean render(const ClpPass *pass, const ClpStep *step, const ClpFrame 
     memset(rest.after, 0, sizeof rest.after);
     g_autoptr(ClpBuffer) storage = allocate(pass, self, out, &between, error);
     return storage && render(pass, step, in, &rest, &between, error) &&
-           apply_tables(pass, &between, tables->after, out, error);
+           apply_tables(pass, self, &between, NULL, tables->after, out, error);
   }
   if (tables->gray) {
     rest.gray = NULL;

@@ -17,21 +17,13 @@ typedef struct {
   cl_uint red_place;
 } Params;
 
-/* Widened to start on a chroma sample of the first field. */
-static ClpRect on_chroma(const ClpLayout *layout, ClpRect roi) {
-  const ClpComponent *chroma = &layout->component[1];
-  guint left = roi.x % (1U << chroma->x_shift);
-  guint above = chroma->y_shift ? roi.y % (layout->interlaced ? 4 : 2) : 0;
-  return (ClpRect){roi.x - left, roi.y - above, roi.width + left, roi.height + above};
-}
-
 ClpBuffer *clp_gray_world(const ClpPass *pass, const ClpFrame *frame, const ClpMosaic *mosaic,
                           ClpRect roi, ClpBuffer *previous, double smoothing, GError **error) {
   g_autoptr(ClpBuffer) result =
       clp_buffer_new_work(pass->context, MEASURED_WORDS * sizeof(cl_uint), error);
   if (!result)
     return NULL;
-  ClpFrame part = clp_frame_part(frame, on_chroma(&frame->layout, roi));
+  ClpFrame part = clp_frame_part(frame, clp_rect_on_chroma(&frame->layout, roi));
   Params params = {.smoothing = (float)smoothing};
   if (mosaic) {
     float span = (float)(mosaic->white - mosaic->black);
