@@ -75,6 +75,13 @@ GST_START_TEST(other_keys_and_places_are_understood) {
       "DIM: [640, 480]\n" GOOD_K GOOD_D "---\n" GOOD_K GOOD_D,
       "DIM: [640, 480]\nname: \"Bob\\'s \\ud83d\\udcf7 in C:\\\\\"\n" GOOD_K GOOD_D,
       "DIM: [640, 480]\nfisheye_model: 1\n" GOOD_K "D: [[-0.25], [0.125], [0.001], [-0.002]]",
+      "DIM: [640, 480]\nmodel: cv2.fisheye\n" GOOD_K "D: [-0.25, 0.125, 0.001, -0.002]",
+      "DIM: [640, 480]\ncamera_type: fisheye\n" GOOD_K "D: [-0.25, 0.125, 0.001, -0.002]",
+      "image_size: {width: 640, height: 480}\n" GOOD_K GOOD_D,
+      /* The first sizes are the chessboard's. */
+      "width: 400\nheight: 300\nimage_width: 640\nimage_height: 480\n" GOOD_K GOOD_D,
+      "width: 9\nheight: 6\nimage_size: [640, 480]\n" GOOD_K GOOD_D,
+      "size: [9, 6]\nresolution: [640, 480]\n" GOOD_K GOOD_D,
   };
   for (guint i = 0; i < G_N_ELEMENTS(texts); i++)
     assert_camera(texts[i], strlen(texts[i]), strstr(texts[i], "fisheye") != NULL);
@@ -156,6 +163,9 @@ GST_START_TEST(only_the_same_view_is_scaled) {
   fail_unless(lens.matrix[0] == 675 && lens.matrix[2] == 719.5 && lens.matrix[4] == 900);
   fail_if(clp_calibration_scale(&file, (ClpPictureShape){640, 480, 1}, &lens, &error));
   assert_message(error, "hd.yml", "another aspect ratio");
+  g_clear_error(&error);
+  fail_if(clp_calibration_scale(&file, (ClpPictureShape){1080, 1920, 1}, &lens, &error));
+  assert_message(error, "hd.yml", "width before its height");
 }
 GST_END_TEST
 

@@ -19,13 +19,21 @@
 #define DISTORTION_KEYS                                                                            \
   OF_ANY_CAMERA("(dist|distortion)?(coefficients?|coeff?s?)|dist|d|distortion(parameters|params)"  \
                 "?")
-#define MODEL_KEYS "^(distortion|camera|lens)?model$"
+#define MODEL_KEYS "^((distortion|camera|lens)?model|(distortion|camera|lens)type)$"
 #define FISHEYE_KEYS "^(is|use)?fisheye(model)?$"
-#define SIZE_KEYS "^((image|img|frame|camera)(size|resolution|dim)|resolution|dim|size)$"
-#define WIDTH_KEYS "^(image|img|frame)?width$"
-#define HEIGHT_KEYS "^(image|img|frame)?height$"
 
-#define FISHEYE_MODELS "^(fisheye|equidistant|equi|opencvfisheye|kannalabrandt8?|kb4)$"
+typedef struct {
+  const char *both, *width, *height;
+} SizeKeys;
+
+/* Those that name the picture come first, since a plain size may be the chessboard's. */
+static const SizeKeys size_keys[] = {
+    {"^((image|img|frame|camera)(size|resolution|dim)|resolution)$", "^(image|img|frame)width$",
+     "^(image|img|frame)height$"},
+    {"^(dim|size)$", "^width$", "^height$"},
+};
+
+#define FISHEYE_MODELS "fisheye|^(equidistant|equi|kannalabrandt8?|kb4)$"
 #define PINHOLE_MODELS                                                                             \
   "^(pinhole|plumbbob|rationalpolynomial|radtan|radialtangential|(full)?opencv|brownconrady|)$"
 #define OTHER_MODELS "^(omni(directional)?|mei|e?ucm|ds|doublesphere|fov|ocam|scaramuzza)$"
@@ -232,10 +240,14 @@ static gboolean read_lengths(const GNode *node, guint count, guint *lengths, GEr
   return ok || fail(numbers.entry, error, "is no size in pixels. Give the calibrated pictures'.");
 }
 
-static gboolean read_size(const GNode *camera, ClpCalibration *calibration, GError **error) {
-  const GNode *both = find_near(camera, SIZE_KEYS);
-  const GNode *holder = both && both->children ? both : camera;
-  const GNode *width = find_near(holder, WIDTH_KEYS), *height = find_near(holder, HEIGHT_KEYS);
+static gboolean read_size(const GNode *camera, const SizeKeys *keys, ClpCalibration *calibration,
+                          GError **error) {
+  const GNode *both = find_near(camera, keys->both);
+  const GNode *width = find_near(camera, keys->width), *height = find_near(camera, keys->height);
+  if (both && both->children && words_of(both)->len == 0) {
+    width = find_near(both, "^(image|img|frame)?width$");
+    height = find_near(both, "^(image|img|frame)?height$");
+  }
   guint lengths[2] = {0, 0};
   gboolean ok = TRUE;
   if (width && height)
@@ -261,7 +273,8 @@ ClpCalibration *clp_calibration_parse(const char *name, const char *bytes, gsize
   if (!root || !read_matrix(root, &matrix, &calibration->lens, error) ||
       !read_model(matrix->parent, &calibration->lens, error) ||
       !read_distortion(root, &calibration->lens, error) ||
-      !read_size(matrix->parent, calibration, error)) {
+      !read_size(matrix->parent, &size_keys[0], calibration, error) ||
+      (calibration->width == 0 && !read_size(matrix->parent, &size_keys[1], calibration, error))) {
     g_prefix_error(error, "%s: ", name);
     g_clear_pointer(&calibration, clp_calibration_free);
   }
@@ -310,10 +323,12 @@ gboolean clp_calibration_scale(const ClpCalibration *calibration, ClpPictureShap
   if (fabs(fitting - picture.width) > SHAPE_TOLERANCE &&
       fabs(fitting / picture.pixel_aspect - picture.width) > SHAPE_TOLERANCE)
     return fail(NULL, error,
-                "%s was made at %ux%u, which has another aspect ratio than the video's %ux%u. "
-                "Calibrate in this mode of the camera, or put clwarp before any crop.",
+                "%s was made at %ux%u, which has another aspect ratio than the video's %ux%u. %s",
                 calibration->name, calibration->width, calibration->height, picture.width,
-                picture.height);
+                picture.height,
+                calibration->width * picture.width == calibration->height * picture.height
+                    ? "Give the file's width before its height, or put clwarp before any turn."
+                    : "Calibrate in this mode of the camera, or put clwarp before any crop.");
   /* It is the pictures' edges that meet, half a pixel before the first centres. */
   ClpHomography scaled =
       clp_homography_then(clp_homography_of(lens->matrix),
