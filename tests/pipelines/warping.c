@@ -107,6 +107,27 @@ GST_START_TEST(a_region_that_is_out_of_view_is_dropped) {
 }
 GST_END_TEST
 
+GST_START_TEST(another_shape_is_filled_with_square_pixels) {
+  static const struct {
+    const char *line;
+    ClpRect seen;
+  } cases[] = {
+      {"angle=90 ! video/x-raw,width=120,height=160", {40, 60, 10, 14}},
+      {"angle=-90 ! video/x-raw,width=120,height=160", {70, 86, 10, 14}},
+      {"angle=90", {60, 40, 10, 14}},
+      {"corners=40,0;120,0;120,120;40,120 ! video/x-raw,width=80,height=120", {20, 70, 14, 10}},
+  };
+  g_autoptr(Pipeline) pipeline = pipeline_around("clwarp %s", cases[__i__].line);
+  g_autoptr(GstSample) sample = warp_mark(pipeline, marks[0], NULL);
+  g_autoptr(TestImage) output = sample_image(sample);
+  const ClpRect seen = bounds_above(output, 128);
+  fail_unless(memcmp(&seen, &cases[__i__].seen, sizeof seen) == 0, "%u,%u %ux%u", seen.x, seen.y,
+              seen.width, seen.height);
+  fail_unless_equals_int(output->info.par_n, output->info.par_d);
+  assert_covered_tightly(sample, cases[__i__].line, 2);
+}
+GST_END_TEST
+
 GST_START_TEST(a_crop_meta_says_what_the_picture_is) {
   const ClpRect crop = {31, 41, 80, 60};
   const char *line = "clwarp k1=0.2 angle=20 ! video/x-raw,width=160,height=120";
@@ -223,6 +244,7 @@ static Suite *make_suite(void) {
   tcase_add_loop_test(tcase, regions_and_the_mouse_follow_the_warp, 0, G_N_ELEMENTS(warps));
   tcase_add_test(tcase, no_pixel_escapes_a_region_where_the_lens_turns_back);
   tcase_add_test(tcase, a_region_that_is_out_of_view_is_dropped);
+  tcase_add_loop_test(tcase, another_shape_is_filled_with_square_pixels, 0, 4);
   tcase_add_test(tcase, a_crop_meta_says_what_the_picture_is);
   tcase_add_test(tcase, no_value_needs_a_build_or_an_allocation);
   tcase_add_test(tcase, the_last_good_value_stays);

@@ -54,15 +54,30 @@ ClpProjection clp_projection_through(const ClpLens *lens, ClpHomography to_ray) 
   return (ClpProjection){to_ray, clp_lens_distortion(lens), clp_lens_sensor(lens), -INFINITY, 1};
 }
 
+gboolean clp_angle_is_sideways(double degrees) {
+  return fabs(remainder(degrees, 180)) > 45;
+}
+
+static double shape_of(ClpPictureShape picture) {
+  return picture.width * picture.pixel_aspect / picture.height;
+}
+
+/* Whether the picture fills the output once it lies on its side, as from a camera that does. */
+static gboolean fills_sideways(const ClpView *view, ClpPictureShape in, ClpPictureShape out) {
+  return !view->corners && clp_angle_is_sideways(view->degrees) &&
+         (shape_of(in) - 1) * (shape_of(out) - 1) < 0;
+}
+
 /* From the output's pixels to the unit square, which is turned as it is displayed. */
-static ClpHomography unturn(ClpPictureShape out, double degrees) {
+static ClpHomography unturn(ClpPictureShape out, double degrees, gboolean sideways) {
   double angle = fmod(degrees, 360) * G_PI / 180, c = cos(angle), s = sin(angle);
   double width = out.width * out.pixel_aspect, height = out.height;
   ClpHomography centred =
       clp_homography_scaling(out.pixel_aspect, 1, (out.pixel_aspect - width) / 2, (1 - height) / 2);
   return clp_homography_then(
       clp_homography_then(centred, (ClpHomography){{c, s, 0, -s, c, 0, 0, 0, 1}}),
-      clp_homography_scaling(1 / width, 1 / height, 0.5, 0.5));
+      clp_homography_scaling(1 / (sideways ? height : width), 1 / (sideways ? width : height), 0.5,
+                             0.5));
 }
 
 ClpProjection clp_projection_of_view(const ClpLens *lens, const ClpView *view, ClpPictureShape in,
@@ -72,15 +87,18 @@ ClpProjection clp_projection_of_view(const ClpLens *lens, const ClpView *view, C
   ClpHomography camera = view->alpha < 0
                              ? clp_homography_of(lens->matrix)
                              : clp_lens_fitted_matrix(lens, in.width, in.height, view->alpha);
-  ClpHomography to_picture = clp_homography_then(
-      clp_homography_then(unturn(out, view->degrees), clp_homography_from_square(corners)),
-      clp_homography_scaling(1, 1, -0.5, -0.5));
+  gboolean sideways = fills_sideways(view, in, out);
+  ClpHomography to_picture =
+      clp_homography_then(clp_homography_then(unturn(out, view->degrees, sideways),
+                                              clp_homography_from_square(corners)),
+                          clp_homography_scaling(1, 1, -0.5, -0.5));
   ClpProjection projection =
       clp_projection_through(lens, clp_homography_then(to_picture, clp_homography_inverse(camera)));
   projection.least_depth = 0;
   for (guint i = 0; i < 4; i++) {
     ClpPoint from = corners[i], to = corners[(i + 1) % 4];
-    double stretch = (i % 2 ? out.height : out.width) / hypot(to.x - from.x, to.y - from.y);
+    double stretch =
+        ((i + sideways) % 2 ? out.height : out.width) / hypot(to.x - from.x, to.y - from.y);
     projection.magnification = MAX(projection.magnification, stretch);
   }
   return projection;

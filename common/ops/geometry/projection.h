@@ -40,3 +40,6 @@ ClpPoint clp_projection_source(const ClpProjection *projection, ClpPoint output)
  * of this size shows of it. FALSE if that is nothing. */
 gboolean clp_projection_cover(const ClpProjection *projection, guint width, guint height,
                               ClpPoint *low, ClpPoint *high);
+
+/* Whether it is nearer to a quarter turn than to none or a half. */
+gboolean clp_angle_is_sideways(double degrees);

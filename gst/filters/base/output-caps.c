@@ -21,6 +21,20 @@ GstCaps *gst_cl_caps_open_up(GstCaps *caps) {
   return open;
 }
 
+GstCaps *gst_cl_caps_prefer_pixels_of(GstCaps *input, GstCaps *choices) {
+  int n = 1, d = 1;
+  gst_structure_get_fraction(gst_caps_get_structure(input, 0), PAR, &n, &d);
+  GstCaps *narrowed = gst_caps_copy(choices);
+  for (guint i = 0; i < gst_caps_get_size(narrowed); i++) {
+    GstStructure *choice = gst_caps_get_structure(narrowed, i);
+    if (gst_structure_has_field(choice, PAR))
+      gst_structure_fixate_field_nearest_fraction(choice, PAR, n, d);
+    else
+      gst_structure_set(choice, PAR, GST_TYPE_FRACTION, n, d, NULL);
+  }
+  return narrowed;
+}
+
 static guint family_of(const GstVideoFormatInfo *format) {
   return format->flags &
          (GST_VIDEO_FORMAT_FLAG_YUV | GST_VIDEO_FORMAT_FLAG_RGB | GST_VIDEO_FORMAT_FLAG_GRAY);

@@ -10,6 +10,7 @@
 #include "common/ops/geometry/warp.h"
 #include "gst/filters/base/converting.h"
 #include "gst/filters/base/framing.h"
+#include "gst/filters/base/output-caps.h"
 
 #define LONGEST_CORNERS 1000
 #define STRONGEST_COEFFICIENT 10
@@ -42,6 +43,7 @@ struct _GstCLWarp {
   ClpStep *step;
   ClpWarping warping;
   gboolean interlaced;
+  gboolean reshapes; /* the picture that comes out need not have the input's shape */
 };
 
 G_DEFINE_TYPE(GstCLWarp, gst_cl_warp, GST_TYPE_CL_FILTER)
@@ -164,8 +166,20 @@ static GstCaps *other_caps(G_GNUC_UNUSED GstCLFilter *filter, GstPadDirection di
   return other;
 }
 
+static gboolean adopt_settings(GstCLFilter *filter, gconstpointer values) {
+  GstCLWarp *self = GST_CL_WARP(filter);
+  const Settings *settings = values;
+  self->reshapes = settings->corners || clp_angle_is_sideways(settings->angle);
+  return FALSE; /* caps that have been agreed stay, so that an animation does not stall */
+}
+
 static GstCaps *choose_output(GstCLFilter *filter, GstCaps *input, GstCaps *choices) {
-  return gst_cl_framing_choose_output(&(GstCLFraming){0}, GST_ELEMENT(filter), input, choices);
+  /* Otherwise other pixels would squeeze the size that downstream asks for into the input's shape.
+   */
+  g_autoptr(GstCaps) unsqueezed =
+      GST_CL_WARP(filter)->reshapes ? gst_cl_caps_prefer_pixels_of(input, choices) : NULL;
+  return gst_cl_framing_choose_output(&(GstCLFraming){0}, GST_ELEMENT(filter), input,
+                                      unsqueezed ? unsqueezed : choices);
 }
 
 static void reset(GstCLFilter *filter, GstCLReset reason) {
@@ -261,6 +275,7 @@ static void gst_cl_warp_class_init(GstCLWarpClass *own_class) {
              });
   klass->other_caps = other_caps;
   klass->choose_output = choose_output;
+  klass->adopt_settings = adopt_settings;
   klass->process = process;
   klass->reset = reset;
   G_OBJECT_CLASS(klass)->finalize = finalize;
