@@ -180,8 +180,9 @@ GST_START_TEST(only_the_named_types_are_hidden) {
   g_autoptr(TestImage) input = test_image_new(GST_VIDEO_FORMAT_GRAY8, 4, 1);
   test_image_fill_level(input, GROUND);
   g_autoptr(TestRunner) runner = test_runner_new("clredact method=fill margin=0");
-  for (int chooses = 0; chooses < 2; chooses++) {
-    g_object_set(runner->element, "roi-type", chooses ? "face, license plate" : "", NULL);
+  static const char *const lists[] = {"", "face, license plate", "Face;License Plate"};
+  for (int chooses = 0; chooses < 3; chooses++) {
+    g_object_set(runner->element, "roi-type", lists[chooses], NULL);
     GstBuffer *buffer = test_image_to_buffer(input, TEST_LAYOUT_DEFAULT);
     for (int i = 0; i < 4; i++)
       add_region(buffer, types[i], (RefBox){i, 0, 1, 1});

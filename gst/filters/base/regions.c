@@ -7,8 +7,11 @@ static gboolean is_analytics(const GstMeta *meta) {
   return g_str_equal(g_type_name(meta->info->api), "GstAnalyticsRelationMetaAPI");
 }
 
-static gboolean is_wanted(const char *const *types, GQuark type) {
-  return !types || (type && g_strv_contains(types, g_quark_to_string(type)));
+gboolean gst_cl_is_wanted_type(const char *const *types, GQuark type) {
+  for (guint i = 0; types && type && types[i]; i++)
+    if (g_ascii_strcasecmp(types[i], g_quark_to_string(type)) == 0)
+      return TRUE;
+  return !types;
 }
 
 gboolean gst_cl_is_detections(const GstMeta *meta) {
@@ -50,7 +53,7 @@ static gboolean find_detections(GstMeta *meta, const char *const *types, GArray 
   for (guint i = 0; i < entries->len; i++) {
     GstAnalyticsMtd *entry = &g_array_index(entries, GstAnalyticsMtd, i);
     if (gst_analytics_mtd_get_mtd_type(entry) != gst_analytics_od_mtd_get_mtd_type() ||
-        !is_wanted(types, gst_analytics_od_mtd_get_obj_type(entry)))
+        !gst_cl_is_wanted_type(types, gst_analytics_od_mtd_get_obj_type(entry)))
       continue;
     gfloat confidence;
     ClpArea area = area_of_detection(entry, &confidence);
@@ -165,7 +168,7 @@ gboolean gst_cl_find_regions(GstBuffer *buffer, const char *const *types, GArray
       return FALSE;
     const GstVideoRegionOfInterestMeta *region = (GstVideoRegionOfInterestMeta *)meta;
     if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE &&
-        is_wanted(types, region->roi_type)) {
+        gst_cl_is_wanted_type(types, region->roi_type)) {
       ClpArea area = gst_cl_area_of_region(region);
       g_array_append_val(areas, area);
     }

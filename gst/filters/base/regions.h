@@ -37,3 +37,6 @@ gboolean gst_cl_detections_have_more(GstMeta *meta);
  * relations. GStreamer's own transform cannot crop or turn before 1.28, and rounds boxes down. */
 void gst_cl_move_detections(GstMeta *meta, GstBuffer *output, GstCLMoveAreaFunc move,
                             gconstpointer data);
+
+/* Whether `types` has it, in any case. NULL has all. */
+gboolean gst_cl_is_wanted_type(const char *const *types, GQuark type);

@@ -26,7 +26,7 @@ struct _GstCLRedact {
 G_DEFINE_TYPE(GstCLRedact, gst_cl_redact, GST_TYPE_CL_FILTER)
 
 static gpointer parse_types(G_GNUC_UNUSED GstElement *element, const char *text, GError **error) {
-  g_auto(GStrv) types = g_strsplit(text, ",", -1);
+  g_auto(GStrv) types = g_strsplit_set(text, ",;", -1);
   for (char **type = types; *type; type++) {
     if (!*g_strstrip(*type)) {
       g_set_error_literal(error, CLP_ERROR, CLP_ERROR_PARSE,
@@ -83,7 +83,7 @@ static void shift_areas(GArray *areas, guint first, gint64 right, gint64 down) {
 static gboolean find_unknown_motion(GstBuffer *buffer, const char *const *types, GArray *areas,
                                     GError **error) {
   static const char *const unknown[] = {GST_CL_UNKNOWN_MOTION_REGION, NULL};
-  return (types && !g_strv_contains(types, GST_CL_MOTION_REGION)) ||
+  return !gst_cl_is_wanted_type(types, g_quark_from_static_string(GST_CL_MOTION_REGION)) ||
          gst_cl_find_regions(buffer, unknown, areas, error);
 }
 
