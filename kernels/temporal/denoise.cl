@@ -66,7 +66,7 @@ INLINE void blend_cells(const Image *in, const Share *share, const History *hist
 
 KERNEL void compare(History history, __global uchar *memory, IMAGE_PARAMS(in, IN_PLANES),
                     NoiseSettings noise) {
-  __local uint bins[2 * HISTOGRAM_WORDS];
+  __local uint bins[CHECKSUM_WORD + 1];
   OPEN_IMAGE(in, IN_PLANES);
   estimate_noise(&in, &history, &noise, memory, bins);
   Share share;

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
   uint reported;
   float variance[3];
+  uint checksum[3], repeats[3]; /* of the last frame's probes, and for how long they have stayed */
 } Noise;
 
 /* What a work-item does. In a planar format every part looks like the first, so all share code. */

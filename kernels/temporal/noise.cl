@@ -23,6 +23,12 @@
 #define OCTAVES 38
 #define NOISE_BINS (8 * OCTAVES)
 #define HISTOGRAM_WORDS (NOISE_BINS + OCTAVES)
+#define CHECKSUM_WORD (2 * HISTOGRAM_WORDS) /* after the two histograms */
+
+/* A frame that comes again, as from videorate, differs little from the means that it went into. So
+ * it keeps the estimate, up to so many times. After that it is a still, whose detail is no noise.
+ */
+#define MOST_REPEATS 7
 
 /* As NoiseArg. */
 typedef struct {
@@ -47,15 +53,18 @@ INLINE float residual_variance(const float4 *rows) {
   return (parts.x + parts.y + parts.z + parts.w - lines / 4 + total * total / 16) / FREEDOM;
 }
 
+INLINE void add_to(__local uint *word, uint amount) {
+#if GROUP == 1
+  *word += amount;
+#else
+  atomic_add(word, amount);
+#endif
+}
+
 INLINE void count_variance(__local uint *bins, float variance) {
   int bin = clamp((as_int(fmax(variance, 0.0f)) - LOWEST_BITS) >> BIN_SHIFT, 0, NOISE_BINS - 1);
-#if GROUP == 1
-  bins[bin]++;
-  bins[NOISE_BINS + bin / 8]++;
-#else
-  atomic_inc(&bins[bin]);
-  atomic_inc(&bins[NOISE_BINS + bin / 8]);
-#endif
+  add_to(&bins[bin], 1);
+  add_to(&bins[NOISE_BINS + bin / 8], 1);
 }
 
 /* The variance that a `share` of the cells that are not flat lie below. */
@@ -86,7 +95,8 @@ INLINE int place_of_probe(const NoiseSettings *settings, uint c, uint way, uint 
                 c ? settings->cells[1][way] : settings->cells[0][way]);
 }
 
-INLINE void probe(const Image *in, const History *history, const NoiseSettings *settings,
+/* Gives a checksum of what it saw. */
+INLINE uint probe(const Image *in, const History *history, const NoiseSettings *settings,
                   __global uchar *memory, uint c, uint number, __local uint *bins) {
   const Component *all = history->of;
   Share share;
@@ -134,18 +144,22 @@ INLINE void probe(const Image *in, const History *history, const NoiseSettings *
   float factor = variance > 0 ? 1 / (1 - 1.3f * fmin(share_clipped, 0.5f)) : 0;
   count_variance(bins, factor * variance);
   count_variance(bins + HISTOGRAM_WORDS, factor * residual_variance(differences) / expected);
+  return as_uint(variance);
 }
 
-/* Every group calls it, and those before the first part's do the work. `bins` is two histograms. */
+/* Every group calls it, and those before the first part's do the work. */
 INLINE void estimate_noise(const Image *in, const History *history, const NoiseSettings *settings,
                            __global uchar *memory, __local uint *bins) {
   uint c = get_group_id(0), item = get_local_id(0);
   bool is_chosen = c < history->first_group[0], estimates = is_chosen && settings->given < 0;
-  for (uint i = item; estimates && i < 2 * HISTOGRAM_WORDS; i += GROUP)
+  for (uint i = item; estimates && i <= CHECKSUM_WORD; i += GROUP)
     bins[i] = 0;
   group_barrier();
+  uint checksum = 0;
   ROLLED_FOR (uint i = item; estimates && i < PROBES; i += GROUP)
-    probe(in, history, settings, memory, c, i, bins);
+    checksum += probe(in, history, settings, memory, c, i, bins);
+  if (estimates)
+    add_to(&bins[CHECKSUM_WORD], checksum);
   group_barrier();
   if (!is_chosen || item > 0)
     return;
@@ -155,8 +169,14 @@ INLINE void estimate_noise(const Image *in, const History *history, const NoiseS
     variance = INFINITY;
     ROLLED_FOR (uint i = 0; i < 2; i++)
       variance = fmin(variance, typical_variance(bins + i * HISTOGRAM_WORDS));
-    if (settings->had_estimate)
-      variance = 0.5f * (variance + noise->variance[c]);
+    uint repeats = MOST_REPEATS + 1;
+    if (settings->had_estimate) {
+      repeats = bins[CHECKSUM_WORD] == noise->checksum[c] ? min(noise->repeats[c] + 1, repeats) : 0;
+      bool keeps = repeats > 0 && repeats <= MOST_REPEATS;
+      variance = keeps ? noise->variance[c] : 0.5f * (variance + noise->variance[c]);
+    }
+    noise->checksum[c] = bins[CHECKSUM_WORD];
+    noise->repeats[c] = repeats;
   }
   noise->variance[c] = variance;
   if (c == 0)

@@ -172,6 +172,19 @@ GST_START_TEST(what_a_crop_meta_hides_is_not_measured) {
 GST_END_TEST
 
 /* Luma's noise would wipe out this pattern. */
+GST_START_TEST(repeated_frames_keep_the_estimate_until_they_are_a_still) {
+  g_autoptr(TestImage) clean = plain(GST_VIDEO_FORMAT_GRAY8, 128, 96);
+  g_autoptr(TestRunner) runner = test_runner_new("cldenoise");
+  test_image_free(feed(runner, clean, 10, 1));
+  g_autoptr(TestImage) repeated = with_noise(clean, 10, 1, 99);
+  for (int repeats = 0; repeats <= 8; repeats++) {
+    test_image_free(test_runner_process(runner, repeated, TEST_LAYOUT_DEFAULT));
+    fail_unless((current_noise(runner) > 9) == (repeats <= 7), "%g after %d repeats",
+                current_noise(runner), repeats);
+  }
+}
+GST_END_TEST
+
 GST_START_TEST(each_component_has_its_own_noise) {
   g_autoptr(TestImage) clean = plain(GST_VIDEO_FORMAT_NV12, 128, 96);
   for (int x = 0; x < 64; x += 4)
@@ -269,6 +282,7 @@ static Suite *make_suite(void) {
   tcase_add_test(tcase, detail_over_most_of_a_moving_picture_is_not_taken_for_noise);
   tcase_add_test(tcase, noise_that_is_clipped_at_black_is_not_underrated);
   tcase_add_test(tcase, what_a_crop_meta_hides_is_not_measured);
+  tcase_add_test(tcase, repeated_frames_keep_the_estimate_until_they_are_a_still);
   tcase_add_test(tcase, each_component_has_its_own_noise);
   tcase_add_loop_test(tcase, clean_video_and_no_strength_change_nothing, 0, test_count_formats());
   tcase_add_loop_test(tcase, what_has_left_leaves_no_trail, 0, 6);
