@@ -80,6 +80,16 @@ GST_START_TEST(objects_are_what_is_above_black) {
 }
 GST_END_TEST
 
+GST_START_TEST(gray_of_limited_range_has_the_black_of_yuv) {
+  g_autoptr(TestImage) yuv = specks(GST_VIDEO_FORMAT_I420, 150, 70);
+  g_autoptr(TestImage) gray = test_image_new(GST_VIDEO_FORMAT_GRAY8, 150, 70);
+  memcpy(gray->components[0].samples, yuv->components[0].samples, sizeof(guint16[150 * 70]));
+  gray->info.colorimetry.range = GST_VIDEO_COLOR_RANGE_16_235;
+  gray->black = 16;
+  check_frame(gray, (ClpRect){0, 0, 150, 70}, 1, 1000);
+}
+GST_END_TEST
+
 GST_START_TEST(messages_can_be_turned_off) {
   g_autoptr(TestRunner) runner = test_runner_new("clblobs post-messages=false");
   g_autoptr(TestImage) image = specks(GST_VIDEO_FORMAT_GRAY8, 40, 30);
@@ -119,6 +129,7 @@ static Suite *blobs_suite(void) {
   test_runners_share_context();
   TCase *cases = test_add_case(suite, "results");
   tcase_add_loop_test(cases, objects_are_what_is_above_black, 0, test_count_formats());
+  tcase_add_test(cases, gray_of_limited_range_has_the_black_of_yuv);
   tcase_add_test(cases, messages_can_be_turned_off);
   return suite;
 }

@@ -39,7 +39,9 @@ static gboolean process(GstCLFilter *filter, GstCLJob *job, GError **error) {
   ClpMask mask = {NULL, luma.width, luma.height, settings->connectivity == 8,
                   clp_mask_min_area(settings->min_area)};
   g_autoptr(ClpBuffer) memory = clp_mask_allocate(job->context, &mask, error);
-  return memory && clp_label(job->pass, &mask, &luma, luma.layout.black, error) &&
+  /* A mask that videoconvert took from YUV to gray may still have YUV's black. */
+  guint black = luma.layout.limited ? 16U << (luma.layout.sample.depth - 8) : 0;
+  return memory && clp_label(job->pass, &mask, &luma, black, error) &&
          clp_fetch_blobs(job->pass, &mask, settings->max_blobs, NULL, &self->list, error);
 }
 
