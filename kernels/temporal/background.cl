@@ -34,6 +34,7 @@
 typedef struct {
   float gain;  /* of the frame's exposure over the model's */
   float noise; /* the deviation of the frame's luma */
+  uint lit_up; /* the model is black and the frame is not, so no gain leads from one to the other */
 } Exposure;
 
 typedef struct {

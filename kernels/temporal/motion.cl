@@ -36,7 +36,7 @@ typedef struct {
   float squared_threshold, least_variance, noise_in_slope;
   float rate, quick_rate, drift, dither;
   uint ageing, variance_dither;
-  int is_first;
+  int is_first, takes_all;
 } Rules;
 
 INLINE void open_rules(Rules *rules, const Learning *learning, __global const Exposure *exposure) {
@@ -55,6 +55,7 @@ INLINE void open_rules(Rules *rules, const Learning *learning, __global const Ex
   rules->ageing = (uint)(learning->ageing * OLDEST + learning->dither);
   rules->variance_dither = (uint)(learning->dither * (1 << DROPPED_BITS));
   rules->is_first = learning->is_first ? -1 : 0;
+  rules->takes_all = learning->is_first || exposure->lit_up ? -1 : 0;
 }
 
 /* The square of the model's slope: the range of the means of 2x2 pixels. */
@@ -89,7 +90,7 @@ INLINE Ints observe(const Rules *rules, Uints *states, Reals value, Reals slope,
   /* What has moved teaches the model nothing, until it has stayed for so long that it is the scene.
    * Meanwhile its mean only drifts, with all the others, toward the frame's exposure. */
   Uints age = ((state & OLDEST) + rules->ageing) & as_uints(moved);
-  Ints stays = as_ints(age) >= (int)OLDEST | rules->is_first;
+  Ints stays = as_ints(age) >= (int)OLDEST | rules->takes_all;
   Ints on_edge = squared < slope * (DRIFT * DRIFT);
   Reals rate = moved ? (Reals)0 : on_edge ? (Reals)rules->quick_rate : (Reals)rules->rate;
   mean = stays ? value * rules->inverse_gain : multiply_add(rate, change, mean * rules->drift);

@@ -5,7 +5,7 @@
 
 /* As in kernels/temporal/background.cl and moved.cl. */
 #define WIDEST_BLOCK 32
-#define EXPOSURE_SIZE (2 * sizeof(cl_float))
+#define EXPOSURE_SIZE (2 * sizeof(cl_float) + sizeof(cl_uint))
 #define ROWS_AROUND 6
 #define WORDS_AROUND 9
 
