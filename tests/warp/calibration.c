@@ -78,6 +78,9 @@ GST_START_TEST(other_keys_and_places_are_understood) {
       "DIM: [640, 480]\nmodel: cv2.fisheye\n" GOOD_K "D: [-0.25, 0.125, 0.001, -0.002]",
       "DIM: [640, 480]\ncamera_type: fisheye\n" GOOD_K "D: [-0.25, 0.125, 0.001, -0.002]",
       "image_size: {width: 640, height: 480}\n" GOOD_K GOOD_D,
+      "DIM: [640, 480]\nmodel: Fisheye M12\ndistortion_type: radial\n" GOOD_K GOOD_D,
+      "DIM: [640, 480]\ncamera_type: Fisheye\ndistortion_model: plumb_bob\n" GOOD_K GOOD_D,
+      "image_width: 640\nheight: 480\n" GOOD_K GOOD_D,
       /* The first sizes are the chessboard's. */
       "width: 400\nheight: 300\nimage_width: 640\nimage_height: 480\n" GOOD_K GOOD_D,
       "width: 9\nheight: 6\nimage_size: [640, 480]\n" GOOD_K GOOD_D,

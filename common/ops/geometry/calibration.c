@@ -19,8 +19,10 @@
 #define DISTORTION_KEYS                                                                            \
   OF_ANY_CAMERA("(dist|distortion)?(coefficients?|coeff?s?)|dist|d|distortion(parameters|params)"  \
                 "?")
-#define MODEL_KEYS "^((distortion|camera|lens)?model|(distortion|camera|lens)type)$"
+#define MODEL_KEYS "^((distortion|camera|lens)?model|(distortion|camera)type)$"
 #define FISHEYE_KEYS "^(is|use)?fisheye(model)?$"
+#define WIDTH_KEYS "^(image|img|frame)?width$"
+#define HEIGHT_KEYS "^(image|img|frame)?height$"
 
 typedef struct {
   const char *both, *width, *height;
@@ -30,10 +32,10 @@ typedef struct {
 static const SizeKeys size_keys[] = {
     {"^((image|img|frame|camera)(size|resolution|dim)|resolution)$", "^(image|img|frame)width$",
      "^(image|img|frame)height$"},
-    {"^(dim|size)$", "^width$", "^height$"},
+    {"^(dim|size)$", WIDTH_KEYS, HEIGHT_KEYS},
 };
 
-#define FISHEYE_MODELS "fisheye|^(equidistant|equi|kannalabrandt8?|kb4)$"
+#define FISHEYE_MODELS "^((cv2?|opencv)?fisheye|equidistant|equi|kannalabrandt8?|kb4)$"
 #define PINHOLE_MODELS                                                                             \
   "^(pinhole|plumbbob|rationalpolynomial|radtan|radialtangential|(full)?opencv|brownconrady|)$"
 #define OTHER_MODELS "^(omni(directional)?|mei|e?ucm|ds|doublesphere|fov|ocam|scaramuzza)$"
@@ -199,13 +201,13 @@ static char *text_of(const GNode *node) {
 }
 
 /* Kalibr names two models, as "pinhole" and "equidistant" together are a fisheye. A plain `model`
- * may also be the camera's make. */
+ * may also be the camera's make, so `distortion_model` has the last word. */
 static gboolean read_model(const GNode *camera, ClpLens *lens, GError **error) {
   g_autoptr(GRegex) keys = compile(MODEL_KEYS);
   g_autoptr(GRegex) fisheye = compile(FISHEYE_MODELS);
   g_autoptr(GRegex) pinhole = compile(PINHOLE_MODELS);
   g_autoptr(GRegex) other = compile(OTHER_MODELS);
-  g_autoptr(GRegex) surely_of_lens = compile("^distortion");
+  g_autoptr(GRegex) surely_of_lens = compile("^distortionmodel$");
   g_autoptr(GRegex) yes = compile("^(1|true|yes)$");
   gboolean is_kalibr = find_near(camera, "^distortioncoeffs$") && find_near(camera, "^intrinsics$");
   for (const GNode *level = camera; level; level = level->parent) {
@@ -224,6 +226,10 @@ static gboolean read_model(const GNode *camera, ClpLens *lens, GError **error) {
   const GNode *flag = find_near(camera, FISHEYE_KEYS);
   g_autofree char *answer = flag ? text_of(flag) : NULL;
   lens->fisheye |= answer && matches(yes, answer);
+  const GNode *named = find_near(camera, "^distortionmodel$");
+  g_autofree char *name = named ? text_of(named) : NULL;
+  if (name && *name)
+    lens->fisheye = matches(fisheye, name);
   return TRUE;
 }
 
@@ -245,8 +251,8 @@ static gboolean read_size(const GNode *camera, const SizeKeys *keys, ClpCalibrat
   const GNode *both = find_near(camera, keys->both);
   const GNode *width = find_near(camera, keys->width), *height = find_near(camera, keys->height);
   if (both && both->children && words_of(both)->len == 0) {
-    width = find_near(both, "^(image|img|frame)?width$");
-    height = find_near(both, "^(image|img|frame)?height$");
+    width = find_near(both, WIDTH_KEYS);
+    height = find_near(both, HEIGHT_KEYS);
   }
   guint lengths[2] = {0, 0};
   gboolean ok = TRUE;
