@@ -114,6 +114,8 @@ GST_START_TEST(another_shape_is_filled_with_square_pixels) {
   } cases[] = {
       {"angle=90 ! video/x-raw,width=120,height=160", {40, 60, 10, 14}},
       {"angle=-90 ! video/x-raw,width=120,height=160", {70, 86, 10, 14}},
+      {"angle=90 corners=0,0;160,0;160,120;0,120 ! video/x-raw,width=120,height=160",
+       {40, 60, 10, 14}},
       {"angle=90", {60, 40, 10, 14}},
       {"corners=40,0;120,0;120,120;40,120 ! video/x-raw,width=80,height=120", {20, 70, 14, 10}},
   };
@@ -125,6 +127,22 @@ GST_START_TEST(another_shape_is_filled_with_square_pixels) {
               seen.width, seen.height);
   fail_unless_equals_int(output->info.par_n, output->info.par_d);
   assert_covered_tightly(sample, cases[__i__].line, 2);
+}
+GST_END_TEST
+
+GST_START_TEST(an_animated_turn_into_another_shape_does_not_jump) {
+  g_autoptr(Pipeline) pipeline =
+      pipeline_around("clwarp name=warp ! video/x-raw,width=120,height=160,pixel-aspect-ratio=1/1");
+  ClpRect last = {0};
+  for (int angle = 0; angle <= 180; angle++) {
+    g_object_set(pipeline_element(pipeline, "warp"), "angle", (double)angle, NULL);
+    g_autoptr(GstSample) sample = warp_mark(pipeline, marks[0], NULL);
+    g_autoptr(TestImage) output = sample_image(sample);
+    const ClpRect seen = bounds_above(output, 128);
+    fail_unless(angle == 0 || abs((int)(seen.x - last.x)) + abs((int)(seen.y - last.y)) <= 2,
+                "it jumps at %d degrees", angle);
+    last = seen;
+  }
 }
 GST_END_TEST
 
@@ -244,7 +262,8 @@ static Suite *make_suite(void) {
   tcase_add_loop_test(tcase, regions_and_the_mouse_follow_the_warp, 0, G_N_ELEMENTS(warps));
   tcase_add_test(tcase, no_pixel_escapes_a_region_where_the_lens_turns_back);
   tcase_add_test(tcase, a_region_that_is_out_of_view_is_dropped);
-  tcase_add_loop_test(tcase, another_shape_is_filled_with_square_pixels, 0, 4);
+  tcase_add_loop_test(tcase, another_shape_is_filled_with_square_pixels, 0, 5);
+  tcase_add_test(tcase, an_animated_turn_into_another_shape_does_not_jump);
   tcase_add_test(tcase, a_crop_meta_says_what_the_picture_is);
   tcase_add_test(tcase, no_value_needs_a_build_or_an_allocation);
   tcase_add_test(tcase, the_last_good_value_stays);

@@ -58,26 +58,32 @@ gboolean clp_angle_is_sideways(double degrees) {
   return fabs(remainder(degrees, 180)) > 45;
 }
 
-static double shape_of(ClpPictureShape picture) {
-  return picture.width * picture.pixel_aspect / picture.height;
+static double distance(ClpPoint a, ClpPoint b) {
+  return hypot(b.x - a.x, b.y - a.y);
 }
 
-/* Whether the picture fills the output once it lies on its side, as from a camera that does. */
-static gboolean fills_sideways(const ClpView *view, ClpPictureShape in, ClpPictureShape out) {
-  return !view->corners && clp_angle_is_sideways(view->degrees) &&
-         (shape_of(in) - 1) * (shape_of(out) - 1) < 0;
+/* The picture's displayed width and height before it is turned. They are the output's, or those
+ * swapped where a wide picture on its side goes into a tall output, or a tall into a wide one. The
+ * change comes gradually from 45 degrees on, so that an animation does not jump. */
+static ClpPoint size_unturned(const ClpPoint corners[4], ClpPictureShape in, ClpPictureShape out,
+                              double angle) {
+  ClpPoint size = {out.width * out.pixel_aspect, out.height};
+  double across = distance(corners[0], corners[1]) + distance(corners[3], corners[2]);
+  double down = distance(corners[0], corners[3]) + distance(corners[1], corners[2]);
+  gboolean are_opposite = (across * in.pixel_aspect - down) * (size.x - size.y) < 0;
+  double swapped = are_opposite ? MAX(-cos(2 * angle), 0) * (size.y - size.x) : 0;
+  return (ClpPoint){size.x + swapped, size.y - swapped};
 }
 
 /* From the output's pixels to the unit square, which is turned as it is displayed. */
-static ClpHomography unturn(ClpPictureShape out, double degrees, gboolean sideways) {
-  double angle = fmod(degrees, 360) * G_PI / 180, c = cos(angle), s = sin(angle);
+static ClpHomography unturn(ClpPictureShape out, double angle, ClpPoint size) {
+  double c = cos(angle), s = sin(angle);
   double width = out.width * out.pixel_aspect, height = out.height;
   ClpHomography centred =
       clp_homography_scaling(out.pixel_aspect, 1, (out.pixel_aspect - width) / 2, (1 - height) / 2);
   return clp_homography_then(
       clp_homography_then(centred, (ClpHomography){{c, s, 0, -s, c, 0, 0, 0, 1}}),
-      clp_homography_scaling(1 / (sideways ? height : width), 1 / (sideways ? width : height), 0.5,
-                             0.5));
+      clp_homography_scaling(1 / size.x, 1 / size.y, 0.5, 0.5));
 }
 
 ClpProjection clp_projection_of_view(const ClpLens *lens, const ClpView *view, ClpPictureShape in,
@@ -87,18 +93,17 @@ ClpProjection clp_projection_of_view(const ClpLens *lens, const ClpView *view, C
   ClpHomography camera = view->alpha < 0
                              ? clp_homography_of(lens->matrix)
                              : clp_lens_fitted_matrix(lens, in.width, in.height, view->alpha);
-  gboolean sideways = fills_sideways(view, in, out);
-  ClpHomography to_picture =
-      clp_homography_then(clp_homography_then(unturn(out, view->degrees, sideways),
-                                              clp_homography_from_square(corners)),
-                          clp_homography_scaling(1, 1, -0.5, -0.5));
+  double angle = fmod(view->degrees, 360) * G_PI / 180;
+  ClpPoint size = size_unturned(corners, in, out, angle);
+  ClpHomography to_picture = clp_homography_then(
+      clp_homography_then(unturn(out, angle, size), clp_homography_from_square(corners)),
+      clp_homography_scaling(1, 1, -0.5, -0.5));
   ClpProjection projection =
       clp_projection_through(lens, clp_homography_then(to_picture, clp_homography_inverse(camera)));
   projection.least_depth = 0;
   for (guint i = 0; i < 4; i++) {
-    ClpPoint from = corners[i], to = corners[(i + 1) % 4];
-    double stretch =
-        ((i + sideways) % 2 ? out.height : out.width) / hypot(to.x - from.x, to.y - from.y);
+    double side = i % 2 ? size.y : size.x / out.pixel_aspect;
+    double stretch = side / distance(corners[i], corners[(i + 1) % 4]);
     projection.magnification = MAX(projection.magnification, stretch);
   }
   return projection;
