@@ -16,7 +16,6 @@
 #define STILL_WEIGHT 16
 #define FASTEST_CHANGE 1.25f
 #define DARKEST 12 /* black bars, like a burnt-out sky, stay as they are at any exposure */
-#define BLACKEST (PEDESTAL + 2)
 
 /* The median of the absolute difference of two normal values is this many deviations. */
 #define MEDIAN_DIFFERENCE 0.954f
@@ -82,7 +81,7 @@ KERNEL void follow_exposure(IMAGE_PARAMS(in, IN_PLANES), Learning learning,
     float value = value_at(&in, &learning, x, y), mean = mean_of(state);
     float near_change = value_at(&in, &learning, near_x, y) -
                         last_gain * mean_of(state_at(states, in.width, near_x, y));
-    lit += last_gain * mean <= BLACKEST && value > DARKEST;
+    lit += mean <= DARKEST && value > 2 * DARKEST;
     shared_add(&ratios[bin_of(log2(value / mean) * (BINS / 2.0f / STOPS) + BINS / 2)],
                weight_of(&learning, state, value, last_gain));
     shared_add(&differences[bin_of(fabs(value - last_gain * mean - near_change) * NOISE_STEPS)], 1);
@@ -90,7 +89,7 @@ KERNEL void follow_exposure(IMAGE_PARAMS(in, IN_PLANES), Learning learning,
   group_barrier();
   float gain = exp2(((int)median_bin(ratios, shared) - BINS / 2) * (2.0f * STOPS / BINS));
   float noise = median_bin(differences, shared) / (NOISE_STEPS * MEDIAN_DIFFERENCE);
-  bool lit_up = group_sum(shared, lit) > GRID * GRID * 2 / 3 && learning.rate > 0;
+  bool lit_up = group_sum(shared, lit) > GRID * GRID / 2 && learning.rate > 0;
   if (get_local_id(0) == 0) {
     exposure->lit_up = lit_up;
     exposure->gain = learning.is_first || lit_up

@@ -185,7 +185,7 @@ GST_END_TEST
 GST_START_TEST(the_scene_after_black_frames_is_motion_only_once) {
   g_autoptr(TestRunner) runner = test_runner_new("clmotion");
   for (int i = 0; i < 3; i++)
-    expect_none(runner, (Shot){.gain = 1e-6});
+    expect_none(runner, (Shot){.gain = __i__ ? 0.03 : 1e-6, .noise = __i__});
   expect(runner, GST_VIDEO_FORMAT_NV12, (Shot){0}, (Box){0, 0, WIDTH, HEIGHT});
   expect_none(runner, (Shot){0});
   expect_box(runner, (Shot){.box = some_box});
@@ -344,7 +344,7 @@ static Suite *motion_suite(void) {
   tcase_add_loop_test(cases, noise_and_exposure_are_not_motion, 0, 3);
   tcase_add_test(cases, a_large_object_is_no_change_of_exposure);
   tcase_add_test(cases, nor_is_one_that_comes_all_at_once);
-  tcase_add_test(cases, the_scene_after_black_frames_is_motion_only_once);
+  tcase_add_loop_test(cases, the_scene_after_black_frames_is_motion_only_once, 0, 2);
   tcase_add_test(cases, black_bars_do_not_hold_the_exposure);
   tcase_add_loop_test(cases, what_stays_becomes_background, 0, 2);
   tcase_add_loop_test(cases, thresholds_decide, 0, 3);
