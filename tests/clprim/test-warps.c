@@ -101,6 +101,8 @@ GST_START_TEST(bad_warps_are_refused_by_name) {
   assert_refused(clp_remap(context, &src, &dst, &dst.plane[0], NULL, NULL, error), "dst");
   assert_refused(clp_warp_perspective(context, &src, &src, lens.matrix, NULL, error), "dst");
   assert_refused(clp_warp_perspective(context, &src, &dst, blind.matrix, NULL, error), "matrix");
+  const double flat[] = {0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9}; /* but for rounding */
+  assert_refused(clp_warp_perspective(context, &src, &dst, flat, NULL, error), "matrix");
   assert_refused(clp_undistort(context, &src, &dst, &blind, NULL, NULL, error), "lens");
   assert_refused(clp_undistort(context, &src, &dst, &lens, blind.matrix, NULL, error),
                  "new_matrix");

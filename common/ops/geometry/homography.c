@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/ops/geometry/homography.h"
 
+#include <float.h>
 #include <math.h>
 
 ClpHomography clp_homography_of(const double matrix[9]) {
@@ -41,11 +42,14 @@ static double cofactor(const double *m, guint row, guint column) {
 
 ClpHomography clp_homography_inverse(ClpHomography homography) {
   const double *m = homography.m;
-  double determinant =
-      m[0] * cofactor(m, 0, 0) + m[1] * cofactor(m, 0, 1) + m[2] * cofactor(m, 0, 2);
+  double determinant = 0, rounding = 0;
+  for (guint i = 0; i < 3; i++) {
+    determinant += m[i] * cofactor(m, 0, i);
+    rounding += fabs(m[i] * cofactor(m, 0, i)) * 64 * DBL_EPSILON;
+  }
   ClpHomography inverse;
   for (guint i = 0; i < 9; i++)
-    inverse.m[i] = determinant != 0 ? cofactor(m, i % 3, i / 3) / determinant : NAN;
+    inverse.m[i] = fabs(determinant) > rounding ? cofactor(m, i % 3, i / 3) / determinant : NAN;
   return inverse;
 }
 
