@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 
 typedef struct {
   double noise;        /* its deviation, on a scale of 0 to 255; below 0 it is estimated */
-  double strength;     /* 0 to 10: the noise is taken to be this many times as strong */
+  double strength;     /* the noise counts this many times, to 10. 1 is usual, 0 changes nothing */
   gboolean restart;    /* this frame does not follow on from the last */
   guint64 reserved[4]; /* must be 0 */
 } ClpDenoise;

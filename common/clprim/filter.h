@@ -89,7 +89,8 @@ typedef enum {
   CLP_EDGES_CANNY,     /* cv::Canny */
 } ClpEdgeMethod;
 
-/* Results run from black to white, and on the luma they have no colour. */
+/* Results run from black to white, and on the luma they have no colour. Use CLP_FILTER_LUMA for
+ * YUV, which turns green when its chroma is treated as gray. */
 typedef struct {
   ClpEdgeMethod method;
   ClpFilterChannels channels;
@@ -109,7 +110,7 @@ typedef struct {
   guint width, height;
   const float *weights;       /* row after row; NULL to use the next two */
   const float *across, *down; /* `width` and `height` weights, whose products are the mask */
-  double offset;              /* added to each result, in levels */
+  double offset;              /* added to each result, on a scale of 0 to 255 */
   guint64 reserved[4];        /* must be 0 */
 } ClpConvolution;
 
