@@ -6,9 +6,12 @@
 #include "common/runtime/storage.h"
 #include "importer.h"
 
+/* shmsink's gives ordinary memory once its area is full. The sink then waits for room to copy such
+ * a frame into, which never comes while a pool or the frames behind it hold the area. */
 static gboolean is_special(const GstAllocator *allocator) {
   return allocator && g_strcmp0(allocator->mem_type, GST_ALLOCATOR_SYSMEM) != 0 &&
-         g_strcmp0(allocator->mem_type, GST_CL_MEMORY_TYPE) != 0;
+         g_strcmp0(allocator->mem_type, GST_CL_MEMORY_TYPE) != 0 &&
+         !g_str_equal(G_OBJECT_TYPE_NAME(allocator), "GstShmSinkAllocator");
 }
 
 /* Only a buffer tells what a pool gives. */

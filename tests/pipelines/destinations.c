@@ -203,6 +203,27 @@ GST_START_TEST(a_pool_that_keeps_its_old_size_is_left) {
 }
 GST_END_TEST
 
+GST_START_TEST(the_area_of_shmsink_is_left_to_the_sink) {
+  if (!test_has_element("shmsink"))
+    return;
+  g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+  Pipeline *pipeline = pipeline_new(
+      APP_SOURCE " ! clhisteq ! shmsink name=sink wait-for-connection=false socket-path=%s/socket",
+      folder);
+  g_autoptr(TestImage) input = small_frame(0);
+  g_autoptr(GstSample) sample = NULL;
+  pipeline_play(pipeline);
+  pipeline_push(pipeline, input);
+  gst_element_get_state(pipeline->bin, NULL, NULL, GST_CLOCK_TIME_NONE);
+  g_object_get(pipeline_element(pipeline, "sink"), "last-sample", &sample, NULL);
+  fail_unless(gst_is_cl_memory(sample_memory(sample)));
+  gst_element_set_state(pipeline->bin, GST_STATE_NULL);
+  g_strfreev(pipeline_take_texts(pipeline->errors)); /* shmsink posts one whenever it stops */
+  pipeline_free(pipeline);
+  fail_unless(rmdir(folder) == 0);
+}
+GST_END_TEST
+
 static Suite *destinations_suite(void) {
   Suite *suite = suite_create("destinations");
   TCase *tcase = add_pipeline_case(suite, "destinations");
@@ -213,6 +234,7 @@ static Suite *destinations_suite(void) {
   tcase_add_loop_test(tcase, the_offer_is_taken_when_passing_through_ends_and_then_kept, 0, 2);
   tcase_add_loop_test(tcase, a_tensor_is_written_there_too, 0, 2);
   tcase_add_test(tcase, a_pool_that_keeps_its_old_size_is_left);
+  tcase_add_test(tcase, the_area_of_shmsink_is_left_to_the_sink);
   return suite;
 }
 
