@@ -26,8 +26,7 @@
 #define CHECKSUM_WORD (2 * HISTOGRAM_WORDS) /* after the two histograms */
 
 /* A frame that comes again, as from videorate, differs little from the means that it went into. So
- * it keeps the estimate, up to so many times. After that it is a still, whose detail is no noise.
- */
+ * it keeps the estimate, this often. After that it is a still, whose detail is no noise. */
 #define MOST_REPEATS 7
 
 /* As NoiseArg. */

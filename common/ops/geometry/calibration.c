@@ -20,6 +20,7 @@
   OF_ANY_CAMERA("(dist|distortion)?(coefficients?|coeff?s?)|dist|d|distortion(parameters|params)"  \
                 "?")
 #define MODEL_KEYS "^((distortion|camera|lens)?model|(distortion|camera)type)$"
+#define DISTORTION_MODEL_KEY "^distortionmodel$"
 #define FISHEYE_KEYS "^(is|use)?fisheye(model)?$"
 #define WIDTH_KEYS "^(image|img|frame)?width$"
 #define HEIGHT_KEYS "^(image|img|frame)?height$"
@@ -207,7 +208,7 @@ static gboolean read_model(const GNode *camera, ClpLens *lens, GError **error) {
   g_autoptr(GRegex) fisheye = compile(FISHEYE_MODELS);
   g_autoptr(GRegex) pinhole = compile(PINHOLE_MODELS);
   g_autoptr(GRegex) other = compile(OTHER_MODELS);
-  g_autoptr(GRegex) surely_of_lens = compile("^distortionmodel$");
+  g_autoptr(GRegex) surely_of_lens = compile(DISTORTION_MODEL_KEY);
   g_autoptr(GRegex) yes = compile("^(1|true|yes)$");
   gboolean is_kalibr = find_near(camera, "^distortioncoeffs$") && find_near(camera, "^intrinsics$");
   for (const GNode *level = camera; level; level = level->parent) {
@@ -226,7 +227,7 @@ static gboolean read_model(const GNode *camera, ClpLens *lens, GError **error) {
   const GNode *flag = find_near(camera, FISHEYE_KEYS);
   g_autofree char *answer = flag ? text_of(flag) : NULL;
   lens->fisheye |= answer && matches(yes, answer);
-  const GNode *named = find_near(camera, "^distortionmodel$");
+  const GNode *named = find_near(camera, DISTORTION_MODEL_KEY);
   g_autofree char *name = named ? text_of(named) : NULL;
   if (name && *name)
     lens->fisheye = matches(fisheye, name);

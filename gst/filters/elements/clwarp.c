@@ -174,8 +174,7 @@ static gboolean adopt_settings(GstCLFilter *filter, gconstpointer values) {
 }
 
 static GstCaps *choose_output(GstCLFilter *filter, GstCaps *input, GstCaps *choices) {
-  /* Otherwise other pixels would squeeze the size that downstream asks for into the input's shape.
-   */
+  /* Other pixels would squeeze the size that downstream asks for into the input's shape. */
   g_autoptr(GstCaps) unsqueezed =
       GST_CL_WARP(filter)->reshapes ? gst_cl_caps_prefer_pixels_of(input, choices) : NULL;
   return gst_cl_framing_choose_output(&(GstCLFraming){0}, GST_ELEMENT(filter), input,
