@@ -150,9 +150,7 @@ def jobs(gpu: dict, cpu: dict) -> str:
         cost = factor(on_gpu["cost"]) if on_gpu else ""
         title = JOBS.get(row["name"].split("/")[1], row["title"])
         body.append([title, times[0], against_peer(on_cpu), times[1], cost])
-    return table(
-        ["job", name_of(cpu), "speed-up", name_of(gpu), "time over the bare transfers'"], body
-    )
+    return table(["job", name_of(cpu), "speed-up", name_of(gpu), "over the bare transfers"], body)
 
 
 def work_line(title: str, rows: list[dict]) -> list[str]:
